@@ -1,1 +1,23 @@
+//! Kubernetes manifests from templates and layered values, with every value as it was written.
+//!
+//! ```
+//! use manifestry::model::ReadOptions;
+//! use manifestry::render::{self, Options};
+//!
+//! let component = b"
+//! apiVersion: manifestry/v1
+//! kind: Component
+//! metadata: {name: settings}
+//! spec:
+//!   workload: {apiVersion: v1, kind: ConfigMap, data: {mode: fast}}
+//! ";
+//! let loaded = render::read(component, &ReadOptions::default());
+//! let outcome = render::preview(&loaded.inputs, &Options::default());
+//! assert!(outcome.manifests.unwrap().yaml().contains("mode: fast"));
+//! ```
 
+pub mod cli;
+pub mod model;
+pub mod render;
+pub mod schema;
+pub mod value;

@@ -1,0 +1,182 @@
+//! How two renders differ, with secrets masked. A secret that changed still shows as a change.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::model::{GroupKind, ObjectId};
+use crate::schema::Catalog;
+use crate::value::diff::{Change, Difference};
+use crate::value::{self, MASK, Node, Value};
+
+use super::{Manifests, object};
+
+const CHANGED_MASK: &str = "(secret, changed)";
+
+/// The objects and fields that differ between two renders.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[schema(as = ManifestsDiff)]
+pub struct Diff {
+    pub objects: Vec<ObjectChange>,
+    /// The same as a unified diff of the YAML, object by object.
+    pub text: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct ObjectChange {
+    /// `Kind/name`
+    pub object: String,
+    #[serde(flatten)]
+    pub id: ObjectId,
+    pub change: ChangeKind,
+    /// Empty for an object that was added or removed.
+    pub fields: Vec<FieldChange>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct FieldChange {
+    pub path: String,
+    pub change: ChangeKind,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub from: Option<serde_json::Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub to: Option<serde_json::Value>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ChangeKind {
+    Added,
+    Removed,
+    Changed,
+    /// A list has its items in another order.
+    Reordered,
+}
+
+/// Objects are matched by group, kind, namespace and name, and list items by their keys.
+pub fn diff(old: &Manifests, new: &Manifests) -> Diff {
+    let mut unmatched: HashMap<_, Vec<usize>> = HashMap::new();
+    for (index, object) in old.objects().iter().enumerate().rev() {
+        unmatched.entry(identity(object)).or_default().push(index);
+    }
+    let mut gone: Vec<Option<&Node>> = old.objects().iter().map(Some).collect();
+    let mut diff = Diff::default();
+    for object in new.objects() {
+        let before = unmatched.get_mut(&identity(object)).and_then(Vec::pop).and_then(|index| gone[index].take());
+        diff.add(before, Some(object));
+    }
+    gone.into_iter().flatten().for_each(|object| diff.add(Some(object), None));
+    diff
+}
+
+fn identity(object: &Node) -> (GroupKind, Option<&str>, Option<&str>) {
+    let text = |field| object.text_at(field).unwrap_or_default();
+    let namespace = object::metadata(object, "namespace").and_then(Node::text);
+    (GroupKind::new(text("apiVersion"), text("kind")), namespace, object::name(object).and_then(Node::text))
+}
+
+impl Diff {
+    fn add(&mut self, old: Option<&Node>, new: Option<&Node>) {
+        let (change, fields, old, new) = match (old, new) {
+            (Some(old), Some(new)) if old.same_as(new) => return,
+            (Some(old), Some(new)) => {
+                let (old, new) = equally_secret(old, new);
+                let changes = value::diff::diff(&old, &new, &Catalog::default().list_keys(&new));
+                let fields = changes.iter().map(field_change).collect();
+                let (before, after) = replaced_secrets(&changes);
+                (
+                    ChangeKind::Changed,
+                    fields,
+                    Some(masked(&old, &before, MASK)),
+                    Some(masked(&new, &after, CHANGED_MASK)),
+                )
+            }
+            (Some(old), None) => (ChangeKind::Removed, Vec::new(), Some(old.masked()), None),
+            (None, new) => (ChangeKind::Added, Vec::new(), None, new.map(Node::masked)),
+        };
+        let Some(id) = new.as_ref().or(old.as_ref()).map(object::id) else { return };
+        self.text.push_str(&unified(&id, old.as_ref(), new.as_ref()));
+        self.objects.push(ObjectChange { object: id.to_string(), id, change, fields });
+    }
+}
+
+/// A value that moved into a sensitive set, or out of one, must not show on the other side.
+fn equally_secret(old: &Node, new: &Node) -> (Node, Node) {
+    let mut secrets = HashSet::new();
+    for side in [old, new] {
+        side.for_each(&mut |node| {
+            secrets.extend(node.as_scalar().filter(|scalar| scalar.secret).map(|scalar| scalar.text.clone()))
+        });
+    }
+    let marked = |side: &Node| {
+        let mut side = side.clone();
+        if !secrets.is_empty() {
+            side.for_each_mut(&mut |node| {
+                if let Value::Scalar(scalar) = &mut node.value {
+                    scalar.secret |= secrets.contains(&scalar.text);
+                }
+            });
+        }
+        side
+    };
+    (marked(old), marked(new))
+}
+
+type Addresses = HashSet<*const Node>;
+
+/// The two sides of each change in which either is secret.
+fn replaced_secrets(changes: &[Change<'_>]) -> (Addresses, Addresses) {
+    let sides = changes.iter().filter_map(|change| match change.what {
+        Difference::Changed { from, to } if from.holds_secret() || to.holds_secret() => {
+            Some((std::ptr::from_ref(from), std::ptr::from_ref(to)))
+        }
+        _ => None,
+    });
+    sides.unzip()
+}
+
+/// Like [`Node::masked`], with `mask` for each of `replaced`.
+fn masked(node: &Node, replaced: &Addresses, mask: &str) -> Node {
+    fn replace(node: &Node, replaced: &Addresses, mask: &str) -> Node {
+        match &node.value {
+            _ if replaced.contains(&std::ptr::from_ref(node)) => Node::string(mask, &node.origin),
+            Value::Scalar(_) => node.clone(),
+            Value::List(items) => {
+                Node::list(items.iter().map(|item| replace(item, replaced, mask)).collect(), &node.origin)
+            }
+            Value::Map(entries) => Node::map(
+                entries.iter().map(|(key, value)| (key.clone(), replace(value, replaced, mask))).collect(),
+                &node.origin,
+            ),
+        }
+    }
+    if replaced.is_empty() { node.masked() } else { replace(node, replaced, mask).masked() }
+}
+
+fn field_change(change: &Change<'_>) -> FieldChange {
+    let shown = |node: &Node| Some(node.masked().to_serde());
+    let (kind, from, to) = match change.what {
+        Difference::Added(node) => (ChangeKind::Added, None, shown(node)),
+        Difference::Removed(node) => (ChangeKind::Removed, shown(node), None),
+        Difference::Changed { from, to } if from.holds_secret() || to.holds_secret() => {
+            (ChangeKind::Changed, Some(MASK.into()), Some(MASK.into()))
+        }
+        Difference::Changed { from, to } => (ChangeKind::Changed, shown(from), shown(to)),
+        Difference::Reordered => (ChangeKind::Reordered, None, None),
+    };
+    FieldChange { path: change.path.to_string(), change: kind, from, to }
+}
+
+fn unified(id: &ObjectId, old: Option<&Node>, new: Option<&Node>) -> String {
+    let parts = [Some(&id.kind), id.namespace.as_ref(), Some(&id.name)];
+    let name = parts.into_iter().flatten().map(|part| part.escape_debug().to_string()).collect::<Vec<_>>().join("/");
+    let header =
+        |side: Option<&Node>, prefix: &str| side.map_or("/dev/null".to_owned(), |_| format!("{prefix}/{name}"));
+    let text = |side: Option<&Node>| side.and_then(|object| object.to_yaml().ok()).unwrap_or_default();
+    let (before, after) = (text(old), text(new));
+    similar::TextDiff::from_lines(&before, &after)
+        .unified_diff()
+        .header(&header(old, "a"), &header(new, "b"))
+        .to_string()
+}

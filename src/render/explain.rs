@@ -1,0 +1,169 @@
+//! Who set each field of a render, and what it replaced.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::model::Location;
+use crate::value::{MASK, Node, Origin, Path, Step};
+
+use super::{Manifests, object, secrets};
+
+#[derive(Debug, Clone, Default)]
+pub struct ExplainFilter {
+    /// `Kind/name` or `Kind`, in any case.
+    pub object: Option<String>,
+    /// Fields at or below it.
+    pub path: Option<Path>,
+}
+
+/// One scalar, empty list or empty map of the output.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct ExplainedField {
+    /// `Kind/name`
+    pub object: String,
+    pub path: String,
+    pub value: serde_json::Value,
+    /// Where the value was written, or the expression that computed it.
+    pub source: Location,
+    /// The expressions, parameters and references that carried it here, first step first.
+    pub via: Vec<Location>,
+    /// It is a schema's default.
+    pub default: bool,
+    /// What it replaced, lowest layer first.
+    pub overrode: Vec<Overridden>,
+    pub conversions: Vec<Retyping>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Overridden {
+    pub value: serde_json::Value,
+    pub source: Location,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Retyping {
+    /// The value as it was written.
+    pub value: String,
+    pub from: String,
+    pub to: String,
+}
+
+/// One line of the manifests, with secrets masked.
+#[derive(Debug, Clone)]
+pub struct ExplainedLine {
+    pub text: String,
+    /// The field whose value starts on this line.
+    pub field: Option<ExplainedField>,
+}
+
+/// `manifests` must come from a render, since a record's bytes hold no origins.
+pub fn explain(manifests: &Manifests, filter: &ExplainFilter) -> Vec<ExplainedField> {
+    let secret_lines = secret_lines(manifests);
+    let is_wanted = |object: &&Node| {
+        let id = object::id(object);
+        filter
+            .object
+            .as_ref()
+            .is_none_or(|wanted| [&id.to_string(), &id.kind].iter().any(|name| name.eq_ignore_ascii_case(wanted)))
+    };
+    let steps = filter.path.as_ref().map_or(&[][..], |path| &path.steps);
+    manifests.objects().iter().filter(is_wanted).flat_map(|object| fields_of(object, steps, &secret_lines)).collect()
+}
+
+/// The whole YAML, line by line.
+pub fn explain_lines(manifests: &Manifests) -> Vec<ExplainedLine> {
+    let secret_lines = secret_lines(manifests);
+    let mut lines = Vec::new();
+    for object in manifests.objects() {
+        let (mut yaml, mut offsets) = (String::from(if lines.is_empty() { "" } else { "---\n" }), Vec::new());
+        // Masks may push a render that was just within the output limit past it; what was written is still shown.
+        object.masked().write_yaml_with(&mut yaml, |_, offset| offsets.push(offset)).ok();
+        let mut fields = offsets.into_iter().zip(fields_of(object, &[], &secret_lines)).peekable();
+        let mut end = 0;
+        for text in yaml.split_terminator('\n') {
+            end += text.len() + 1;
+            let field = fields.next_if(|(offset, _)| *offset < end).map(|(_, field)| field);
+            lines.push(ExplainedLine { text: text.to_owned(), field });
+        }
+    }
+    lines
+}
+
+fn secret_lines(manifests: &Manifests) -> secrets::Lines {
+    let mut lines = secrets::Lines::default();
+    manifests.objects().iter().for_each(|object| lines.add(object));
+    lines
+}
+
+fn fields_of(object: &Node, wanted: &[Step], secret_lines: &secrets::Lines) -> Vec<ExplainedField> {
+    let mut walk = Walk { object: object::label(object), path: Path::default(), secret_lines, fields: Vec::new() };
+    walk.node(object, wanted, &[], &[]);
+    walk.fields
+}
+
+struct Walk<'a> {
+    object: String,
+    path: Path,
+    secret_lines: &'a secrets::Lines,
+    fields: Vec<ExplainedField>,
+}
+
+impl Walk<'_> {
+    /// A list or map that was carried or replaced as a whole hands that history down: `via`, and `overrode`.
+    fn node<'n>(&mut self, node: &'n Node, wanted: &[Step], via: &[&'n Origin], overrode: &[&'n Node]) {
+        let via: Vec<&Origin> =
+            node.trail().into_iter().flat_map(|trail| &trail.via).chain(via.iter().copied()).collect();
+        let overrode: Vec<&Node> =
+            overrode.iter().flat_map(|old| overridden_by(old).chain([*old])).chain(overridden_by(node)).collect();
+        let (next, rest) = wanted.split_first().map_or((None, wanted), |(next, rest)| (Some(next), rest));
+        let mut descend = |step: Step, child: &'n Node, overrode: Vec<&'n Node>| {
+            self.path.steps.push(step);
+            self.node(child, rest, &via, &overrode);
+            self.path.steps.pop();
+        };
+        for (key, child) in node.entries() {
+            // Asking for a secret key by its text would confirm a guess.
+            let step = Step::Key(key.shown().into());
+            if next.is_none_or(|next| *next == step) {
+                descend(step, child, overrode.iter().filter_map(|old| old.get(key.as_str())).collect());
+            }
+        }
+        for (index, item) in node.items().iter().enumerate() {
+            if next.is_none_or(|next| *next == Step::Index(index) || next.picks(&item.masked())) {
+                descend(Step::Index(index), item, overrode.iter().filter_map(|old| old.items().get(index)).collect());
+            }
+        }
+        if next.is_none() && node.children().next().is_none() {
+            self.leaf(node, &via, &overrode);
+        }
+    }
+
+    fn leaf(&mut self, node: &Node, via: &[&Origin], overrode: &[&Node]) {
+        let secret = node.holds_secret();
+        let locate =
+            |origin: &Origin, secret: bool| Location::new(origin, secret || self.secret_lines.contains(origin));
+        let overridden = |old: &&Node| Overridden {
+            value: if secret { MASK.into() } else { old.masked().to_serde() },
+            source: locate(&old.origin, secret),
+        };
+        let retyped = node.trail().into_iter().flat_map(|trail| &trail.retyped);
+        let conversions = retyped.map(|change| {
+            let (from, to) = change.type_names();
+            Retyping { value: if secret { MASK.to_owned() } else { change.written.clone() }, from, to }
+        });
+        self.fields.push(ExplainedField {
+            object: self.object.clone(),
+            path: self.path.to_string(),
+            value: node.masked().to_serde(),
+            source: locate(&node.origin, secret),
+            via: via.iter().map(|origin| locate(origin, false)).collect(),
+            default: node.is_default(),
+            overrode: overrode.iter().map(overridden).collect(),
+            conversions: conversions.collect(),
+        });
+    }
+}
+
+fn overridden_by(node: &Node) -> impl Iterator<Item = &Node> {
+    node.trail().into_iter().flat_map(|trail| &trail.overrode)
+}

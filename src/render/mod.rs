@@ -1,0 +1,167 @@
+//! The pipeline from documents to manifests. A render is a pure function of its documents.
+//!
+//! ```text
+//! layers ─ merge ─ defaults ─ normalize ─ validate ─▶ values
+//! values ─ template ─ names and namespace ─ patches ─ normalize ─ check ─▶ objects ─▶ YAML or JSON
+//! ```
+
+mod check;
+mod component;
+mod custom_kinds;
+mod diff;
+mod explain;
+mod input;
+mod library;
+mod manifests;
+mod naming;
+mod object;
+mod patches;
+mod preview;
+mod secrets;
+mod sources;
+mod template;
+mod values;
+mod workload;
+
+pub use diff::{ChangeKind, Diff, FieldChange, ObjectChange, diff};
+pub use explain::{ExplainFilter, ExplainedField, ExplainedLine, Overridden, Retyping, explain, explain_lines};
+pub use input::{Input, Loaded, Reader, direct, read};
+pub use library::Library;
+pub use manifests::Manifests;
+pub use preview::preview;
+
+use crate::model::{Application, Assignment, Document, GroupKind, Instance, Report};
+use crate::schema::Catalog;
+use crate::value::{Budget, Code, Extent, Failed, Fault, Findings, Node};
+
+use custom_kinds::CustomKinds;
+use library::Resolved;
+
+/// Our version and that of the Kubernetes whose types are embedded.
+pub const ENGINE: &str = concat!("manifestry ", env!("CARGO_PKG_VERSION"), ", kubernetes 1.34");
+
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// Refuse conversions, whatever the application says.
+    pub strict: bool,
+    /// For [`preview`]: render only the application of this `NAME` or `NAMESPACE/NAME`.
+    pub application: Option<String>,
+    /// The instance that `overrides` are for; without it, the only one.
+    pub instance: Option<String>,
+    /// Applied after all of the instance's own values.
+    pub overrides: Vec<Assignment>,
+}
+
+#[derive(Debug)]
+pub struct Outcome {
+    /// Present unless the report has errors.
+    pub manifests: Option<Manifests>,
+    pub report: Report,
+    /// The kinds for which the library was asked for a CRD, whether or not it had one.
+    pub custom_kinds: Vec<GroupKind>,
+}
+
+/// Renders one application from the documents that `library` gives for its references.
+pub fn application(input: &Input, library: &impl Library, options: &Options) -> Outcome {
+    let mut run = Run::new(library, options);
+    let objects = run.application(&input.document);
+    run.finish(objects)
+}
+
+/// What the stages of one render share.
+struct Run<'a> {
+    library: &'a dyn Library,
+    options: &'a Options,
+    findings: Findings,
+    budget: Budget,
+    work: template::Work,
+    /// The size of the objects so far.
+    extent: Extent,
+    entries: sources::ParsedEntries,
+    custom_kinds: CustomKinds,
+    secret_lines: secrets::Lines,
+}
+
+/// The application being rendered.
+#[derive(Clone, Copy)]
+struct App<'a> {
+    document: &'a Document,
+    spec: &'a Application,
+}
+
+/// The objects of one instance: the component's, then `traits` more.
+struct Expanded<'a> {
+    instance: &'a Instance,
+    component: &'a Document,
+    objects: Vec<Node>,
+    traits: usize,
+}
+
+impl<'a> Run<'a> {
+    fn new(library: &'a dyn Library, options: &'a Options) -> Self {
+        let (findings, budget, work, extent, entries, custom_kinds, secret_lines) = Default::default();
+        Self { library, options, findings, budget, work, extent, entries, custom_kinds, secret_lines }
+    }
+
+    /// An instance stops at its first failing stage, and the others go on, so that one run reports the most.
+    fn application(&mut self, document: &'a Document) -> Result<Vec<Node>, Failed> {
+        let not_one = || Fault::new(Code::InvalidDocument, format!("{} is not an application", document.key));
+        let app = App { document, spec: self.findings.check(document.as_application().ok_or_else(not_one))? };
+        self.findings.strict = app.spec.strict || self.options.strict;
+
+        let mut instances = Vec::new();
+        for instance in &app.spec.instances {
+            instances.extend(self.expand(app, instance));
+            if self.findings.is_past_a_limit() {
+                return Err(Failed);
+            }
+        }
+        let catalog = self.catalog(instances.iter().flat_map(|expanded| &expanded.objects));
+        instances.retain_mut(|expanded| {
+            naming::apply(expanded, app, &catalog);
+            patches::apply(&mut expanded.objects, &expanded.instance.patches, false, &catalog, self).is_ok()
+        });
+        let complete = instances.len() == app.spec.instances.len();
+
+        let mut objects: Vec<Node> = instances.into_iter().flat_map(|expanded| expanded.objects).collect();
+        patches::apply(&mut objects, &app.spec.patches, !complete, &catalog, self)?;
+        self.findings.check(objects.iter().try_for_each(|object| self.extent.include(object)))?;
+        secrets::mark(&mut objects, &mut self.secret_lines, &mut self.findings);
+        // A patch may have changed a kind, or a CRD.
+        let is_patched = !app.spec.patches.is_empty() || app.spec.instances.iter().any(|each| !each.patches.is_empty());
+        let catalog = if is_patched { self.catalog(&objects) } else { catalog };
+        check::objects(&mut objects, &catalog, app.spec.checks, &mut self.findings)?;
+        if complete { Ok(objects) } else { Err(Failed) }
+    }
+
+    fn expand(&mut self, app: App<'a>, instance: &'a Instance) -> Result<Expanded<'a>, Failed> {
+        self.findings.turn_to(None);
+        let Resolved { component, compiled, sources } =
+            library::resolve(instance, app, self.library, &mut self.findings)?;
+        let values = values::resolve(compiled, instance, &sources, self)?;
+        let mut objects = Vec::from_iter(workload::expand(component, &values, instance, self)?);
+        let scope = template::Scope { values: &values, app: app.document, instance };
+        objects.extend(compiled.template.expand(&scope, &mut self.work, &mut self.findings)?);
+        objects.extend_from_slice(&instance.traits);
+        // Every later stage walks the objects, so their size is bounded first.
+        self.findings.check(
+            objects
+                .iter()
+                .try_for_each(|object| self.budget.spend_on(object))
+                .map_err(|fault| fault.or_at(&instance.name.origin)),
+        )?;
+        Ok(Expanded { instance, component, objects, traits: instance.traits.len() })
+    }
+
+    fn catalog<'n>(&mut self, objects: impl IntoIterator<Item = &'n Node>) -> Catalog {
+        self.custom_kinds.catalog(objects, self.library)
+    }
+
+    fn finish(mut self, objects: Result<Vec<Node>, Failed>) -> Outcome {
+        self.findings.turn_to(None);
+        let manifests = objects.and_then(|objects| self.findings.check(Manifests::new(objects))).ok();
+        self.secret_lines.hide_in(&mut self.findings);
+        let report = Report::from(self.findings);
+        Outcome { manifests: manifests.filter(|_| !report.failed()), report, custom_kinds: self.custom_kinds.asked() }
+    }
+}

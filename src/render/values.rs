@@ -1,0 +1,128 @@
+//! The values stage: layers are merged, lowest first, and the schema then completes and checks the result.
+
+use crate::model::{Assignment, Document, Instance, ValueSource, Written};
+use crate::schema::values::{Guide, missing_parameter};
+use crate::value::{
+    Budget, Code, Edit, Extent, Failed, Fault, Findings, Node, Operation, Origin, Path, Place, did_you_mean,
+    drop_removed,
+};
+
+use super::Run;
+use super::component::Compiled;
+use super::sources::ParsedEntries;
+
+pub(super) fn resolve(
+    component: &Compiled,
+    instance: &Instance,
+    sources: &[Option<&Document>],
+    run: &mut Run<'_>,
+) -> Result<Node, Failed> {
+    let Run { findings, budget, entries, options, .. } = run;
+    let overrides = if options.instance.as_deref().is_none_or(|name| name == instance.name()) {
+        &options.overrides[..]
+    } else {
+        &[]
+    };
+    findings.stage(|findings| {
+        let mut values = component.base.clone();
+        // So that a missing top-level value is reported where it should have been set.
+        values.origin = instance.name.origin.clone();
+        let guide = Guide::new(component.known.schema.as_ref());
+        let mut layers = Layers { values, guide, sources: sources.iter(), entries, budget };
+        let merged = findings.stage(|findings| layers.lay_all(instance, overrides, findings));
+        let mut values = layers.values;
+        refuse_unknown(&mut values, component, findings);
+        // A layer that failed would show up again as a missing value.
+        merged?;
+        findings.check(Extent::of(&values))?;
+        if let Some(schema) = &component.known.schema {
+            schema.apply(&mut values, budget, findings)?;
+        }
+        drop_removed(&mut values);
+        for name in component.required.iter().filter(|name| values.get(name).is_none()) {
+            findings.error(missing_parameter(&Path::key(name.clone())).at(&values.origin));
+        }
+        Ok(values)
+    })
+}
+
+struct Layers<'a> {
+    values: Node,
+    guide: Guide<'a>,
+    /// In the order in which the layers use them.
+    sources: std::slice::Iter<'a, Option<&'a Document>>,
+    entries: &'a mut ParsedEntries,
+    budget: &'a mut Budget,
+}
+
+impl Layers<'_> {
+    fn lay_all(
+        &mut self,
+        instance: &Instance,
+        overrides: &[Assignment],
+        findings: &mut Findings,
+    ) -> Result<(), Failed> {
+        let mut lay = |outcome: Result<(), Fault>| match findings.check(outcome) {
+            Err(Failed) if findings.is_past_a_limit() => Err(Failed),
+            _ => Ok(()),
+        };
+        for source in &instance.values_from {
+            lay(self.lay_source(source))?;
+        }
+        if let Some(values) = &instance.values {
+            lay(self.write(&Path::default(), &values.origin, Operation::Merge, values))?;
+        }
+        instance.assignments.iter().chain(overrides).try_for_each(|assignment| lay(self.assign(assignment)))
+    }
+
+    fn lay_source(&mut self, source: &ValueSource) -> Result<(), Fault> {
+        let origin = &source.reference.origin;
+        match (self.fetch(source)?, &source.parameter_key) {
+            (None, _) => Ok(()),
+            (Some(value), Some(path)) => self.write(path, origin, Operation::Set, &value.via(origin)),
+            (Some(value), None) => self.write(&Path::default(), origin, Operation::Merge, &value),
+        }
+    }
+
+    fn assign(&mut self, Assignment { path, origin, operation, value }: &Assignment) -> Result<(), Fault> {
+        let value = match value {
+            Written::Value(value) => Some(value.clone()),
+            Written::From(source) => self.fetch(source)?.map(|value| value.via(&source.reference.origin)),
+        };
+        value.map_or(Ok(()), |value| self.write(path, origin, *operation, &value))
+    }
+
+    fn fetch(&mut self, source: &ValueSource) -> Result<Option<Node>, Fault> {
+        let document = self.sources.next().copied().flatten();
+        document.map_or(Ok(None), |document| self.entries.value(source, document))
+    }
+
+    fn write(&mut self, path: &Path, origin: &Origin, operation: Operation, value: &Node) -> Result<(), Fault> {
+        if path.steps.is_empty() && value.as_map().is_none() {
+            if value.is_null() && operation == Operation::Merge {
+                return Ok(());
+            }
+            let message = format!(
+                "the values are a map, so {} cannot stand for all of them; give it a `parameterKey`",
+                value.type_name()
+            );
+            return Err(Fault::new(Code::TypeMismatch, message).at(origin));
+        }
+        Edit { path, origin, operation, value, optional: false }.apply(&mut self.values, &self.guide, self.budget)
+    }
+}
+
+/// Takes them out too, so that the schema does not report them again.
+fn refuse_unknown(values: &mut Node, component: &Compiled, findings: &mut Findings) {
+    let known = &component.known;
+    let Some(entries) = values.as_map_mut() else { return };
+    entries.retain(|key, _| {
+        let is_known = known.contains(key.as_str());
+        if !is_known && !findings.is_full() {
+            let message =
+                format!("the component has no value `{}`{}", key.shown(), did_you_mean(key.as_str(), known.names()));
+            findings.error(Fault::new(Code::UnknownParameter, message).at(&key.origin).path(Place::Root.key(key)));
+        }
+        is_known
+    });
+}

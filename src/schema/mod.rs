@@ -1,0 +1,7 @@
+//! What type a place has, and what follows from it: defaults, normalization and validation.
+
+mod catalog;
+pub mod convert;
+pub mod values;
+
+pub use catalog::{Catalog, Crd};

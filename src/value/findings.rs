@@ -1,0 +1,107 @@
+//! Everything that one piece of work has to report.
+
+use std::collections::HashSet;
+
+use super::{Code, Fault, Origin, Retyped};
+
+/// A stage failed, and has said why in its [`Findings`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Failed;
+
+/// A conversion that changed what kubectl would have read.
+#[derive(Debug, Clone)]
+pub struct Converted {
+    pub change: Retyped,
+    pub origin: Origin,
+    pub object: Option<String>,
+    pub path: String,
+    pub secret: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Findings {
+    pub errors: Vec<Fault>,
+    pub warnings: Vec<Fault>,
+    pub conversions: Vec<Converted>,
+    /// Conversions and doubts are errors.
+    pub strict: bool,
+    /// Every error counts here, also one that is not listed.
+    failures: usize,
+    past_a_limit: bool,
+    subject: Option<String>,
+    faulty_fields: HashSet<String>,
+    warned_fields: HashSet<(Code, String)>,
+}
+
+impl Findings {
+    /// How many errors, and how many warnings, are listed before the rest are only mentioned.
+    const MOST: usize = 1000;
+
+    /// What follows is about a new tree: the rendered object `object` (`Deployment/web`), or something else.
+    pub fn turn_to(&mut self, object: Option<String>) {
+        self.subject = object;
+        self.faulty_fields.clear();
+        self.warned_fields.clear();
+    }
+
+    /// Only the first error for a path is kept.
+    pub fn error(&mut self, fault: Fault) {
+        self.failures += 1;
+        self.past_a_limit |= fault.code == Code::LimitExceeded;
+        if self.errors.len() <= Self::MOST && fault.path.clone().is_none_or(|path| self.faulty_fields.insert(path)) {
+            push(&mut self.errors, fault, &self.subject, "errors");
+        }
+    }
+
+    pub fn warn(&mut self, fault: Fault) {
+        if self.warnings.len() <= Self::MOST
+            && fault.path.clone().is_none_or(|path| self.warned_fields.insert((fault.code, path)))
+        {
+            push(&mut self.warnings, fault, &self.subject, "warnings");
+        }
+    }
+
+    /// A warning, or in strict mode an error.
+    pub fn doubt(&mut self, fault: Fault) {
+        if self.strict { self.error(fault) } else { self.warn(fault) }
+    }
+
+    pub fn converted(&mut self, conversion: Converted) {
+        self.conversions.push(Converted { object: self.subject.clone(), ..conversion });
+    }
+
+    pub fn fail(&mut self, fault: Fault) -> Failed {
+        self.error(fault);
+        Failed
+    }
+
+    /// Reports the fault, if there is one.
+    pub fn check<T>(&mut self, result: Result<T, Fault>) -> Result<T, Failed> {
+        result.map_err(|fault| self.fail(fault))
+    }
+
+    /// Runs `work` to its end, and fails if it reported any error on the way.
+    pub fn stage<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Failed>) -> Result<T, Failed> {
+        let before = self.failures;
+        let result = work(self)?;
+        if self.failures == before { Ok(result) } else { Err(Failed) }
+    }
+
+    /// Whether the work should stop altogether: it would only run into the same limit again.
+    pub fn is_past_a_limit(&self) -> bool {
+        self.past_a_limit || self.is_full()
+    }
+
+    /// Whether further errors would go unlisted, so that looking for them is wasted work.
+    pub fn is_full(&self) -> bool {
+        self.errors.len() > Self::MOST
+    }
+}
+
+fn push(list: &mut Vec<Fault>, fault: Fault, subject: &Option<String>, what: &str) {
+    list.push(if list.len() < Findings::MOST {
+        Fault { object: fault.object.clone().or_else(|| subject.clone()), ..fault }
+    } else {
+        Fault::new(Code::LimitExceeded, format!("only the first {} {what} are listed", Findings::MOST))
+    });
+}

@@ -1,0 +1,148 @@
+//! Laying one tree over another.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::{Budget, Fault, Node, Reading, Style, Text, Value};
+
+/// Follows a walk through a tree, and knows which of its lists have keys.
+pub trait ListKeys: Sized {
+    #[must_use]
+    fn child(&self, key: &str) -> Self;
+    #[must_use]
+    fn item(&self, index: usize) -> Self;
+    /// The fields that identify an item of the list at this place; none for a plain list.
+    fn keys(&self) -> Vec<ListKey>;
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ListKey {
+    pub name: Text,
+    /// What an item without this field counts as.
+    pub default: Option<Text>,
+}
+
+impl ListKey {
+    /// An item's value for this key, in a form that makes `53` and `"53"` equal.
+    pub fn of<'a>(&'a self, item: &'a Node) -> Option<&'a str> {
+        item.text_at(&self.name).or(self.default.as_deref())
+    }
+}
+
+/// A tree in which no list has keys.
+pub struct Unkeyed;
+
+impl ListKeys for Unkeyed {
+    fn child(&self, _: &str) -> Self {
+        Self
+    }
+
+    fn item(&self, _: usize) -> Self {
+        Self
+    }
+
+    fn keys(&self) -> Vec<ListKey> {
+        Vec::new()
+    }
+}
+
+/// Maps and keyed lists merge; anything else replaces. A null leaves a marker for [`drop_removed`].
+pub fn merge(base: &mut Node, layer: &Node, guide: &impl ListKeys, budget: &mut Budget) -> Result<(), Fault> {
+    budget.spend(1)?;
+    match (&mut base.value, &layer.value) {
+        (Value::Map(entries), Value::Map(incoming)) => {
+            let entries = Arc::make_mut(entries);
+            for (key, value) in incoming.iter() {
+                let guide = guide.child(key.as_str());
+                match entries.get_mut(key) {
+                    Some(existing) => merge(existing, value, &guide, budget)?,
+                    None => drop(entries.insert(key.clone(), over_nothing(value, &guide, budget)?)),
+                }
+            }
+        }
+        (Value::List(items), Value::List(incoming)) if !guide.keys().is_empty() => {
+            merge_items(Arc::make_mut(items), incoming, guide, budget)?;
+        }
+        _ => base.override_with(over_nothing(layer, guide, budget)?),
+    }
+    Ok(())
+}
+
+fn merge_items(
+    items: &mut Vec<Node>,
+    incoming: &[Node],
+    guide: &impl ListKeys,
+    budget: &mut Budget,
+) -> Result<(), Fault> {
+    let keys = guide.keys();
+    budget.spend(items.len())?;
+    let mut positions: HashMap<Vec<Option<&str>>, Option<usize>> =
+        incoming.iter().filter_map(|item| Some((identity(item, &keys)?, None))).collect();
+    for (position, item) in items.iter().enumerate() {
+        if let Some(identity) = identity(item, &keys) {
+            positions.entry(identity).and_modify(|first| *first = first.or(Some(position)));
+        }
+    }
+    let targets: Vec<_> = incoming.iter().map(|item| positions[&identity(item, &keys)?]).collect();
+    for (item, target) in incoming.iter().zip(targets) {
+        match target {
+            Some(position) => merge(&mut items[position], item, &guide.item(position), budget)?,
+            None if item.is_null() => items.push(item.clone()),
+            None => items.push(over_nothing(item, &guide.item(items.len()), budget)?),
+        }
+    }
+    Ok(())
+}
+
+/// An item that names none of the keys matches nothing.
+fn identity<'a>(item: &'a Node, keys: &'a [ListKey]) -> Option<Vec<Option<&'a str>>> {
+    let identity: Vec<_> = keys.iter().map(|key| key.of(item)).collect();
+    (item.as_map().is_some() && identity.iter().any(Option::is_some)).then_some(identity)
+}
+
+/// What merging `layer` gives where nothing was: itself, with its nulls as removals.
+pub(super) fn over_nothing(layer: &Node, guide: &impl ListKeys, budget: &mut Budget) -> Result<Node, Fault> {
+    budget.spend(1)?;
+    let mut node = layer.clone();
+    match &mut node.value {
+        Value::Scalar(scalar) if scalar.read() == Reading::Null => scalar.style = Style::Removed,
+        Value::Map(entries) => {
+            for (key, value) in Arc::make_mut(entries) {
+                *value = over_nothing(value, &guide.child(key.as_str()), budget)?;
+            }
+        }
+        Value::List(items) if !guide.keys().is_empty() => {
+            for (index, item) in Arc::make_mut(items).iter_mut().enumerate().filter(|(_, item)| !item.is_null()) {
+                *item = over_nothing(item, &guide.item(index), budget)?;
+            }
+        }
+        _ => {}
+    }
+    Ok(node)
+}
+
+/// Takes out the markers that nulls and `remove` left. Parts without one stay shared.
+pub fn drop_removed(node: &mut Node) {
+    if let Some(cleaned) = without_removed(node) {
+        *node = cleaned;
+    }
+}
+
+fn without_removed(node: &Node) -> Option<Node> {
+    let mut copy: Option<Node> = None;
+    for (index, child) in node.children().enumerate() {
+        let cleaned = if child.is_removed() { Some(child.clone()) } else { without_removed(child) };
+        let Some(cleaned) = cleaned else { continue };
+        match &mut copy.get_or_insert_with(|| node.clone()).value {
+            Value::List(items) => Arc::make_mut(items)[index] = cleaned,
+            Value::Map(entries) => Arc::make_mut(entries)[index] = cleaned,
+            Value::Scalar(_) => {}
+        }
+    }
+    match &mut copy.as_mut()?.value {
+        Value::List(items) => Arc::make_mut(items).retain(|item| !item.is_removed()),
+        Value::Map(entries) => Arc::make_mut(entries).retain(|_, value| !value.is_removed()),
+        Value::Scalar(_) => {}
+    }
+    copy
+}

@@ -1,0 +1,41 @@
+//! The tree whose scalars keep their text, quoting and origin, and everything that works on it alone.
+
+mod copies;
+pub mod diff;
+mod edit;
+mod fault;
+mod findings;
+pub mod limits;
+mod map;
+mod merge;
+mod node;
+mod origin;
+mod parse;
+mod path;
+mod place;
+mod quoting;
+mod scalar;
+pub mod stream;
+mod trail;
+mod write_json;
+mod write_yaml;
+
+pub use edit::{Edit, Operation};
+pub use fault::{Code, Fault, did_you_mean};
+pub use findings::{Converted, Failed, Findings};
+pub use limits::{Budget, Extent};
+pub use map::{Key, Map};
+pub use merge::{ListKey, ListKeys, Unkeyed, drop_removed, merge};
+pub use node::{Node, Value};
+pub use origin::{Identity, Origin, Source};
+pub use parse::{parse, parse_embedded};
+pub use path::{Path, Step};
+pub use place::Place;
+pub use scalar::{Number, Reading, Scalar, Style};
+pub use trail::{Retyped, Trail};
+
+/// Text that is cheap to clone: short strings are inline, long ones shared.
+pub type Text = smol_str::SmolStr;
+
+/// What stands for a secret wherever one may not be shown.
+pub const MASK: &str = "(secret)";

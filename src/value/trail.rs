@@ -1,0 +1,67 @@
+//! What happened to a value on its way to the output, kept so that it can be explained.
+
+use std::sync::Arc;
+
+use super::{Node, Origin};
+
+#[derive(Debug, Clone, Default)]
+pub struct Trail {
+    /// What stood in this place before, lowest layer first.
+    pub overrode: Vec<Node>,
+    /// The expressions, parameters and references that carried it here, first step first.
+    pub via: Vec<Origin>,
+    /// It is a schema's `default`, or part of one.
+    pub defaulted: bool,
+    pub retyped: Vec<Retyped>,
+}
+
+/// One conversion, by type names such as "a number".
+#[derive(Debug, Clone)]
+pub struct Retyped {
+    pub from: &'static str,
+    pub to: &'static str,
+    /// The value before, as [`Node::shown`] gave it.
+    pub written: String,
+}
+
+impl Retyped {
+    /// `from` and `to` without their articles.
+    pub fn type_names(&self) -> (String, String) {
+        let bare = |name: &str| name.rsplit(' ').next().unwrap_or(name).to_owned();
+        (bare(self.from), bare(self.to))
+    }
+}
+
+impl Node {
+    pub fn trail(&self) -> Option<&Trail> {
+        self.trail.as_deref()
+    }
+
+    pub fn trail_mut(&mut self) -> &mut Trail {
+        Arc::make_mut(self.trail.get_or_insert_default())
+    }
+
+    pub fn is_default(&self) -> bool {
+        self.trail().is_some_and(|trail| trail.defaulted)
+    }
+
+    /// Notes that what is written at `origin` passed this value along.
+    #[must_use]
+    pub fn via(mut self, origin: &Origin) -> Self {
+        self.trail_mut().via.push(origin.clone());
+        self
+    }
+
+    /// Puts `new` in this place, which remembers what it held.
+    pub fn override_with(&mut self, new: Node) {
+        let mut old = std::mem::replace(self, new);
+        let mut history = match old.trail {
+            Some(_) => std::mem::take(&mut old.trail_mut().overrode),
+            None => Vec::new(),
+        };
+        history.push(old);
+        let trail = self.trail_mut();
+        history.append(&mut trail.overrode);
+        trail.overrode = history;
+    }
+}
