@@ -130,7 +130,7 @@ impl<'a> Run<'a> {
         // A patch may have changed a kind, or a CRD.
         let is_patched = !app.spec.patches.is_empty() || app.spec.instances.iter().any(|each| !each.patches.is_empty());
         let catalog = if is_patched { self.catalog(&objects) } else { catalog };
-        check::objects(&mut objects, &catalog, app.spec.checks, &mut self.findings)?;
+        check::objects(&mut objects, &catalog, app.spec.checks, &mut self.budget, &mut self.findings)?;
         if complete { Ok(objects) } else { Err(Failed) }
     }
 

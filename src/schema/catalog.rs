@@ -1,53 +1,85 @@
-//! The types of rendered objects.
+//! The types of rendered objects: built in, or from the CRDs of one render.
 
 use std::sync::Arc;
 
-use crate::value::{Failed, Findings, ListKeys, Node, Unkeyed};
+use foldhash::HashMap;
 
-/// A CustomResourceDefinition.
-#[derive(Debug)]
-pub struct Crd {
-    root: Node,
-}
+use super::crd::{Crd, Definition, Version};
+use super::guide::Guide;
+use super::kubernetes::{Kind, Struct, group_of};
+use crate::value::{ListKeys, Node, Text};
 
-impl Crd {
-    /// Costs nothing until it types an object.
-    pub fn new(root: &Node) -> Self {
-        Self { root: root.clone() }
-    }
-
-    /// Reports what makes it unfit to type objects.
-    pub fn validate(&self, _findings: &mut Findings) -> Result<(), Failed> {
-        Ok(())
-    }
-}
-
-/// The built-in kinds, and the CRDs of one render.
 #[derive(Debug, Default)]
 pub struct Catalog {
-    crds: Vec<Arc<Crd>>,
+    /// By group and kind.
+    crds: HashMap<(Text, Text), Arc<Crd>>,
+}
+
+/// What is known of an object's `apiVersion` and `kind`.
+#[derive(Debug, Clone, Copy)]
+pub enum ObjectType<'a> {
+    BuiltIn(&'static Struct),
+    Custom(&'a Version),
+    /// Built in, but as this.
+    Moved(&'static Kind),
+    /// Its CRD serves only other versions.
+    Unserved(&'a Definition),
+    Unknown,
 }
 
 impl Catalog {
     /// Whether Kubernetes itself serves, or once served, this kind. No CRD is looked for if so.
-    pub fn is_built_in(group: &str, _kind: &str) -> bool {
-        !group.contains('.')
+    pub fn is_built_in(group: &str, kind: &str) -> bool {
+        !group.contains('.') || Kind::current(group, kind).is_some()
     }
 
     /// A later CRD for a kind replaces an earlier one.
     pub fn add(&mut self, crd: Arc<Crd>) {
-        self.crds.push(crd);
+        if let Some(definition) = crd.definition() {
+            self.crds.insert((definition.group.clone(), definition.kind.clone()), crd);
+        }
+    }
+
+    pub fn type_of(&self, object: &Node) -> ObjectType<'_> {
+        let (api_version, kind) = identify(object);
+        if let Some(root) = Kind::find(api_version, kind).and_then(Kind::root) {
+            return ObjectType::BuiltIn(root);
+        }
+        if let Some(current) = Kind::current(group_of(api_version), kind) {
+            return ObjectType::Moved(current);
+        }
+        let Some(definition) = self.definition(api_version, kind) else { return ObjectType::Unknown };
+        let asked = api_version.rsplit('/').next().unwrap_or_default();
+        definition
+            .served
+            .iter()
+            .find(|version| version.name == asked)
+            .map_or(ObjectType::Unserved(definition), ObjectType::Custom)
     }
 
     /// Unknown kinds count as namespaced.
     pub fn is_namespaced(&self, object: &Node) -> bool {
-        let cluster_scoped =
-            |crd: &Arc<Crd>| crd.root.get("spec").and_then(|spec| spec.text_at("scope")) == Some("Cluster");
-        object.text_at("kind") != Some("Namespace") && !self.crds.iter().any(cluster_scoped)
+        let (api_version, kind) = identify(object);
+        match Kind::current(group_of(api_version), kind) {
+            Some(built_in) => built_in.namespaced,
+            None => self.definition(api_version, kind).is_none_or(|definition| definition.namespaced),
+        }
     }
 
     /// A guide from the root of `object`.
-    pub fn list_keys(&self, _object: &Node) -> impl ListKeys + use<'_> {
-        Unkeyed
+    pub fn list_keys(&self, object: &Node) -> impl ListKeys + use<'_> {
+        match self.type_of(object) {
+            ObjectType::BuiltIn(root) => Guide::Struct(root),
+            ObjectType::Custom(version) => Guide::Resource(Some(version.schema())),
+            _ => Guide::Resource(None),
+        }
     }
+
+    fn definition(&self, api_version: &str, kind: &str) -> Option<&Definition> {
+        self.crds.get(&(group_of(api_version).into(), kind.into()))?.definition()
+    }
+}
+
+fn identify(object: &Node) -> (&str, &str) {
+    (object.text_at("apiVersion").unwrap_or_default(), object.text_at("kind").unwrap_or_default())
 }

@@ -2,6 +2,10 @@
 
 mod catalog;
 pub mod convert;
+pub mod crd;
+mod guide;
+pub mod kubernetes;
 pub mod values;
 
-pub use catalog::{Catalog, Crd};
+pub use catalog::{Catalog, ObjectType};
+pub use crd::Crd;

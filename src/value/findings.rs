@@ -96,6 +96,11 @@ impl Findings {
     pub fn is_full(&self) -> bool {
         self.errors.len() > Self::MOST
     }
+
+    /// The same for warnings.
+    pub fn has_all_warnings(&self) -> bool {
+        self.warnings.len() > Self::MOST
+    }
 }
 
 fn push(list: &mut Vec<Fault>, fault: Fault, subject: &Option<String>, what: &str) {

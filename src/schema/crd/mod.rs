@@ -1,0 +1,137 @@
+//! CustomResourceDefinitions, as the types of their objects.
+
+mod defaults;
+mod formats;
+mod node;
+mod pattern;
+mod structure;
+mod validate;
+
+pub use node::Schema;
+pub use structure::find_flaws;
+
+use pattern::Patterns;
+use validate::Validator;
+
+use crate::value::{Budget, Code, Failed, Fault, Findings, Node, Place, Text};
+
+#[derive(Debug)]
+pub struct Crd {
+    document: Node,
+    definition: Result<Definition, Fault>,
+}
+
+/// What typing needs of a CRD. Reading it costs the same for a schema of any size.
+#[derive(Debug)]
+pub struct Definition {
+    pub group: Text,
+    pub kind: Text,
+    pub namespaced: bool,
+    pub served: Vec<Version>,
+}
+
+#[derive(Debug)]
+pub struct Version {
+    pub name: Text,
+    schema: Node,
+    /// With the `status` subresource, the server discards the status of a new object.
+    discards_status: bool,
+    patterns: Patterns,
+}
+
+impl Crd {
+    pub fn new(document: &Node) -> Self {
+        Self { document: document.clone(), definition: Definition::read(document) }
+    }
+
+    /// Nothing if it is too broken to type anything.
+    pub fn definition(&self) -> Option<&Definition> {
+        self.definition.as_ref().ok()
+    }
+
+    /// Reports what makes it unfit to type objects.
+    pub fn validate(&self, findings: &mut Findings) -> Result<(), Failed> {
+        findings.check(self.definition.as_ref().map_err(Fault::clone))?;
+        let versions = self.document.get("spec").and_then(|spec| spec.get("versions")).map_or(&[][..], Node::items);
+        findings.stage(|findings| {
+            for (index, version) in versions.iter().enumerate() {
+                let Some(schema) = version.get("schema").and_then(|schema| schema.get("openAPIV3Schema")) else {
+                    continue;
+                };
+                find_flaws(
+                    schema,
+                    &Place::Root.name("spec").name("versions").index(index).name("schema").name("openAPIV3Schema"),
+                    &mut |fault| findings.error(Fault { code: Code::InvalidSchema, ..fault }),
+                );
+            }
+            Ok(())
+        })
+    }
+}
+
+impl Definition {
+    fn read(document: &Node) -> Result<Self, Fault> {
+        let root = Place::Root;
+        let (spec, in_spec) = (part(document, "spec", &root)?, root.name("spec"));
+        let group = text(spec, "group", &in_spec)?;
+        let kind = text(part(spec, "names", &in_spec)?, "kind", &in_spec.name("names"))?;
+        let namespaced = match text(spec, "scope", &in_spec)?.as_str() {
+            "Namespaced" => true,
+            "Cluster" => false,
+            _ => return Err(broken(spec, "scope", &in_spec, "must be `Namespaced` or `Cluster`")),
+        };
+        let versions = part(spec, "versions", &in_spec)?.items();
+        if versions.is_empty() {
+            return Err(broken(spec, "versions", &in_spec, "must be a list of at least one version"));
+        }
+        let mut served = Vec::new();
+        for (index, version) in versions.iter().enumerate() {
+            let read = Version::read(version, &in_spec.name("versions").index(index))?;
+            served.extend(version.get("served").is_some_and(node::is_true).then_some(read));
+        }
+        Ok(Self { group, kind, namespaced, served })
+    }
+}
+
+impl Version {
+    fn read(version: &Node, place: &Place) -> Result<Version, Fault> {
+        Ok(Version {
+            name: text(version, "name", place)?,
+            schema: part(part(version, "schema", place)?, "openAPIV3Schema", &place.name("schema"))?.clone(),
+            discards_status: version
+                .get("subresources")
+                .is_some_and(|subresources| subresources.field("status").is_some()),
+            patterns: Patterns::default(),
+        })
+    }
+
+    pub fn schema(&self) -> Schema<'_> {
+        Schema(&self.schema)
+    }
+
+    /// Reports where a normalized object fails the schema. An error means that the budget ran out.
+    pub fn validate(&self, object: &Node, budget: &mut Budget, report: &mut dyn FnMut(Fault)) -> Result<(), Fault> {
+        let mut stored = object.clone();
+        if let Some(fields) = stored.as_map_mut().filter(|_| self.discards_status) {
+            fields.shift_remove("status");
+        }
+        defaults::fill(&mut stored, self.schema(), budget)?;
+        let mut validator = Validator { patterns: &self.patterns, budget, report: Some(report), failed: false };
+        validator.value(&stored, self.schema(), &Place::Root)
+    }
+}
+
+fn part<'a>(parent: &'a Node, name: &str, place: &Place) -> Result<&'a Node, Fault> {
+    parent.field(name).ok_or_else(|| broken(parent, name, place, "is missing; add it"))
+}
+
+fn text(parent: &Node, name: &str, place: &Place) -> Result<Text, Fault> {
+    let found = part(parent, name, place)?.text().filter(|text| !text.is_empty());
+    found.map(Text::from).ok_or_else(|| broken(parent, name, place, "must be a name"))
+}
+
+fn broken(parent: &Node, name: &str, place: &Place, problem: &str) -> Fault {
+    let place = place.name(name);
+    let message = format!("the CustomResourceDefinition's `{place}` {problem}");
+    Fault::new(Code::InvalidDocument, message).about(parent.get(name).unwrap_or(parent)).path(place)
+}

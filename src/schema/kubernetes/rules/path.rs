@@ -1,0 +1,65 @@
+//! The paths by which rules name fields.
+
+#[derive(Debug)]
+pub struct RulePath {
+    pub start: Start,
+    pub steps: Vec<Step>,
+    pub text: &'static str,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Start {
+    /// The rule's scope, or without one the value whose type has the rule.
+    Scope,
+    /// `^`: the value whose type has the rule.
+    Owner,
+    /// `/`: the whole object.
+    Object,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Step {
+    /// One field, or each of several with `|` between.
+    Fields(&'static str),
+    /// `[]`
+    Items,
+    /// `[1]`
+    Item(usize),
+    /// `{}`
+    Values,
+    /// `{key}`
+    Keys,
+}
+
+impl RulePath {
+    pub fn parse(text: &'static str) -> Option<RulePath> {
+        let (start, mut rest) = match text.as_bytes().first()? {
+            b'^' => (Start::Owner, &text[1..]),
+            b'/' => (Start::Object, &text[1..]),
+            _ => (Start::Scope, text),
+        };
+        let mut steps = Vec::new();
+        while let Some(first) = rest.bytes().next() {
+            let step;
+            (step, rest) = match first {
+                b'.' => (None, &rest[1..]),
+                b'"' => rest[1..].split_once('"').map(|(key, rest)| (Some(Step::Fields(key)), rest))?,
+                b'[' => match rest[1..].split_once(']')? {
+                    ("", rest) => (Some(Step::Items), rest),
+                    (index, rest) => (Some(Step::Item(index.parse().ok()?)), rest),
+                },
+                b'{' => match rest[1..].split_once('}')? {
+                    ("", rest) => (Some(Step::Values), rest),
+                    ("key", rest) => (Some(Step::Keys), rest),
+                    _ => return None,
+                },
+                _ => {
+                    let (names, rest) = rest.split_at(rest.find(['.', '[', '{']).unwrap_or(rest.len()));
+                    (Some(Step::Fields(names)), rest)
+                }
+            };
+            steps.extend(step);
+        }
+        Some(RulePath { start, steps, text: text.trim_start_matches(['^', '/']) })
+    }
+}

@@ -1,0 +1,168 @@
+//! The fields of every built-in type, read from `generated/types.txt` one type at a time, when first needed.
+//!
+//! A block is a type's name and then a line for each field, sorted: its name, its type (`[]T` is a list, `{}T` a map,
+//! `?T` a `T` or any other value), and optionally `implied`, `keys=a,b:DEFAULT` and `enum=A|B`.
+
+use std::sync::{LazyLock, OnceLock};
+
+use foldhash::HashMap;
+
+use super::rules::{self, Rule};
+
+static STRUCTS: LazyLock<HashMap<&'static str, Struct>> = LazyLock::new(|| {
+    blocks(include_str!("generated/types.txt"))
+        .map(|(name, text)| (name, Struct { name, text, parsed: OnceLock::new() }))
+        .collect()
+});
+
+/// The first line and the rest of each paragraph.
+pub(super) fn blocks(text: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let mut start = 0;
+    memchr::memmem::find_iter(text.as_bytes(), b"\n\n").chain([text.len()]).filter_map(move |end| {
+        let block = text.get(start..end)?;
+        start = end + 2;
+        Some(block.split_once('\n').unwrap_or((block, "")))
+    })
+}
+
+#[derive(Debug)]
+pub struct Struct {
+    pub name: &'static str,
+    text: &'static str,
+    parsed: OnceLock<Box<Parsed>>,
+}
+
+#[derive(Debug)]
+struct Parsed {
+    fields: Vec<Field>,
+    rules: Vec<Rule>,
+}
+
+#[derive(Debug)]
+pub struct Field {
+    pub name: &'static str,
+    pub of: Type,
+    /// A struct that the server validates as empty when it is left out.
+    pub implied: bool,
+    keys: &'static str,
+    allowed: &'static str,
+}
+
+#[derive(Debug)]
+pub enum Type {
+    Any,
+    String,
+    Bytes,
+    Time,
+    Boolean,
+    Int32,
+    Int64,
+    Number,
+    IntOrString,
+    Quantity,
+    List(Box<Type>),
+    Map(Box<Type>),
+    Struct(&'static Struct),
+    /// This struct if it is a map, in which the server then overlooks unknown fields; else anything.
+    StructOrAny(&'static Struct),
+}
+
+impl Struct {
+    pub fn named(name: &str) -> Option<&'static Struct> {
+        STRUCTS.get(name)
+    }
+
+    /// The type of `metadata`, in every object.
+    pub fn metadata() -> Option<&'static Struct> {
+        Struct::named("meta.ObjectMeta")
+    }
+
+    pub fn fields(&self) -> &[Field] {
+        &self.parsed().fields
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Field> {
+        // Lengths differ more often than first letters do, which makes this quicker than bisecting.
+        self.fields().iter().find(|field| field.name == name)
+    }
+
+    pub fn rules(&self) -> &[Rule] {
+        &self.parsed().rules
+    }
+
+    fn parsed(&self) -> &Parsed {
+        self.parsed.get_or_init(|| {
+            let fields = self.text.lines().filter_map(Field::parse).collect();
+            Box::new(Parsed { fields, rules: rules::of_type(self.name) })
+        })
+    }
+}
+
+impl Field {
+    /// The fields that identify an item of this list, each with the default that stands in for it.
+    pub fn list_keys(&self) -> impl Iterator<Item = (&'static str, Option<&'static str>)> + use<> {
+        self.keys.split_terminator(',').map(|key| key.split_once(':').map_or((key, None), |(k, d)| (k, Some(d))))
+    }
+
+    /// The values of an enum, or of a list of them; nothing for other fields.
+    pub fn allowed(&self) -> impl Iterator<Item = &'static str> + Clone + use<> {
+        self.allowed.split_terminator('|')
+    }
+
+    pub fn is_enum(&self) -> bool {
+        !self.allowed.is_empty()
+    }
+
+    fn parse(line: &'static str) -> Option<Field> {
+        let (name, rest) = line.trim_start().split_once(' ')?;
+        let (of, notes) = rest.split_once(' ').unwrap_or((rest, ""));
+        Some(Field {
+            name,
+            of: Type::parse(of)?,
+            implied: notes == "implied",
+            keys: notes.strip_prefix("keys=").unwrap_or(""),
+            allowed: notes.strip_prefix("enum=").unwrap_or(""),
+        })
+    }
+}
+
+impl Type {
+    fn parse(text: &str) -> Option<Type> {
+        Some(match text {
+            "any" => Type::Any,
+            "string" => Type::String,
+            "bytes" => Type::Bytes,
+            "time" => Type::Time,
+            "boolean" => Type::Boolean,
+            "int32" => Type::Int32,
+            "int64" => Type::Int64,
+            "number" => Type::Number,
+            "int-or-string" => Type::IntOrString,
+            "quantity" => Type::Quantity,
+            _ if text.starts_with("[]") => Type::List(Box::new(Type::parse(&text[2..])?)),
+            _ if text.starts_with("{}") => Type::Map(Box::new(Type::parse(&text[2..])?)),
+            _ if text.starts_with('?') => Type::StructOrAny(Struct::named(&text[1..])?),
+            _ => Type::Struct(Struct::named(text)?),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Kind;
+    use super::*;
+
+    #[test]
+    fn every_line_of_the_table_is_understood() {
+        for found in STRUCTS.values() {
+            assert_eq!(found.fields().len(), found.text.lines().count(), "{}", found.name);
+        }
+        assert!(Kind::all().iter().all(|kind| kind.root().is_some()));
+    }
+
+    #[test]
+    fn a_list_key_comes_with_its_default() {
+        let ports = Struct::named("ServiceSpec").unwrap().field("ports").unwrap();
+        assert_eq!(ports.list_keys().collect::<Vec<_>>(), [("port", None), ("protocol", Some("TCP"))]);
+    }
+}
