@@ -41,16 +41,18 @@ impl DiagnosticsArgs {
 }
 
 fn show(level: Level<'_>, diagnostic: &Diagnostic) -> String {
-    let mut group = Group::with_title(level.primary_title(&diagnostic.message).id(diagnostic.code.to_string()));
+    let mut group =
+        Group::with_title(level.primary_title(printable(&diagnostic.message)).id(diagnostic.code.to_string()));
     if let Some(source) = &diagnostic.source {
         let file = source.file.as_deref().unwrap_or(&source.document);
         let origin = Origin::path(file).line(source.line as usize).char_column(source.column as usize);
-        group = match source.text.as_deref() {
+        group = match source.text.as_deref().map(printable) {
             None => group.element(origin),
             Some(text) => {
+                let span = token(&text, source);
                 let snippet = Snippet::source(text)
                     .line_start(source.line as usize)
-                    .annotation(AnnotationKind::Primary.span(token(text, source)));
+                    .annotation(AnnotationKind::Primary.span(span));
                 // The snippet would count columns from the start of the excerpt.
                 if source.text_column.is_some() {
                     group.element(origin).element(snippet)
@@ -84,5 +86,7 @@ fn token(text: &str, source: &Location) -> std::ops::Range<usize> {
 
 /// Users' text must not steer the terminal.
 pub(super) fn printable(text: &str) -> String {
-    text.chars().map(|char| if char.is_control() { char::REPLACEMENT_CHARACTER } else { char }).collect()
+    text.chars()
+        .map(|char| if char.is_control() && char != '\t' { char::REPLACEMENT_CHARACTER } else { char })
+        .collect()
 }

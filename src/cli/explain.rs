@@ -63,7 +63,8 @@ fn story(field: &ExplainedField) -> String {
         write!(story, ", via {}", field.via.iter().map(place).collect::<Vec<_>>().join(", ")).ok();
     }
     for conversion in &field.conversions {
-        write!(story, "; {} {} made {}", conversion.from, conversion.value, conversion.to).ok();
+        let value = if matches!(conversion.from.as_str(), "list" | "map" | "null") { "" } else { &conversion.value };
+        write!(story, "; {} made {}", format!("{} {value}", conversion.from).trim_end(), conversion.to).ok();
     }
     for (index, old) in field.overrode.iter().rev().enumerate() {
         let value = old.value.to_string();

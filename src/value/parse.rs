@@ -4,11 +4,13 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError, Tag};
+use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError, Tag, options};
 
 use super::limits::{MAX_DEPTH, too_deep};
 use super::{Code, Extent, Fault, Key, Map, Node, Origin, Reading, Scalar, Source, Style, Value};
 
+/// YAML allows 1,024 characters before a key's colon, but JSON allows any number. The parser buffers this far.
+const LONGEST_KEY: usize = 16 << 10;
 const QUOTE_THE_EXPRESSION: &str = "if this is an expression, quote it";
 
 /// Reads the one document in `source`; no document is null. What it holds is added to `extent`.
@@ -67,7 +69,7 @@ impl<'a> Builder<'a> {
     }
 
     fn build(mut self, text: &str) -> Result<Node, Fault> {
-        for next in Parser::new_from_str(text) {
+        for next in Parser::new_from_str_with_options(text, options! { simple_key_max_lookahead: LONGEST_KEY }) {
             let (event, span) = next.map_err(|error| self.syntax_fault(&error))?;
             if let Some(tag) = event.tag() {
                 check_tag(tag, &event)

@@ -100,18 +100,19 @@ fn bare_key(text: &str) -> Parsed<'_, Step> {
 
 /// Parses what follows a `[`.
 fn bracket(text: &str) -> Parsed<'_, Step> {
-    let (first, rest) = word(text, &['=', ']'])?;
+    let (key, rest) = word(text.strip_prefix('+').unwrap_or(text), &['=', ']'])?;
     let (step, rest) = match rest.strip_prefix('=') {
         Some(rest) => {
-            let (key, _) = word(text.strip_prefix('+').unwrap_or(text), &['='])?;
             let (value, rest) = word(rest, &[']'])?;
             if key.is_empty() {
                 return Err("a selector needs a key, as in `[name=app]`");
             }
             (Step::Matching { key, value, or_add: text.starts_with('+') }, rest)
         }
-        None if text.starts_with(['"', '\'']) => (Step::Key(first), rest),
-        None => (unquoted_step(first)?, rest),
+        None => {
+            let (word, rest) = word(text, &[']'])?;
+            (if text.starts_with(['"', '\'']) { Step::Key(word) } else { unquoted_step(word)? }, rest)
+        }
     };
     Ok((step, rest.strip_prefix(']').ok_or("this `[` is not closed")?))
 }
