@@ -1,4 +1,11 @@
 //! The engine, through its library interface and through the command line.
 
 mod cases;
+mod commands;
+mod diffs;
+mod examples;
+mod limits;
+mod output;
+mod properties;
+mod reading;
 mod support;

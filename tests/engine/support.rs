@@ -2,6 +2,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use manifestry::model::ReadOptions;
+use manifestry::render::{self, Manifests, Options, Outcome};
 use serde_json::Value as Json;
 
 pub struct Ran {
@@ -38,4 +40,17 @@ pub fn read_independently(yaml: &str) -> Vec<Json> {
     let documents =
         yaml_serde::Deserializer::from_str(yaml).map(|document| serde::Deserialize::deserialize(document).unwrap());
     documents.filter(|document: &Json| !document.is_null()).collect()
+}
+
+pub fn preview(input: &str) -> Outcome {
+    let loaded = render::read(input.as_bytes(), &ReadOptions::default());
+    if loaded.report.failed() {
+        return Outcome { manifests: None, report: loaded.report, custom_kinds: Vec::new() };
+    }
+    render::preview(&loaded.inputs, &Options::default())
+}
+
+pub fn rendered(input: &str) -> Manifests {
+    let outcome = preview(input);
+    outcome.manifests.unwrap_or_else(|| panic!("{:#?}", outcome.report.errors))
 }
