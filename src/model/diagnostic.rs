@@ -79,6 +79,9 @@ fn excerpt(line: &str, column: u32) -> (String, u32) {
 pub struct Diagnostic {
     pub code: Code,
     pub message: String,
+    /// The stored application whose render this is about, as `namespace/name`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub application: Option<String>,
     /// The rendered object, as `Kind/name`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub object: Option<String>,
@@ -97,7 +100,14 @@ impl Diagnostic {
 
 impl From<Fault> for Diagnostic {
     fn from(Fault { code, message, origin, object, path, secret }: Fault) -> Self {
-        Self { code, message, object, path, source: origin.map(|origin| Location::new(&origin, secret)) }
+        Self {
+            code,
+            message,
+            application: None,
+            object,
+            path,
+            source: origin.map(|origin| Location::new(&origin, secret)),
+        }
     }
 }
 

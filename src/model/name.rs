@@ -136,7 +136,7 @@ impl utoipa::PartialSchema for Name {
 
 impl ToSchema for Name {}
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 pub struct DocumentKey {
     pub kind: Kind,
     /// A CRD has none.

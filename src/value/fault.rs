@@ -40,6 +40,16 @@ pub enum Code {
     ExposedSecret,
     LimitExceeded,
     Held,
+    // The rest are about a request rather than about documents.
+    InvalidRequest,
+    Unauthenticated,
+    Forbidden,
+    InUse,
+    Conflict,
+    Erased,
+    PreconditionFailed,
+    Unavailable,
+    Internal,
 }
 
 impl fmt::Display for Code {
