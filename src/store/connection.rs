@@ -1,0 +1,163 @@
+//! One connection to either database, and its transactions.
+
+use sqlx::pool::PoolConnection;
+use sqlx::postgres::{PgArguments, PgRow};
+use sqlx::sqlite::{SqliteArguments, SqliteRow};
+use sqlx::{Arguments, AssertSqlSafe, Postgres, Row as _, Sqlite, TypeInfo, ValueRef};
+
+use super::Result;
+use super::cell::{Cell, Row};
+
+pub struct Connection {
+    pub(super) driver: Driver,
+    in_transaction: bool,
+}
+
+pub(super) enum Driver {
+    Sqlite(PoolConnection<Sqlite>),
+    Postgres(PoolConnection<Postgres>),
+}
+
+impl Connection {
+    pub(super) fn new(driver: Driver) -> Connection {
+        Connection { driver, in_transaction: false }
+    }
+
+    pub(super) fn is_sqlite(&self) -> bool {
+        matches!(self.driver, Driver::Sqlite(_))
+    }
+
+    /// Makes every read until [`Connection::commit`] see the same moment. It blocks no writer.
+    pub async fn begin_snapshot(&mut self) -> Result<()> {
+        self.begin("BEGIN", "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await
+    }
+
+    /// Takes the one lock that orders the writes of every process on this database.
+    pub(super) async fn begin_write(&mut self) -> Result<()> {
+        // The key is "manifest" in ASCII.
+        let postgres = "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(7881702213337707380)";
+        self.begin("BEGIN IMMEDIATE", postgres).await
+    }
+
+    async fn begin(&mut self, sqlite: &'static str, postgres: &'static str) -> Result<()> {
+        self.in_transaction = true;
+        self.script(if self.is_sqlite() { sqlite } else { postgres }).await
+    }
+
+    pub async fn commit(&mut self) -> Result<()> {
+        self.end("COMMIT").await
+    }
+
+    pub(super) async fn rollback(&mut self) -> Result<()> {
+        self.end("ROLLBACK").await
+    }
+
+    async fn end(&mut self, statement: &'static str) -> Result<()> {
+        self.script(statement).await?;
+        self.in_transaction = false;
+        Ok(())
+    }
+
+    /// Runs statements that take no parameters.
+    pub(super) async fn script(&mut self, statements: &'static str) -> Result<()> {
+        match &mut self.driver {
+            Driver::Sqlite(connection) => _ = sqlx::raw_sql(statements).execute(&mut **connection).await?,
+            Driver::Postgres(connection) => _ = sqlx::raw_sql(statements).execute(&mut **connection).await?,
+        }
+        Ok(())
+    }
+
+    /// `text` is only ever put together from literals; whatever a user wrote is among the `parameters`.
+    pub(super) async fn run(&mut self, text: String, parameters: Vec<Parameter>) -> Result<Vec<Row>> {
+        let text = AssertSqlSafe(text);
+        let rows: sqlx::Result<_> = match &mut self.driver {
+            Driver::Sqlite(connection) => {
+                let query = sqlx::query_with(text, sqlite_arguments(parameters)?);
+                query.fetch_all(&mut **connection).await?.into_iter().map(sqlite_row).collect()
+            }
+            Driver::Postgres(connection) => {
+                let query = sqlx::query_with(text, postgres_arguments(parameters)?);
+                query.fetch_all(&mut **connection).await?.into_iter().map(postgres_row).collect()
+            }
+        };
+        Ok(rows?)
+    }
+}
+
+/// A connection given up in mid-transaction must not go back to the pool. Closing it rolls back.
+impl Drop for Connection {
+    fn drop(&mut self) {
+        match &mut self.driver {
+            Driver::Sqlite(connection) if self.in_transaction => connection.close_on_drop(),
+            Driver::Postgres(connection) if self.in_transaction => connection.close_on_drop(),
+            _ => {}
+        }
+    }
+}
+
+/// One value, or for Postgres a whole column.
+pub(super) enum Parameter {
+    One(Cell),
+    Ints(Vec<Option<i64>>),
+    Texts(Vec<Option<String>>),
+    Bytes(Vec<Option<Vec<u8>>>),
+}
+
+fn sqlite_arguments(parameters: Vec<Parameter>) -> sqlx::Result<SqliteArguments> {
+    let mut arguments = SqliteArguments::default();
+    for parameter in parameters {
+        match parameter {
+            Parameter::One(Cell::Null) => arguments.add(None::<String>),
+            Parameter::One(Cell::Int(number)) => arguments.add(number),
+            Parameter::One(Cell::Text(text)) => arguments.add(text),
+            Parameter::One(Cell::Bytes(bytes)) => arguments.add(bytes),
+            _ => Err("SQLite has no arrays".into()),
+        }
+        .map_err(sqlx::Error::Encode)?;
+    }
+    Ok(arguments)
+}
+
+fn postgres_arguments(parameters: Vec<Parameter>) -> sqlx::Result<PgArguments> {
+    let mut arguments = PgArguments::default();
+    for parameter in parameters {
+        match parameter {
+            Parameter::One(Cell::Null) => arguments.add(None::<String>),
+            Parameter::One(Cell::Int(number)) => arguments.add(number),
+            Parameter::One(Cell::Text(text)) => arguments.add(text),
+            Parameter::One(Cell::Bytes(bytes)) => arguments.add(bytes),
+            Parameter::Ints(column) => arguments.add(column),
+            Parameter::Texts(column) => arguments.add(column),
+            Parameter::Bytes(column) => arguments.add(column),
+        }
+        .map_err(sqlx::Error::Encode)?;
+    }
+    Ok(arguments)
+}
+
+fn sqlite_row(row: SqliteRow) -> sqlx::Result<Row> {
+    let cell = |index| {
+        let value = row.try_get_raw(index)?;
+        match value.type_info().name() {
+            _ if value.is_null() => Ok(Cell::Null),
+            "INTEGER" => row.try_get_unchecked(index).map(Cell::Int),
+            "BLOB" => row.try_get_unchecked(index).map(Cell::Bytes),
+            _ => row.try_get_unchecked(index).map(Cell::Text),
+        }
+    };
+    (0..row.len()).map(cell).collect::<Result<_, _>>().map(Row::new)
+}
+
+fn postgres_row(row: PgRow) -> sqlx::Result<Row> {
+    let cell = |index| {
+        let value = row.try_get_raw(index)?;
+        match value.type_info().name() {
+            _ if value.is_null() => Ok(Cell::Null),
+            "INT8" => row.try_get_unchecked(index).map(Cell::Int),
+            "BOOL" => row.try_get_unchecked::<bool, _>(index).map(Cell::from),
+            "BYTEA" => row.try_get_unchecked(index).map(Cell::Bytes),
+            _ => row.try_get(index).map(Cell::Text),
+        }
+    };
+    (0..row.len()).map(cell).collect::<Result<_, _>>().map(Row::new)
+}

@@ -1,0 +1,98 @@
+//! Which applications a write to a document concerns.
+
+use std::collections::BTreeMap;
+
+use super::cell::{self, Cell, Row, cells};
+use super::sql::Sql;
+use super::table::Type::{Int, Text};
+use super::table::{KEY, Table};
+use super::{Connection, Result};
+use crate::model::{DocumentKey, Kind, Name, Record, RecordInput, Revision};
+
+pub(super) static TABLE: Table = Table {
+    name: "dependencies",
+    columns: &[
+        ("kind", Text),
+        ("namespace", Text),
+        ("name", Text),
+        ("application_namespace", Text),
+        ("application", Text),
+        ("pinned", Int),
+    ],
+    on_conflict: "",
+};
+
+/// What a record depends on, by kind, namespace and name, and whether only through pins.
+/// Revisions are no part of it, so most new records leave this table alone.
+pub fn of(record: &Record) -> BTreeMap<[&str; 3], bool> {
+    let mut dependencies = BTreeMap::new();
+    for input in record.inputs.iter().filter(|input| !input.names(&record.key)) {
+        *dependencies.entry(target(input)).or_insert(true) &= input.pinned;
+    }
+    dependencies
+}
+
+/// An application needs a custom kind, whatever the definition of that kind is called.
+fn target(input: &RecordInput) -> [&str; 3] {
+    [&input.kind, input.namespace.as_ref().map_or("", Name::as_str), input.defines.as_ref().unwrap_or(&input.name)]
+}
+
+fn target_cells(revision: &Revision) -> Vec<Cell> {
+    target(&RecordInput::present(revision, false)).map(Cell::from).into()
+}
+
+/// Makes each record's dependencies those of its application.
+pub async fn replace(db: &mut Connection, records: &[&Record]) -> Result<()> {
+    remove(db, &Vec::from_iter(records.iter().map(|record| &record.key))).await?;
+    let mut rows = Vec::new();
+    for record in records {
+        let (application_namespace, application) = (cell::namespace(&record.key), &record.key.name);
+        for ([kind, namespace, name], pinned) in of(record) {
+            rows.push(cells![kind, namespace, name, application_namespace, application, pinned]);
+        }
+    }
+    TABLE.insert(db, rows).await
+}
+
+pub async fn remove(db: &mut Connection, applications: &[&DocumentKey]) -> Result<()> {
+    Sql::new(
+        "DELETE FROM dependencies WHERE (application_namespace, application) IN (SELECT namespace, name FROM $wanted)",
+    )
+    .wanted(&KEY[1..], applications.iter().map(|key| cells![cell::namespace(key), &key.name]))
+    .execute(db)
+    .await
+}
+
+/// The applications that follow the latest revision of any of these documents.
+pub async fn followers(db: &mut Connection, documents: &[Revision]) -> Result<Vec<DocumentKey>> {
+    Sql::new(
+        "SELECT DISTINCT d.application_namespace, d.application FROM $wanted CROSS JOIN dependencies d
+         WHERE d.kind = w.kind AND d.namespace = w.namespace AND d.name = w.name AND d.pinned = 0",
+    )
+    .wanted(KEY, documents.iter().map(target_cells))
+    .all(db, read)
+    .await
+}
+
+/// The applications that use a document at any revision, by namespace and name.
+pub async fn users(
+    db: &mut Connection,
+    document: &Revision,
+    after: Option<&(Name, Name)>,
+    limit: usize,
+) -> Result<Vec<DocumentKey>> {
+    Sql::new(
+        "SELECT application_namespace, application FROM dependencies
+         WHERE kind = $1 AND namespace = $2 AND name = $3 AND (application_namespace, application) > ($4, $5)
+         ORDER BY application_namespace, application LIMIT $6",
+    )
+    .bind_all(target_cells(document))
+    .bind_all(after.map_or(cells!["", ""], |(namespace, name)| cells![namespace, name]))
+    .bind(limit)
+    .all(db, read)
+    .await
+}
+
+fn read(row: &mut Row) -> Result<DocumentKey> {
+    Ok(DocumentKey { kind: Kind::Application, namespace: Some(row.name()?), name: row.name()? })
+}

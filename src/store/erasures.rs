@@ -1,0 +1,61 @@
+//! Erasures: the one way in which bytes leave the database.
+
+use std::collections::HashSet;
+
+use super::cell::{Row, cells};
+use super::journal::Happening;
+use super::sql::Sql;
+use super::table::Table;
+use super::table::Type::{Int, Text};
+use super::{Connection, Journal, Result};
+use crate::model::{Action, Digest, Record, Revision, Subject};
+
+pub(super) static TABLE: Table = Table { name: "erasures", columns: &[("seq", Int), ("erased", Int)], on_conflict: "" };
+
+/// Marks a revision and the records made from it as erased, and removes the bytes that nothing else needs.
+pub async fn erase(db: &mut Connection, mut journal: Journal, revision: &Revision, records: &[Record]) -> Result<()> {
+    let mut mark = |action, key, number, digest, seq: u64| {
+        let happening =
+            Happening { action, subject: Subject::document(key), number: Some(number), digest: Some(digest) };
+        journal.append(happening, &TABLE, cells![seq]);
+    };
+    mark(Action::RevisionErased, &revision.key, revision.revision, revision.digest, revision.seq);
+    let mut digests = HashSet::from([revision.digest]);
+    for record in records {
+        mark(Action::RecordErased, &record.key, record.number, record.digest, record.seq);
+        digests.extend([record.digest, record.details].into_iter().chain(record.body()));
+    }
+    journal.save(db).await?;
+
+    for digest in still_needed(db, &digests).await? {
+        digests.remove(&digest);
+    }
+    Sql::new("DELETE FROM blobs WHERE digest IN (SELECT digest FROM $wanted)")
+        .wanted(&[("digest", Text)], digests.iter().map(|digest| cells![*digest]))
+        .execute(db)
+        .await?;
+    Sql::new("DELETE FROM artifacts WHERE record IN (SELECT seq FROM $wanted)")
+        .wanted(&[("seq", Int)], records.iter().map(|record| cells![record.seq]))
+        .execute(db)
+        .await
+}
+
+/// Bytes are shared by digest: a leak in a comment, say, leaves the same manifests as the revision that removes it.
+async fn still_needed(db: &mut Connection, digests: &HashSet<Digest>) -> Result<Vec<Digest>> {
+    let mut needed = Vec::new();
+    for (table, column) in [("revisions", "digest"), ("records", "digest"), ("records", "details"), ("records", "body")]
+    {
+        let sql = Sql::new(format!(
+            "SELECT DISTINCT t.{column} FROM {table} t WHERE t.{column} IN (SELECT digest FROM $wanted)
+               AND NOT EXISTS (SELECT 1 FROM erasures x WHERE x.erased = t.seq)"
+        ));
+        let sql = sql.wanted(&[("digest", Text)], digests.iter().map(|digest| cells![*digest]));
+        needed.extend(sql.all(db, Row::parse::<Digest>).await?);
+    }
+    Ok(needed)
+}
+
+/// Empties SQLite's write-ahead log, which still holds the erased pages. Call it after the commit.
+pub async fn scrub(db: &mut Connection) -> Result<()> {
+    if db.is_sqlite() { db.script("PRAGMA wal_checkpoint(TRUNCATE)").await } else { Ok(()) }
+}

@@ -1,0 +1,89 @@
+//! The hash chain.
+
+use super::cell::Row;
+use super::sql::Sql;
+use super::table::Table;
+use super::table::Type::{Int, Text};
+use super::{Connection, Result};
+use crate::model::{Checkpoint, Event, Time};
+
+pub(super) static TABLE: Table = Table {
+    name: "events",
+    columns: &[
+        ("seq", Int),
+        ("prev", Text),
+        ("at", Text),
+        ("actor", Text),
+        ("action", Text),
+        ("subject", Text),
+        ("audience", Text),
+        ("number", Int),
+        ("digest", Text),
+        ("message", Text),
+        ("author", Text),
+        ("source", Text),
+        ("entry", Text),
+        ("hash", Text),
+    ],
+    on_conflict: "",
+};
+
+/// The last event and its time.
+pub async fn head(db: &mut Connection) -> Result<(Checkpoint, Time)> {
+    let read = |row: &mut Row| Ok((Checkpoint { seq: row.int()?, hash: row.parse()? }, row.parse()?));
+    let last = Sql::new("SELECT seq, hash, at FROM events ORDER BY seq DESC LIMIT 1").first(db, read).await?;
+    Ok(last.unwrap_or((Checkpoint::EMPTY, Time::EPOCH)))
+}
+
+/// The last `seq` at or before `time`, or 0.
+pub async fn seq_at(db: &mut Connection, time: Time) -> Result<u64> {
+    let sql = Sql::new("SELECT seq FROM events WHERE at <= $1 ORDER BY at DESC, seq DESC LIMIT 1");
+    Ok(sql.bind(time).first(db, Row::int).await?.unwrap_or(0))
+}
+
+/// The last `seq` strictly before `time`, or 0.
+pub async fn seq_before(db: &mut Connection, time: Time) -> Result<u64> {
+    let sql = Sql::new("SELECT seq FROM events WHERE at < $1 ORDER BY at DESC, seq DESC LIMIT 1");
+    Ok(sql.bind(time).first(db, Row::int).await?.unwrap_or(0))
+}
+
+#[derive(Clone, Copy)]
+pub struct Filter<'a> {
+    /// Both ends are left out.
+    pub between: (u64, u64),
+    pub subject: Option<&'a str>,
+    pub actor: Option<&'a str>,
+    pub audience: Option<&'a str>,
+    pub newest_first: bool,
+}
+
+pub async fn list(db: &mut Connection, filter: Filter<'_>, limit: usize) -> Result<Vec<Event>> {
+    Sql::new(
+        "SELECT seq, actor, message, author, source, at, action, subject, audience, number, digest, entry, prev, hash
+         FROM events WHERE seq > $1 AND seq < $2",
+    )
+    .bind(filter.between.0)
+    .bind(filter.between.1)
+    .then_if("AND subject =", filter.subject)
+    .then_if("AND actor =", filter.actor)
+    .then_if("AND audience =", filter.audience)
+    .then(if filter.newest_first { "ORDER BY seq DESC LIMIT" } else { "ORDER BY seq LIMIT" }, limit)
+    .all(db, read)
+    .await
+}
+
+fn read(row: &mut Row) -> Result<Event> {
+    Ok(Event {
+        seq: row.int()?,
+        attribution: row.attribution()?,
+        at: row.parse()?,
+        action: row.text()?,
+        subject: row.text()?,
+        audience: row.text()?,
+        number: row.optional(Row::int)?,
+        digest: row.optional(Row::parse)?,
+        entry: row.optional(Row::parse)?,
+        prev: row.parse()?,
+        hash: row.parse()?,
+    })
+}

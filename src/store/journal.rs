@@ -1,0 +1,76 @@
+//! The rows of one write, chained as they are added and saved with one statement per table.
+
+use super::cell::{Cell, cells};
+use super::table::{Table, row_digest};
+use super::{Connection, Result, events};
+use crate::model::{Action, Attribution, Checkpoint, Digest, Subject, Time};
+
+pub struct Journal {
+    head: Checkpoint,
+    at: Time,
+    attribution: Attribution,
+    rows: Vec<(&'static Table, Vec<Vec<Cell>>)>,
+}
+
+/// What an event says, apart from who and when.
+pub struct Happening {
+    pub action: Action,
+    pub subject: Subject,
+    pub number: Option<u32>,
+    pub digest: Option<Digest>,
+}
+
+impl Journal {
+    /// Starts at the chain's head. Saving is only sound under the write lock.
+    pub async fn open(db: &mut Connection, attribution: Attribution, now: Time) -> Result<Journal> {
+        let (head, last) = events::head(db).await?;
+        // Asking what was current at a time needs times that follow the chain, whatever the servers' clocks do.
+        Ok(Journal { head, at: now.max(last.tick()), attribution, rows: Vec::new() })
+    }
+
+    pub fn at(&self) -> Time {
+        self.at
+    }
+
+    pub fn attribution(&self) -> &Attribution {
+        &self.attribution
+    }
+
+    pub fn next_seq(&self) -> u64 {
+        self.head.seq + 1
+    }
+
+    /// Adds a row to a history table, and the event that covers it. `columns` are those after `seq`.
+    pub(super) fn append(&mut self, happening: Happening, table: &'static Table, columns: Vec<Cell>) {
+        let mut row = cells![self.next_seq()];
+        row.extend(columns);
+        self.append_event(happening, Some(row_digest(&row)));
+        self.insert(table, row);
+    }
+
+    pub(super) fn append_event(&mut self, happening: Happening, entry: Option<Digest>) {
+        let Happening { action, subject, number, digest } = happening;
+        let Attribution { actor, claims } = self.attribution.clone();
+        let seq = self.next_seq();
+        let mut row = cells![seq, self.head.hash, self.at, actor, action.as_str(), subject.name, subject.audience];
+        row.extend(cells![number, digest, claims.message, claims.author, claims.source, entry]);
+        self.head = Checkpoint { seq, hash: row_digest(&row) };
+        row.push(self.head.hash.into());
+        self.insert(&events::TABLE, row);
+    }
+
+    /// Adds a row that the chain does not cover by itself.
+    pub(super) fn insert(&mut self, table: &'static Table, row: Vec<Cell>) {
+        match self.rows.iter_mut().find(|(known, _)| known.name == table.name) {
+            Some((_, rows)) => rows.push(row),
+            None => self.rows.push((table, vec![row])),
+        }
+    }
+
+    pub async fn save(self, db: &mut Connection) -> Result<()> {
+        for (table, rows) in self.rows {
+            table.insert(db, rows).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,30 @@
+//! All SQL, for SQLite and Postgres: a file per table, over the plumbing that hides their differences.
+//!
+//! Reads take a [`Connection`]. Writes collect their rows in a [`Journal`], inside a job of the [`Writer`].
+
+pub mod blobs;
+mod cell;
+mod connection;
+mod database;
+pub mod dependencies;
+pub mod documents;
+pub mod erasures;
+mod error;
+pub mod events;
+pub mod fetches;
+mod head;
+pub mod holds;
+mod journal;
+pub mod records;
+pub mod revisions;
+mod sql;
+mod table;
+pub mod tokens;
+mod writer;
+
+pub use connection::Connection;
+pub use database::{Database, DatabaseUrl};
+pub use error::{Error, OpenError, Result};
+pub use head::HeadReader;
+pub use journal::Journal;
+pub use writer::Writer;

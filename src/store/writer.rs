@@ -1,0 +1,117 @@
+//! The one writer of a process. It runs queued writes in turn, and commits those that wait together.
+
+use std::panic::AssertUnwindSafe;
+use std::time::{Duration, Instant};
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use tokio::sync::{mpsc, oneshot};
+
+use super::{Connection, Database, Error, Result};
+
+const QUEUE: usize = 1024;
+/// Postgres slows down for everybody once a transaction has more than 64 savepoints.
+const BATCH: usize = 48;
+/// A write that is done waits no longer than this for others to join its commit.
+const BATCH_TIME: Duration = Duration::from_millis(50);
+
+type Job = Box<dyn for<'c> FnOnce(Result<&'c mut Connection>) -> BoxFuture<'c, Option<Done>> + Send>;
+
+/// A write that has run. Its caller hears of it only after the commit, a refusal too, since that may rest on
+/// an earlier write of the batch.
+struct Done {
+    succeeded: bool,
+    answer: Box<dyn FnOnce(Result<()>) + Send>,
+}
+
+#[derive(Clone)]
+pub struct Writer(mpsc::Sender<Job>);
+
+impl Writer {
+    pub fn start(database: Database) -> Writer {
+        let (sender, mut queue) = mpsc::channel(QUEUE);
+        tokio::spawn(async move {
+            while let Some(first) = queue.recv().await {
+                run_batch(&database, first, &mut queue).await;
+            }
+        });
+        Writer(sender)
+    }
+
+    /// Runs `work` under the global write lock. `Ok` means durable; after `Err` nothing of it is stored,
+    /// unless the connection was lost during the commit itself.
+    pub async fn write<T, E, W>(&self, work: W) -> Result<T, E>
+    where
+        W: for<'c> FnOnce(&'c mut Connection) -> BoxFuture<'c, Result<T, E>> + Send + 'static,
+        T: Send + 'static,
+        E: From<Error> + Send + 'static,
+    {
+        let (sender, receiver) = oneshot::channel();
+        let job: Job = Box::new(move |db| {
+            Box::pin(async move {
+                let outcome = match db {
+                    Ok(db) => AssertUnwindSafe(work(db)).catch_unwind().await.ok()?,
+                    Err(error) => Err(error.into()),
+                };
+                let succeeded = outcome.is_ok();
+                let answer = move |commit: Result<()>| drop(sender.send(commit.map_err(E::from).and(outcome)));
+                Some(Done { succeeded, answer: Box::new(answer) })
+            })
+        });
+        self.0.try_send(job).map_err(|_| Error::Overloaded)?;
+        receiver.await.map_err(|_| Error::Unavailable("the write was abandoned".into()))?
+    }
+}
+
+async fn run_batch(database: &Database, first: Job, queue: &mut mpsc::Receiver<Job>) {
+    let mut done = Vec::new();
+    let commit = match begin(database).await {
+        Ok(mut db) => run_jobs(&mut db, first, queue, &mut done).await,
+        Err(error) => {
+            // Those behind would each wait as long again for the same answer.
+            let waiting = Vec::from_iter(std::iter::from_fn(|| queue.try_recv().ok()).take(QUEUE));
+            for job in std::iter::once(first).chain(waiting) {
+                done.extend(job(Err(error.clone())).await);
+            }
+            Err(error)
+        }
+    };
+    done.into_iter().for_each(|write| (write.answer)(commit.clone()));
+}
+
+async fn begin(database: &Database) -> Result<Connection> {
+    let mut db = database.connection().await?;
+    db.begin_write().await?;
+    Ok(db)
+}
+
+async fn run_jobs(
+    db: &mut Connection,
+    first: Job,
+    queue: &mut mpsc::Receiver<Job>,
+    done: &mut Vec<Done>,
+) -> Result<()> {
+    let started = Instant::now();
+    if !run_job(db, first, done).await {
+        // If this fails, the connection is closed, which rolls back too.
+        let _ = db.rollback().await;
+        return Ok(());
+    }
+    let mut savepoint = "SAVEPOINT write";
+    while done.len() < BATCH && started.elapsed() < BATCH_TIME && !queue.is_empty() {
+        db.script(savepoint).await?;
+        savepoint = "RELEASE write; SAVEPOINT write";
+        let Ok(job) = queue.try_recv() else { break };
+        if !run_job(db, job, done).await {
+            db.script("ROLLBACK TO write").await?;
+        }
+    }
+    db.commit().await
+}
+
+async fn run_job(db: &mut Connection, job: Job, done: &mut Vec<Done>) -> bool {
+    let write = job(Ok(db)).await;
+    let succeeded = write.as_ref().is_some_and(|write| write.succeeded);
+    done.extend(write);
+    succeeded
+}
