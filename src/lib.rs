@@ -17,7 +17,13 @@
 //! ```
 
 pub mod cli;
+#[cfg(feature = "server")]
+pub mod http;
 pub mod model;
 pub mod render;
 pub mod schema;
+#[cfg(feature = "server")]
+pub mod service;
+#[cfg(feature = "server")]
+pub mod store;
 pub mod value;

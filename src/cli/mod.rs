@@ -4,7 +4,11 @@ mod completions;
 mod diagnostics;
 mod explain;
 mod files;
+#[cfg(feature = "server")]
+mod log;
 mod render;
+#[cfg(feature = "server")]
+mod serve;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -21,6 +25,9 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run the service
+    #[cfg(feature = "server")]
+    Serve(Box<serve::Args>),
     /// Render documents to manifests, with no server
     Render(render::Args),
     /// Render, and print each field with the place that set it
@@ -42,6 +49,8 @@ enum Failure {
 
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        #[cfg(feature = "server")]
+        Command::Serve(args) => serve::run(*args),
         Command::Render(args) => render::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::Completions(args) => completions::run(&args),

@@ -1,0 +1,106 @@
+//! `manifestry serve`
+
+use std::io;
+use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
+use std::time::Duration;
+
+use tracing_subscriber::filter::Targets;
+
+use super::Failure;
+use super::log::{self, LogFormat};
+use crate::http;
+use crate::service::Service;
+use crate::store::DatabaseUrl;
+use crate::value::limits::STACK_BYTES;
+
+/// Not a flag, since any user of a machine can read those.
+const ADMIN_TOKEN: &str = "MANIFESTRY_ADMIN_TOKEN";
+const CLOSING_TIME: Duration = Duration::from_secs(3);
+
+#[derive(clap::Args)]
+#[command(after_help = "Set MANIFESTRY_ADMIN_TOKEN to require tokens, and to listen on more than loopback.")]
+pub struct Args {
+    /// The address to listen on; port 0 takes any that is free
+    #[arg(long, env = "MANIFESTRY_LISTEN", default_value = "127.0.0.1:8080", value_name = "HOST:PORT")]
+    listen: String,
+    /// sqlite://FILE or postgres://USER:PASSWORD@HOST/NAME
+    #[arg(
+        long,
+        env = "MANIFESTRY_DATABASE",
+        hide_env_values = true,
+        default_value = "sqlite://manifestry.db",
+        value_name = "URL"
+    )]
+    database: String,
+    /// What to log: a level, or a list such as `info,request=off`
+    #[arg(long, env = "MANIFESTRY_LOG", default_value = "info,actix_server=warn,sqlx=warn", value_name = "FILTER")]
+    log: Targets,
+    /// How to write the log, which goes to stderr
+    #[arg(long, env = "MANIFESTRY_LOG_FORMAT", value_enum, default_value = "text", value_name = "FORMAT")]
+    log_format: LogFormat,
+}
+
+pub fn run(args: Args) -> Result<(), Failure> {
+    // Parsed here because clap would repeat a malformed URL, with its password.
+    let database: DatabaseUrl = args.database.parse().map_err(Failure::Usage)?;
+    let addresses = args.listen.to_socket_addrs().map(Vec::from_iter);
+    let addresses = addresses
+        .map_err(|error| Failure::Usage(format!("cannot listen on {:?}: {error}; write HOST:PORT", args.listen)))?;
+    log::start(args.log, args.log_format);
+
+    let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build();
+    let runtime = runtime.map_err(|error| Failure::Other(format!("cannot start: {error}")))?;
+    let outcome = runtime.block_on(serve(&database, &addresses));
+    runtime.shutdown_background();
+    log::flush();
+    outcome
+}
+
+async fn serve(database: &DatabaseUrl, addresses: &[SocketAddr]) -> Result<(), Failure> {
+    let admin_token = std::env::var_os(ADMIN_TOKEN).map(|token| token.to_string_lossy().trim().to_owned());
+    let service =
+        Service::open(database, admin_token.as_deref().filter(|token| !token.is_empty())).await.map_err(failure)?;
+    let exposed = addresses.iter().find(|address| !address.ip().to_canonical().is_loopback());
+    if let Some(address) = exposed
+        && service.is_open().await.map_err(failure)?
+    {
+        let advice = format!(
+            "without tokens, anyone who reaches {address} could write; set {ADMIN_TOKEN} or listen on loopback"
+        );
+        return Err(Failure::Usage(advice));
+    }
+
+    let listener = TcpListener::bind(addresses);
+    let listener = listener.map_err(|error| Failure::Other(format!("cannot listen on {}: {error}", addresses[0])))?;
+    let address = listener.local_addr().map_err(failure)?;
+    let server = http::run(service.clone(), listener, stop_signal().map_err(failure)?).map_err(failure)?;
+    super::print(format!("listening on http://{address}\n").as_bytes())?;
+    tracing::info!(%address, %database, "started");
+
+    server.await.map_err(failure)?;
+    let _ = tokio::time::timeout(CLOSING_TIME, service.close()).await;
+    tracing::info!("stopped");
+    Ok(())
+}
+
+/// The handlers are in place when this returns, before anyone is told that the server is up.
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()> + use<>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> io::Result<impl Future<Output = ()> + use<>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
+}
+
+fn failure(error: impl ToString) -> Failure {
+    Failure::Other(error.to_string())
+}

@@ -1,0 +1,37 @@
+apiVersion: manifestry/v1
+kind: Component
+metadata: {name: scratch}
+spec:
+  workload: {apiVersion: v1, kind: ServiceAccount}
+---
+apiVersion: manifestry/v1
+kind: ParameterSet
+metadata: {name: scratch}
+spec:
+  values: {greeting: Hi}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: scratch}
+data: {region: us-east-1}
+---
+apiVersion: manifestry/v1
+kind: ApplicationConfiguration
+metadata: {name: scratch}
+spec:
+  components:
+    - componentName: greeter
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: scratches.demo.example.com}
+spec:
+  group: demo.example.com
+  names: {kind: Scratch, plural: scratches}
+  scope: Namespaced
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema: {type: object}

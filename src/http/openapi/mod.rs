@@ -1,0 +1,59 @@
+//! The OpenAPI document, and the browser for it at `/docs/`.
+
+mod content;
+mod operation;
+
+use std::sync::LazyLock;
+
+use actix_web::{HttpResponse, web};
+use serde_json::{Map, Value, json};
+use utoipa::{PartialSchema, ToSchema};
+use utoipa_swagger_ui::{Config, SwaggerUi};
+
+use super::problem::Problem;
+
+pub fn mount(config: &mut web::ServiceConfig) {
+    static TEXT: LazyLock<String> = LazyLock::new(|| format!("{:#}\n", document()));
+    // Without `validator_url`, the page would send the document's address to swagger.io.
+    let browser = Config::new(["../openapi.json"]).validator_url("none").use_base_layout().try_it_out_enabled(true);
+    config
+        .route(
+            "/openapi.json",
+            web::get().to(async || HttpResponse::Ok().content_type("application/json").body(TEXT.as_str())),
+        )
+        .service(web::redirect("/docs", "/docs/"))
+        .service(SwaggerUi::new("/docs/{file:.*}").config(browser));
+}
+
+fn document() -> Value {
+    let mut derived = vec![(Problem::name().into(), Problem::schema())];
+    Problem::schemas(&mut derived);
+    let mut paths = Map::new();
+    for endpoint in super::api().endpoints {
+        let described = operation::complete(&endpoint, json!((endpoint.describe)(&mut derived)));
+        paths.entry(&endpoint.path).or_insert(json!({}))[endpoint.method.as_str().to_lowercase()] = described;
+    }
+    let mut schemas = content::schemas();
+    schemas.extend(derived.into_iter().map(|(name, schema)| (name, json!(schema))));
+    schemas.sort_keys();
+
+    json!({
+        "openapi": "3.1.0",
+        "info": {
+            "title": "Manifestry",
+            "version": env!("CARGO_PKG_VERSION"),
+            "description": include_str!("introduction.md"),
+            "license": {"name": env!("CARGO_PKG_LICENSE"), "identifier": env!("CARGO_PKG_LICENSE")},
+        },
+        "security": [{"bearer": []}, {"basic": []}],
+        "paths": paths,
+        "components": {
+            "schemas": schemas,
+            "responses": operation::problems(),
+            "securitySchemes": {
+                "bearer": {"type": "http", "scheme": "bearer"},
+                "basic": {"type": "http", "scheme": "basic", "description": "Any user name, with the token as password"},
+            },
+        },
+    })
+}

@@ -1,0 +1,93 @@
+//! What a handler's own description leaves out, because its path and method already say it.
+
+use actix_web::http::Method;
+use serde_json::{Map, Value, json};
+
+use super::content;
+use crate::http::api::Endpoint;
+use crate::http::problem;
+use crate::model::Kind;
+
+/// A response with one of these statuses and no description of its own stands for the shared one.
+const PROBLEMS: [(&str, &str, &str); 10] = [
+    ("400", "Malformed", "The request is malformed, or a document has a `syntax` error"),
+    ("401", "Unauthenticated", "The token is missing, unknown, expired or revoked"),
+    ("403", "Forbidden", "The token lacks the permission, or the request comes from another site"),
+    ("404", "NotFound", "There is no such thing"),
+    ("409", "Conflict", "It is in use, or conflicts with what is stored"),
+    ("410", "Erased", "It has been erased"),
+    ("412", "PreconditionFailed", "The document is not at the revision that the request expects"),
+    ("413", "TooLarge", "The body is larger than the limit"),
+    ("422", "Unprocessable", "The documents are invalid or do not render"),
+    ("503", "Unavailable", "The server is overloaded or cannot reach its database; see `Retry-After`"),
+];
+
+pub fn problems() -> Map<String, Value> {
+    let content = json!({problem::CONTENT_TYPE: {"schema": content::reference("Problem")}});
+    PROBLEMS
+        .iter()
+        .map(|(_, name, text)| (name.to_string(), json!({"description": text, "content": content})))
+        .collect()
+}
+
+pub fn complete(endpoint: &Endpoint, mut operation: Value) -> Value {
+    let handler = operation["operationId"].as_str().unwrap_or_default().to_owned();
+    content::add(endpoint, &handler, &mut operation);
+    if let Some(kind) = endpoint.kind.filter(|_| endpoint.is_one_of_several) {
+        let (singular, plural) = words(kind);
+        operation["operationId"] = format!("{singular}_{handler}").into();
+        if operation["tags"] == json!([]) {
+            operation["tags"] = json!([plural]);
+        }
+    }
+
+    let mut parameters = path_parameters(endpoint, &handler);
+    parameters.extend(operation["parameters"].as_array().into_iter().flatten().cloned());
+    operation["parameters"] = parameters.into();
+
+    let implied = [
+        (operation.get("security").is_none(), &["400", "401", "403", "503"][..]),
+        (endpoint.path.contains('{'), &["404"]),
+        (matches!(endpoint.method, Method::POST | Method::PUT), &["413"]),
+    ];
+    let implied =
+        Vec::from_iter(implied.into_iter().filter(|(applies, _)| *applies).flat_map(|(_, statuses)| statuses));
+    if let Some(responses) = operation["responses"].as_object_mut() {
+        for (status, name, _) in PROBLEMS {
+            if responses.get(status).map_or(implied.contains(&&status), |own| own.get("content").is_none()) {
+                responses.insert(status.into(), json!({"$ref": format!("#/components/responses/{name}")}));
+            }
+        }
+        responses.sort_keys();
+    }
+    operation
+}
+
+fn words(kind: Kind) -> (&'static str, &'static str) {
+    match kind {
+        Kind::Component => ("component", "Components"),
+        Kind::ParameterSet => ("parameter_set", "Parameter sets"),
+        Kind::Application => ("application", "Applications"),
+        Kind::ConfigMap => ("config_map", "ConfigMaps"),
+        Kind::Crd => ("crd", "CRDs"),
+    }
+}
+
+fn path_parameters(endpoint: &Endpoint, handler: &str) -> Vec<Value> {
+    let describe = |name: &str| {
+        let (description, schema, example) = match name {
+            "namespace" => {
+                let schema = json!({"type": "string", "maxLength": 63, "pattern": "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"});
+                ("The namespace", schema, json!("demo"))
+            }
+            "revision" => ("The revision's number", json!({"type": "integer", "minimum": 1}), json!(1)),
+            "number" => {
+                let schema = json!({"type": "string", "pattern": "^([0-9]+|latest)$"});
+                ("The record's number, or `latest`", schema, json!("latest"))
+            }
+            _ => ("The name", content::reference("Name"), json!(content::example_name(endpoint, handler))),
+        };
+        json!({"name": name, "in": "path", "required": true, "description": description, "schema": schema, "example": example})
+    };
+    endpoint.path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}')).map(describe).collect()
+}

@@ -1,0 +1,102 @@
+//! The one place where errors become HTTP.
+
+use std::fmt;
+
+use actix_web::http::{StatusCode, header};
+use actix_web::{HttpResponse, ResponseError};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::model::Diagnostic;
+use crate::service::{AppliedRender, Error};
+use crate::value::Code;
+
+pub const CONTENT_TYPE: &str = "application/problem+json";
+
+/// An error, as RFC 9457 describes.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Problem {
+    /// Always `about:blank`: the `code` of each error says what kind it is.
+    r#type: &'static str,
+    title: &'static str,
+    status: u16,
+    detail: String,
+    errors: Vec<Diagnostic>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<Diagnostic>,
+    /// In a dry run, what would become of the applications that would not break.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    renders: Vec<AppliedRender>,
+}
+
+impl Problem {
+    pub fn new(status: StatusCode, code: Code, detail: String) -> Problem {
+        Problem {
+            r#type: "about:blank",
+            title: status.canonical_reason().unwrap_or_default(),
+            status: status.as_u16(),
+            errors: vec![Diagnostic::new(code, &detail)],
+            detail,
+            warnings: Vec::new(),
+            renders: Vec::new(),
+        }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.detail)
+    }
+}
+
+impl ResponseError for Problem {
+    fn status_code(&self) -> StatusCode {
+        StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR)
+    }
+
+    fn error_response(&self) -> HttpResponse {
+        let mut response = HttpResponse::build(self.status_code());
+        match self.status_code() {
+            StatusCode::UNAUTHORIZED => response
+                .append_header((header::WWW_AUTHENTICATE, r#"Bearer realm="manifestry""#))
+                .append_header((header::WWW_AUTHENTICATE, r#"Basic realm="manifestry""#)),
+            StatusCode::SERVICE_UNAVAILABLE => response.insert_header((header::RETRY_AFTER, 1)),
+            _ => &mut response,
+        };
+        response.content_type(CONTENT_TYPE).json(self)
+    }
+}
+
+impl ResponseError for Error {
+    fn status_code(&self) -> StatusCode {
+        match self {
+            Error::Malformed(_) => StatusCode::BAD_REQUEST,
+            Error::Unauthenticated(_) => StatusCode::UNAUTHORIZED,
+            Error::Forbidden(_) => StatusCode::FORBIDDEN,
+            Error::NotFound(_) => StatusCode::NOT_FOUND,
+            Error::InUse(_) | Error::Conflict(_) => StatusCode::CONFLICT,
+            Error::Erased(_) => StatusCode::GONE,
+            Error::PreconditionFailed(_) => StatusCode::PRECONDITION_FAILED,
+            Error::TooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
+            Error::Rejected(it) if it.report.errors.iter().any(|error| error.code == Code::Syntax) => {
+                StatusCode::BAD_REQUEST
+            }
+            Error::Rejected(_) => StatusCode::UNPROCESSABLE_ENTITY,
+            Error::Store(_) if self.code() == Code::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+            Error::Store(_) | Error::Internal => StatusCode::INTERNAL_SERVER_ERROR,
+        }
+    }
+
+    fn error_response(&self) -> HttpResponse {
+        let mut problem = Problem::new(self.status_code(), self.code(), self.to_string());
+        if let Error::Rejected(rejection) = self {
+            problem.errors.clone_from(&rejection.report.errors);
+            problem.warnings.clone_from(&rejection.report.warnings);
+            problem.renders.clone_from(&rejection.renders);
+        }
+        if self.status_code().is_server_error() {
+            tracing::error!(error = problem.detail, "a request failed");
+        }
+        problem.error_response()
+    }
+}

@@ -1,0 +1,38 @@
+//! Putting the application together, and running it until it is told to stop.
+
+use std::io;
+use std::net::TcpListener;
+use std::sync::Arc;
+
+use actix_web::dev::Server;
+use actix_web::middleware::from_fn;
+use actix_web::{App, HttpRequest, HttpResponse, HttpServer, web};
+
+use super::{guard, openapi, request_log};
+use crate::service::{Error, Result, Service};
+
+/// How long requests in progress may take to finish after `stop`.
+const GRACE_SECONDS: u64 = 25;
+
+pub fn run(
+    service: Arc<Service>,
+    listener: TcpListener,
+    stop: impl Future<Output = ()> + Send + 'static,
+) -> io::Result<Server> {
+    let service = web::Data::from(service);
+    let app = move || {
+        App::new()
+            .app_data(service.clone())
+            .wrap(from_fn(guard::refuse_other_sites))
+            .wrap(from_fn(request_log::log))
+            .configure(|config| super::api().mount(config))
+            .configure(openapi::mount)
+            .default_service(web::to(no_route))
+    };
+    let server = HttpServer::new(app).tcp_nodelay(true).shutdown_signal(stop).shutdown_timeout(GRACE_SECONDS);
+    Ok(server.listen(listener)?.run())
+}
+
+async fn no_route(request: HttpRequest) -> Result<HttpResponse> {
+    Err(Error::NotFound(format!("there is nothing at {}; /docs/ lists the routes", request.path())))
+}

@@ -1,0 +1,86 @@
+//! Where each field of a record came from. Origins are not stored: the recorded inputs are rendered again.
+
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::page::Cursor;
+use super::{Caller, Error, Paging, Result, Service, Which, masking, records};
+use crate::model::{DocumentKey, Permission};
+use crate::render::{self, ExplainFilter, ExplainedField, ExplainedLine, Manifests};
+use crate::value::Path;
+
+#[derive(Clone, Debug, Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct FieldFilter {
+    /// Only the objects of this `Kind/name` or `Kind`.
+    pub object: Option<String>,
+    /// Only the fields at or below this path.
+    pub path: Option<String>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct ExplainedRecord {
+    pub items: Vec<ExplainedField>,
+    #[schema(required)]
+    pub next: Option<String>,
+    /// False if this version renders the record's inputs differently; the fields are then those of today's render.
+    pub identical: bool,
+}
+
+impl Service {
+    /// Every page costs a render, so without a limit there is only one.
+    pub async fn explain(
+        &self,
+        caller: &Caller,
+        key: &DocumentKey,
+        which: Which,
+        filter: FieldFilter,
+        paging: &Paging,
+    ) -> Result<ExplainedRecord> {
+        caller.require_on(Permission::Read, key)?;
+        let path = filter.path.as_deref().map(Path::parse).transpose();
+        let path = path.map_err(|fault| Error::Malformed(format!("in `path`, {fault}")))?;
+        let filter = ExplainFilter { object: filter.object, path };
+        let skipped = paging.after::<u32>()?.unwrap_or(0) as usize;
+        let limit = if paging.limit.is_some() { paging.limit()? } else { usize::MAX };
+
+        let (tree, identical) = self.tree_with_origins(caller, key, which).await?;
+        let caller = caller.clone();
+        let explain = move || {
+            let mut fields = render::explain(&tree, &filter).into_iter().skip(skipped);
+            let mut items = Vec::from_iter(fields.by_ref().take(limit));
+            items.iter_mut().for_each(|field| masking::explained(&caller, field));
+            let next = fields.next().map(|_| ((skipped + items.len()) as u64).encode());
+            ExplainedRecord { items, next, identical }
+        };
+        self.compute.run(explain).await
+    }
+
+    /// The masked manifests line by line, and whether they are still rendered as recorded.
+    pub async fn explain_lines(
+        &self,
+        caller: &Caller,
+        key: &DocumentKey,
+        which: Which,
+    ) -> Result<(Vec<ExplainedLine>, bool)> {
+        caller.require_on(Permission::Read, key)?;
+        let (tree, identical) = self.tree_with_origins(caller, key, which).await?;
+        let caller = caller.clone();
+        let explain = move || {
+            let mut lines = render::explain_lines(&tree);
+            lines
+                .iter_mut()
+                .filter_map(|line| line.field.as_mut())
+                .for_each(|field| masking::explained(&caller, field));
+            (lines, identical)
+        };
+        self.compute.run(explain).await
+    }
+
+    async fn tree_with_origins(&self, caller: &Caller, key: &DocumentKey, which: Which) -> Result<(Manifests, bool)> {
+        let db = &mut self.db().await?;
+        let record = records::find_intact(db, key, which).await?;
+        let rendered = self.render_again(db, &record).await.map_err(|error| masking::error(caller, error))?;
+        Ok((rendered.tree.ok_or(Error::Internal)?, rendered.content.manifests.digest == record.digest))
+    }
+}

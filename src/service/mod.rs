@@ -1,0 +1,103 @@
+//! The use cases, a file each. Every one takes the [`Caller`] and asks it for permission before anything else.
+
+mod access;
+mod apply;
+mod authenticate;
+mod catalog;
+mod compute;
+mod delete;
+mod dependents;
+mod diff;
+mod documents;
+mod erase;
+mod error;
+mod events;
+mod explain;
+mod fetches;
+mod manifests;
+mod masking;
+mod page;
+mod parsed;
+mod preview;
+mod propagate;
+mod records;
+mod render_now;
+mod rendering;
+mod replay;
+mod rollback;
+mod tokens;
+mod write;
+
+use std::sync::Arc;
+
+pub use access::{Caller, Scope};
+pub use apply::{Applied, AppliedDocument, AppliedRender, ApplyResult, Precondition};
+pub use dependents::Dependent;
+pub use diff::{InputChange, RecordDiff};
+pub use documents::{DocumentSummary, DocumentText};
+pub use error::{Error, Rejection, Result};
+pub use events::{EventFilter, Order};
+pub use explain::{ExplainedRecord, FieldFilter};
+pub use manifests::{Format, Pull};
+pub use page::{Page, Paging};
+pub use preview::{Preview, PreviewOptions};
+pub use records::{FullRecord, Which};
+pub use replay::Replay;
+pub use rollback::{HeldRecord, Rollback};
+pub use tokens::{IssuedToken, NewToken};
+pub use write::WriteOptions;
+
+use crate::store::{Connection, Database, DatabaseUrl, HeadReader, OpenError, Writer};
+
+const READ_CONNECTIONS: u32 = 8;
+
+pub struct Service {
+    readers: Database,
+    /// The writer's connection and the head reader's, which no number of reads can take from them.
+    reserved: [Database; 2],
+    writer: Writer,
+    head: HeadReader,
+    compute: compute::Compute,
+    gate: authenticate::Gate,
+    parsed: parsed::ParsedCache,
+    polls: manifests::PollCache,
+    fetches: fetches::FetchLog,
+}
+
+impl Service {
+    /// Migrates the database, and starts the background tasks on the current runtime.
+    pub async fn open(url: &DatabaseUrl, admin_token: Option<&str>) -> Result<Arc<Service>, OpenError> {
+        url.migrate().await?;
+        let (writing, watching) = (Database::new(url, 1), Database::new(url, 1));
+        let writer = Writer::start(writing.clone());
+        Ok(Arc::new(Service {
+            readers: Database::new(url, READ_CONNECTIONS),
+            head: HeadReader::start(watching.clone()),
+            reserved: [writing, watching],
+            fetches: fetches::FetchLog::start(writer.clone()),
+            writer,
+            compute: compute::Compute::new(),
+            gate: authenticate::Gate::new(admin_token),
+            parsed: parsed::ParsedCache::new(),
+            polls: manifests::PollCache::new(),
+        }))
+    }
+
+    /// Succeeds if the database answers.
+    pub async fn check_ready(&self) -> Result<()> {
+        self.head.read().await?;
+        Ok(())
+    }
+
+    /// Saves what is still in memory, and lets go of the database.
+    pub async fn close(&self) {
+        self.fetches.flush().await;
+        for database in self.reserved.iter().chain([&self.readers]) {
+            database.close().await;
+        }
+    }
+
+    async fn db(&self) -> Result<Connection> {
+        Ok(self.readers.connection().await?)
+    }
+}

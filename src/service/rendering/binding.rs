@@ -1,0 +1,167 @@
+//! A job with every reference tied to a revision: all that the engine needs, and all that the record names.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use super::{Content, Job, Rendered};
+use crate::model::{Diagnostic, DocumentKey, GroupKind, RecordInput, Reference, Report, Revision};
+use crate::render::{self, Input, Library, Manifests, Options};
+use crate::service::catalog::Catalog;
+use crate::service::error::failure;
+use crate::service::{Result, Service};
+use crate::store::Connection;
+use crate::value::Code;
+
+type Found = (Arc<Revision>, Arc<Input>);
+
+pub(super) struct Binding {
+    subject: Arc<Revision>,
+    application: Arc<Input>,
+    documents: HashMap<(DocumentKey, Option<u32>), Arc<Input>>,
+    inputs: Vec<RecordInput>,
+    /// By `Kind.group`. A `None` was looked for and is absent.
+    definitions: BTreeMap<String, Option<Found>>,
+    /// Whether it may read definitions beyond those it has.
+    follows_definitions: bool,
+    keep_tree: bool,
+}
+
+pub(super) struct Attempt {
+    pub custom_kinds: Vec<String>,
+    report: Report,
+    output: Option<(Content, Option<Manifests>)>,
+}
+
+pub(super) async fn bind_all(
+    service: &Service,
+    db: &mut Connection,
+    catalog: &mut Catalog,
+    jobs: &[Job],
+) -> Result<Vec<Result<Binding, Report>>> {
+    // The applications themselves, and whatever is already known to be needed.
+    let following = || jobs.iter().filter(|job| job.recorded_inputs().is_none());
+    catalog.load_current(db, following().map(|job| job.key.clone()).collect()).await?;
+    catalog.load_revisions(db, jobs.iter().flat_map(Job::recorded_revisions).collect()).await?;
+    let subjects = jobs.iter().filter_map(|job| job.own_revision(catalog).cloned()).collect();
+    catalog.load_inputs(service, db, subjects).await?;
+    service.load_definitions(db, catalog, following().flat_map(|job| job.likely_kinds.clone()).collect()).await?;
+
+    // What they refer to.
+    let applications = Vec::from_iter(jobs.iter().map(|job| application(job, catalog)));
+    let (mut keys, mut pins, mut references) = (HashSet::new(), HashSet::new(), Vec::new());
+    for (job, (_, application)) in jobs.iter().zip(&applications).filter_map(|(job, it)| Some((job, it.as_ref().ok()?)))
+    {
+        for reference in application.document.references() {
+            keys.extend(job.needs_current(&reference.key).then(|| reference.key.clone()));
+            pins.extend(reference.revision.map(|number| (reference.key.clone(), number)));
+            references.push((job, reference));
+        }
+    }
+    catalog.load_current(db, keys).await?;
+    catalog.load_revisions(db, pins).await?;
+    let chosen = references.into_iter().filter_map(|(job, reference)| job.choose(reference, catalog));
+    let chosen = chosen.chain(jobs.iter().flat_map(|job| recorded_definitions(job, catalog))).cloned().collect();
+    catalog.load_inputs(service, db, chosen).await?;
+
+    let bind = |(job, application): (&Job, Result<_, Report>)| Binding::new(job, application?, catalog);
+    Ok(jobs.iter().zip(applications).map(bind).collect())
+}
+
+fn application(job: &Job, catalog: &Catalog) -> Result<Found, Report> {
+    let absent = || failure(Diagnostic::new(Code::NotFound, format!("there is no {}", job.key)));
+    let subject = job.own_revision(catalog).ok_or_else(absent)?;
+    let own = catalog.input(subject).clone()?;
+    Ok((subject.clone(), job.body.as_ref().map_or(own, |(_, body)| body.clone())))
+}
+
+fn recorded_definitions<'c>(job: &Job, catalog: &'c Catalog) -> impl Iterator<Item = &'c Arc<Revision>> {
+    let revisions = job.recorded_revisions().filter_map(|(key, number)| catalog.revision(&key, number));
+    revisions.filter(|revision| revision.defines.is_some())
+}
+
+impl Binding {
+    fn new(job: &Job, (subject, application): Found, catalog: &Catalog) -> Result<Binding, Report> {
+        let mut inputs = IndexSet::from([RecordInput::present(&subject, false)]);
+        inputs.extend(job.body.as_ref().map(|(digest, _)| RecordInput::body(&job.key, *digest)));
+        let mut documents = HashMap::new();
+        for reference in application.document.references() {
+            let Some(revision) = job.choose(reference, catalog) else {
+                inputs.insert(RecordInput::absent(&reference.key));
+                continue;
+            };
+            documents.insert((reference.key.clone(), reference.revision), catalog.input(revision).clone()?);
+            inputs.insert(RecordInput::present(revision, reference.revision.is_some()));
+        }
+
+        let mut binding = Binding {
+            subject,
+            application,
+            documents,
+            inputs: inputs.into_iter().collect(),
+            definitions: BTreeMap::new(),
+            follows_definitions: job.recorded_inputs().is_none(),
+            keep_tree: job.keep_tree,
+        };
+        binding.resolve_kinds(catalog, &job.likely_kinds)?;
+        for revision in recorded_definitions(job, catalog) {
+            let definition = (revision.clone(), catalog.input(revision).clone()?);
+            binding.definitions.extend(revision.defines.clone().map(|kind| (kind, Some(definition))));
+        }
+        Ok(binding)
+    }
+
+    pub fn unresolved<'k>(&self, kinds: &'k [String]) -> impl Iterator<Item = &'k String> {
+        kinds.iter().filter(|kind| self.follows_definitions && !self.definitions.contains_key(*kind))
+    }
+
+    /// Takes the definitions of `kinds` from the catalog, and says whether any was new.
+    pub fn resolve_kinds(&mut self, catalog: &Catalog, kinds: &[String]) -> Result<bool, Report> {
+        let mut found = false;
+        for kind in Vec::from_iter(self.unresolved(kinds)) {
+            let definition = match catalog.definition(kind).flatten() {
+                Some(revision) => Some((revision.clone(), catalog.input(revision).clone()?)),
+                None => None,
+            };
+            found |= definition.is_some();
+            self.definitions.insert(kind.clone(), definition);
+        }
+        Ok(found)
+    }
+
+    pub fn render(&self) -> Attempt {
+        let outcome = render::application(&self.application, self, &Options::default());
+        let mut custom_kinds = Vec::from_iter(outcome.custom_kinds.iter().map(definition_name));
+        custom_kinds.sort();
+        custom_kinds.dedup();
+        let pack = |tree: Manifests| (Content::pack(&tree, &outcome.report), self.keep_tree.then_some(tree));
+        Attempt { custom_kinds, output: outcome.manifests.map(pack), report: outcome.report }
+    }
+
+    pub fn conclude(self, attempt: Attempt) -> Result<Rendered, Report> {
+        let Some((content, tree)) = attempt.output else { return Err(attempt.report) };
+        let mut inputs = self.inputs;
+        inputs.extend(attempt.custom_kinds.iter().map(|kind| match self.definitions.get(kind) {
+            Some(Some((revision, _))) => RecordInput::present(revision, false),
+            _ => RecordInput::absent_crd(kind),
+        }));
+        Ok(Rendered { subject: self.subject, inputs, content, warnings: attempt.report.warnings, tree })
+    }
+}
+
+/// How records and the store name a custom kind.
+pub fn definition_name(kind: &GroupKind) -> String {
+    // Postgres cannot keep a NUL, and a template can compute one.
+    format!("{}.{}", kind.kind, kind.group).replace('\0', "\\0")
+}
+
+impl Library for Binding {
+    fn document(&self, reference: &Reference) -> Option<&Input> {
+        self.documents.get(&(reference.key.clone(), reference.revision)).map(Arc::as_ref)
+    }
+
+    fn crd(&self, kind: &GroupKind) -> Option<&Input> {
+        self.definitions.get(&definition_name(kind))?.as_ref().map(|(_, input)| input.as_ref())
+    }
+}

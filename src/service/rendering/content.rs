@@ -1,0 +1,56 @@
+//! The two blobs of a record.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Details, Digest, Record, Report};
+use crate::render::Manifests;
+use crate::store::blobs::Blob;
+use crate::store::{Error, Result};
+
+#[derive(Clone)]
+pub struct Content {
+    pub manifests: Blob,
+    pub details: Blob,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredDetails {
+    #[serde(flatten)]
+    pub details: Details,
+    /// Which scalars of the manifests are secret, which their text alone does not say.
+    secrets: Vec<u32>,
+}
+
+impl StoredDetails {
+    pub fn unpack(blob: &Blob) -> Result<StoredDetails> {
+        serde_json::from_slice(&blob.unpack()?)
+            .map_err(|_| Error::Corrupt(format!("{} is not a record's details", blob.digest)))
+    }
+}
+
+impl Content {
+    pub(super) fn pack(manifests: &Manifests, report: &Report) -> Content {
+        let Report { warnings, conversions, .. } = report.clone().in_revisions();
+        let details = Details { objects: manifests.object_ids(), conversions, warnings };
+        let details = serde_json::to_vec(&StoredDetails { details, secrets: manifests.secret_marks() });
+        Content {
+            manifests: Blob::pack(manifests.yaml().as_bytes()),
+            details: Blob::pack(&details.expect("details have only string keys")),
+        }
+    }
+
+    /// `None` if the record has been erased.
+    pub fn of(record: &Record, blobs: &HashMap<Digest, Blob>) -> Option<Content> {
+        let blob = |digest| blobs.get(digest).filter(|_| !record.erased).cloned();
+        Some(Content { manifests: blob(&record.digest)?, details: blob(&record.details)? })
+    }
+
+    /// The manifests, with their secrets marked again.
+    pub fn tree(&self) -> Result<Manifests> {
+        let secrets = StoredDetails::unpack(&self.details)?.secrets;
+        Manifests::from_record(&self.manifests.unpack_text()?, &secrets)
+            .map_err(|_| Error::Corrupt(format!("{} is not YAML", self.manifests.digest)))
+    }
+}

@@ -1,0 +1,31 @@
+mod app;
+mod client;
+mod database;
+pub mod documents;
+
+pub use app::TestApp;
+pub use client::{Answer, Client};
+pub use database::{Backend, TestDatabase};
+
+/// Makes the tests `NAME::sqlite` and `NAME::postgres` of each `fn NAME(Backend)`.
+///
+/// Without `MANIFESTRY_TEST_POSTGRES`, the second kind does nothing, and the run says "skipping the Postgres tests".
+macro_rules! on_both_databases {
+    ($($name:ident),* $(,)?) => {
+        $(mod $name {
+            use crate::support::Backend;
+
+            #[test]
+            fn sqlite() {
+                super::$name(Backend::Sqlite);
+            }
+
+            #[test]
+            fn postgres() {
+                if let Some(backend) = Backend::postgres() {
+                    super::$name(backend);
+                }
+            }
+        })*
+    };
+}
