@@ -1,0 +1,146 @@
+"""What every comparison uses: a row of the table, timing of commands and of load, and checks of equal output."""
+
+import json
+import re
+import shlex
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from os import cpu_count
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+ROOT = Path(__file__).resolve().parent.parent
+WEB = ROOT / "examples/web/component.yaml"
+
+Command = Sequence[str | Path]
+
+
+@dataclass
+class Row:
+    work: str
+    ours: str
+    beside: str = ""
+    result: str = ""
+    target: str = ""
+    met: bool | None = None
+
+
+def at_least(work: str, ours: str, beside: str, ratio: float, target: float) -> Row:
+    return Row(work, ours, beside, times(ratio), f"≥ {times(target)}", ratio >= target)
+
+
+def at_most(work: str, ours: str, beside: str, ratio: float, target: float) -> Row:
+    return Row(work, ours, beside, times(ratio), f"≤ {times(target)}", ratio <= target)
+
+
+def times(ratio: float) -> str:
+    return f"{ratio:.0f}×" if ratio >= 100 else f"{ratio:.3g}×"
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
+
+
+@dataclass
+class Bench:
+    binary: Path
+    scratch: Path
+    kube_prometheus: Path
+    seconds: int
+
+    def folder(self) -> Path:
+        folder = Path(tempfile.mkdtemp(dir=self.scratch))
+        folder.chmod(0o755)
+        return folder
+
+    def file(self, content: str | bytes) -> Path:
+        path = self.folder() / "file"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    @cached_property
+    def chart(self) -> Path:
+        output(["helm", "create", self.scratch / "web"])
+        return self.scratch / "web"
+
+    def helm(self, release: str, *more: str) -> Command:
+        return ["helm", "template", release, self.chart, "--skip-tests", *more]
+
+    def median_seconds(self, command: Command, runs: int) -> float:
+        report = self.file("")
+        line = shlex.join(map(str, command))
+        output(["hyperfine", "-N", "--warmup", str(1 + runs // 10), "--runs", str(runs), "--export-json", report, line])
+        return float(json.loads(report.read_text())["results"][0]["median"])
+
+    def peak_megabytes(self, command: Command) -> float:
+        report = self.file("")
+        output(["time", "-f", "%M", "-o", report, *command])
+        return int(report.read_text()) * 1024 / 1e6
+
+    def rate(self, url: str, connections: int, headers: dict[str, str], script: str = "") -> float:
+        """Requests a second, every one of which must succeed."""
+        flags = [flag for name, value in headers.items() for flag in ("-H", f"{name}: {value}")]
+        load = ["-t1", f"-c{connections}", f"-d{self.seconds}s", "--timeout", "10s", "-s", str(self.file(script))]
+        report = output(["wrk", *load, *flags, url]).decode()
+        found = re.search(r"Requests/sec:\s+([\d.]+)", report)
+        if found is None or "Non-2xx" in report or "Socket errors" in report:
+            raise SystemExit(f"requests to {url} failed:\n{report}")
+        return float(found[1])
+
+
+def output(command: Command) -> bytes:
+    run = subprocess.run(command, capture_output=True)
+    if run.returncode != 0:
+        raise SystemExit(f"{shlex.join(map(str, command))} failed:\n{run.stderr.decode()[-2000:]}")
+    return run.stdout
+
+
+def timed(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def run_on_every_core(commands: list[Command]) -> tuple[float, list[bytes]]:
+    start = time.perf_counter()
+    with ThreadPoolExecutor(cpu_count()) as pool:
+        outputs = list(pool.map(output, commands))
+    return time.perf_counter() - start, outputs
+
+
+class Loader(yaml.CSafeLoader):
+    """PyYAML has no value for a plain `=`, which kustomize writes."""
+
+
+Loader.add_constructor("tag:yaml.org,2002:value", lambda _, node: node.value)
+
+
+def require_same_objects(ours: bytes, theirs: bytes) -> None:
+    """Apart from their order, and the two labels by which Helm names itself."""
+
+    def without_helm(value: Any) -> Any:
+        if isinstance(value, dict):
+            own = ("helm.sh/chart", "app.kubernetes.io/managed-by")
+            return {key: without_helm(item) for key, item in value.items() if key not in own}
+        return [without_helm(item) for item in value] if isinstance(value, list) else value
+
+    def objects(text: bytes) -> list[str]:
+        return sorted(json.dumps(without_helm(each), sort_keys=True) for each in yaml.load_all(text, Loader) if each)
+
+    if not objects(ours) or objects(ours) != objects(theirs):
+        raise SystemExit("the outputs differ, so their times cannot be compared")
+
+
+def document(kind: str, name: str, spec: dict[str, Any]) -> str:
+    return json.dumps({"apiVersion": "manifestry/v1", "kind": kind, "metadata": {"name": name}, "spec": spec}) + "\n"
+
+
+def stream(*documents: str) -> str:
+    return "---\n".join(documents)

@@ -1,0 +1,55 @@
+"""A hundred times the history, written through the API, beside a short one in the same minute."""
+
+import itertools
+import statistics
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from harness import WEB, Bench, Row, at_most, document, duration, timed
+from server import APPLICATIONS, DATABASES, Server, fleet, release, serve
+
+FLEET = 1000
+ROUNDS = 500
+
+
+def fill(server: Server, records: int) -> None:
+    server.apply(WEB.read_text(), release("v0"), *fleet(FLEET))
+    for number in range(1, records // FLEET):
+        server.call("POST", "/v1/apply", release(f"v{number}"))
+
+
+def operations(server: Server) -> dict[str, Callable[[], object]]:
+    """In the order of a round. Its write leaves the poll nothing cached."""
+    call, numbers = partial(server.call_on, server.connect()), itertools.count()
+
+    def write() -> None:
+        number = next(numbers)
+        instance = {"componentName": "web", "values": {"replicaCount": number}}
+        call("POST", "/v1/apply", document("ApplicationConfiguration", f"app-{number}", {"components": [instance]}))
+
+    def lists() -> None:
+        for path in (APPLICATIONS, f"{APPLICATIONS}/app-999/renders", "/v1/renders", "/v1/events"):
+            call("GET", f"{path}?limit=10")
+
+    return {"write": write, "poll": lambda: call("GET", f"{APPLICATIONS}/app-{next(numbers)}/manifests"), "list": lists}
+
+
+def stored_bytes(server: Server) -> int:
+    """Tables and indexes, without the write-ahead log."""
+    return sum(file.stat().st_size for pattern in ("*.db", "postgres/base/*/*") for file in server.folder.glob(pattern))
+
+
+def million_records(bench: Bench) -> Iterator[Row]:
+    for database in DATABASES:
+        with serve(bench, database) as short, serve(bench, database) as long:
+            fill(long, 1_000_000)
+            fill(short, 10_000)
+            growth = (stored_bytes(long) - stored_bytes(short)) / 990_000
+            size = len(long.call("GET", f"{APPLICATIONS}/app-0/manifests"))
+            sides = [operations(long), operations(short)]
+            rounds = [[{name: timed(work) for name, work in side.items()} for side in sides] for _ in range(ROUNDS)]
+        for name in sides[0]:
+            large, small = (statistics.median(each[side][name] for each in rounds) for side in (0, 1))
+            work = f"{name} with 1,000,000 records, {database}"
+            yield at_most(work, duration(large), f"10,000 records, {duration(small)}", large / small, 1.5)
+        yield Row(f"stored for each record, {database}", f"{growth:,.0f} bytes", f"its manifests, {size:,} bytes")

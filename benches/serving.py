@@ -1,0 +1,87 @@
+"""Reads over HTTP: previews beside Helm, and polls beside nginx."""
+
+import socket
+import subprocess
+import time
+import urllib.error
+import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from harness import WEB, Bench, Row, at_least, require_same_objects, run_on_every_core
+from server import APPLICATIONS, DATABASES, fleet, release, serve
+
+NGINX = """
+daemon off; worker_processes auto; pid {folder}/pid; error_log {folder}/errors;
+events {{}}
+http {{
+  access_log off; keepalive_requests 1000000000; open_file_cache max=10; types {{}}
+  server {{ listen 127.0.0.1:{port}; root {root}; }}
+}}
+"""
+
+
+def preview(bench: Bench) -> Iterator[Row]:
+    seconds, outputs = run_on_every_core([bench.helm("web")] * 100)
+    helm = len(outputs) / seconds
+    with serve(bench) as server:
+        require_same_objects(server.call("POST", "/v1/preview", WEB.read_text()), outputs[0])
+        script = f'wrk.method = "POST"; wrk.body = io.open([[{WEB}]]):read("*a")'
+        ours = bench.rate(server.url("/v1/preview"), 8, server.admin, script)
+    work = "`POST /v1/preview` of `examples/web`"
+    yield at_least(work, f"{ours:,.0f}/s", f"Helm on every core, {helm:.0f}/s", ours / helm, 100)
+
+
+@contextmanager
+def nginx(bench: Bench, content: bytes) -> Iterator[str]:
+    file, folder = bench.file(content), bench.folder()
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    settings = bench.file(NGINX.format(folder=folder, port=port, root=file.parent))
+    process = subprocess.Popen(["nginx", "-e", str(folder / "errors"), "-c", str(settings)])
+    try:
+        time.sleep(0.5)
+        yield f"http://127.0.0.1:{port}/{file.name}"
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def fetch(url: str, headers: dict[str, str]) -> tuple[int, bytes, str]:
+    try:
+        with urllib.request.urlopen(urllib.request.Request(url, headers=headers)) as answer:
+            return answer.status, answer.read(), answer.headers["ETag"]
+    except urllib.error.HTTPError as answer:
+        return answer.code, b"", ""
+
+
+def poll_rates(bench: Bench, url: str, headers: dict[str, str], content: bytes) -> dict[int, float]:
+    status, served, etag = fetch(url, headers)
+    conditional = {**headers, "If-None-Match": etag}
+    if (status, served) != (200, content) or fetch(url, conditional)[0] != 304:
+        raise SystemExit(f"{url} does not serve the manifests with an ETag")
+    return {200: bench.rate(url, 64, headers), 304: bench.rate(url, 64, conditional)}
+
+
+def poll(bench: Bench) -> Iterator[Row]:
+    for database in DATABASES:
+        with serve(bench, database) as server:
+            server.apply(WEB.read_text(), release("v1"), *fleet(1))
+            path = f"{APPLICATIONS}/app-0/manifests"
+            content = server.call("GET", path)
+            ours = poll_rates(bench, server.url(path), server.pull_token(), content)
+        with nginx(bench, content) as url:
+            theirs = poll_rates(bench, url, {}, content)
+        for status, rate in ours.items():
+            work = f"polls with a token, {status}, 64 connections, {database}"
+            yield at_least(work, f"{rate:,.0f}/s", f"nginx, {theirs[status]:,.0f}/s", rate / theirs[status], 1 / 3)
+
+
+def idle_memory(bench: Bench) -> Iterator[Row]:
+    for database in DATABASES:
+        with serve(bench, database) as server:
+            server.apply(WEB.read_text(), release("v1"), *fleet(1))
+            server.call("GET", f"{APPLICATIONS}/app-0/manifests")
+            time.sleep(2)
+            used = server.resident_megabytes()
+        yield Row(f"idle memory after a write and a poll, {database}", f"{used:.0f} MB", "", "", "< 30 MB", used < 30)

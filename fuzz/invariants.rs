@@ -1,0 +1,23 @@
+//! What must hold for any input, beyond not panicking.
+
+use manifestry::model::ReadOptions;
+use manifestry::render::{self, Input, Manifests, Options};
+
+/// Renders `input`, and gives everything that it said apart from the manifests.
+pub fn render(input: &[u8]) -> String {
+    let loaded = render::read(input, &ReadOptions::default());
+    for Input { document, .. } in &loaded.inputs {
+        let stored = Input::from_revision(document.text(), document.key.namespace.as_ref(), 1).expect("a stored text reads back");
+        assert_eq!(stored.document.to_json(), document.to_json());
+    }
+    if loaded.report.failed() {
+        return format!("{:?}", loaded.report);
+    }
+    let outcome = render::preview(&loaded.inputs, &Options::default());
+    assert_eq!(outcome.manifests.is_none(), outcome.report.failed(), "a failure says why");
+    let Some(manifests) = outcome.manifests else { return format!("{:?}", outcome.report) };
+    let recorded = Manifests::from_record(manifests.yaml(), &manifests.secret_marks()).expect("the output reads back");
+    assert_eq!(recorded.to_json(), manifests.to_json());
+    let added = render::diff(&Manifests::default(), &recorded);
+    format!("{:?} {added:?} {:?}", outcome.report, render::explain_lines(&manifests))
+}
