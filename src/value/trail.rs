@@ -15,6 +15,13 @@ pub struct Trail {
     pub retyped: Vec<Retyped>,
 }
 
+impl Trail {
+    /// A trail for [`Node::along`].
+    pub fn through(via: Vec<Origin>) -> Arc<Self> {
+        Arc::new(Self { via, ..Self::default() })
+    }
+}
+
 /// One conversion, by type names such as "a number".
 #[derive(Debug, Clone)]
 pub struct Retyped {
@@ -49,6 +56,16 @@ impl Node {
     #[must_use]
     pub fn via(mut self, origin: &Origin) -> Self {
         self.trail_mut().via.push(origin.clone());
+        self
+    }
+
+    /// Adds the steps of `way`, a trail that holds only `via`. Values with no history of their own share it.
+    #[must_use]
+    pub fn along(mut self, way: &Arc<Trail>) -> Self {
+        match self.trail {
+            None => self.trail = Some(way.clone()),
+            Some(_) => self.trail_mut().via.extend_from_slice(&way.via),
+        }
         self
     }
 
