@@ -4,6 +4,7 @@ mod completions;
 mod diagnostics;
 mod explain;
 mod files;
+mod import;
 #[cfg(feature = "server")]
 mod log;
 mod render;
@@ -32,6 +33,8 @@ enum Command {
     Render(render::Args),
     /// Render, and print each field with the place that set it
     Explain(explain::Args),
+    /// Print a Component that renders these manifests unchanged
+    Import(import::Args),
     /// Print the completion script for a shell
     Completions(completions::Args),
 }
@@ -53,6 +56,7 @@ pub fn main() -> ExitCode {
         Command::Serve(args) => serve::run(*args),
         Command::Render(args) => render::run(&args),
         Command::Explain(args) => explain::run(&args),
+        Command::Import(args) => import::run(&args),
         Command::Completions(args) => completions::run(&args),
     };
     let (message, code) = match outcome {

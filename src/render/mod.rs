@@ -10,6 +10,8 @@ mod component;
 mod custom_kinds;
 mod diff;
 mod explain;
+mod expression;
+mod import;
 mod input;
 mod library;
 mod manifests;
@@ -25,6 +27,7 @@ mod workload;
 
 pub use diff::{ChangeKind, Diff, FieldChange, ObjectChange, diff};
 pub use explain::{ExplainFilter, ExplainedField, ExplainedLine, Overridden, Retyping, explain, explain_lines};
+pub use import::import;
 pub use input::{Input, Loaded, Reader, direct, read};
 pub use library::Library;
 pub use manifests::Manifests;

@@ -1,0 +1,44 @@
+//! `manifestry import`
+
+use std::path::PathBuf;
+
+use crate::model::{Name, read_trees};
+use crate::render;
+use crate::value::limits::{MAX_INPUT_BYTES, input_too_large};
+use crate::value::{Extent, Findings};
+
+use super::diagnostics::DiagnosticsArgs;
+use super::{Failure, files};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The component's name
+    #[arg(long, value_parser = Name::parse)]
+    name: Name,
+    /// Files, folders, or `-` for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    diagnostics: DiagnosticsArgs,
+}
+
+pub(super) fn run(args: &Args) -> Result<(), Failure> {
+    let files = files::read_all(&args.paths)?;
+    let mut findings = Findings::default();
+    let objects = findings.stage(|findings| {
+        if files.iter().map(|file| file.bytes.len()).sum::<usize>() > MAX_INPUT_BYTES {
+            return Err(findings.fail(input_too_large()));
+        }
+        let (mut objects, mut extent) = (Vec::new(), Extent::default());
+        for file in &files {
+            objects.extend(read_trees(&file.bytes, Some(&file.name), &mut extent, findings));
+            if findings.is_past_a_limit() {
+                break;
+            }
+        }
+        Ok(objects)
+    });
+    let component = objects.and_then(|objects| render::import(&args.name, &objects, &mut findings));
+    args.diagnostics.print(&findings.into())?;
+    super::print(component.map_err(|_| Failure::Documents)?.as_bytes())
+}

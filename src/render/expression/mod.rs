@@ -1,0 +1,92 @@
+//! CEL expressions: parsed by the `cel` crate, checked once, and evaluated here over the value tree.
+//!
+//! The crate's own evaluator has no bound on work, and its values have no order, text, origin or secrecy.
+
+mod arithmetic;
+mod compare;
+mod convert;
+mod datum;
+mod encode;
+mod evaluate;
+mod format;
+mod functions;
+mod lower;
+mod meter;
+mod names;
+mod output;
+mod pattern;
+mod reads;
+mod scan;
+mod strings;
+mod syntax;
+mod time;
+mod work;
+
+use std::sync::Arc;
+
+use cel::parser::PrattParser;
+
+use crate::value::{Code, Fault, Origin, Trail};
+
+pub(super) use datum::Datum;
+pub(super) use evaluate::Evaluator;
+pub(super) use names::Names;
+pub(super) use reads::Reads;
+pub(super) use work::{Work, cost};
+
+#[derive(Debug)]
+pub(super) struct Expression {
+    root: syntax::Expr,
+    pub origin: Origin,
+    /// The one step that it adds to the trail of whatever it passes along.
+    way: Arc<Trail>,
+}
+
+/// Why an expression has no value.
+#[derive(Debug)]
+pub(super) enum Stop {
+    Fault(Box<Fault>),
+    /// It reads a `let` whose own failure has been reported.
+    Reported,
+}
+
+impl From<Fault> for Stop {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(Box::new(fault))
+    }
+}
+
+pub(super) type Outcome<T = Datum> = Result<T, Stop>;
+
+impl Expression {
+    /// Reads an expression that is all of `text`.
+    pub fn bare(text: &str, origin: &Origin, names: &mut Names<'_>) -> Result<Self, Fault> {
+        scan::bare(text).and_then(|()| Self::parse(text, origin, names)).map_err(|fault| fault.at(origin))
+    }
+
+    /// Reads the expression that `text`, which follows a `${{`, starts with. Also gives what follows its `}}`.
+    pub fn enclosed<'t>(text: &'t str, origin: &Origin, names: &mut Names<'_>) -> Result<(Self, &'t str), Fault> {
+        scan::enclosed(text)
+            .and_then(|(inside, rest)| Ok((Self::parse(inside, origin, names)?, rest)))
+            .map_err(|fault| fault.at(origin))
+    }
+
+    fn parse(text: &str, origin: &Origin, names: &mut Names<'_>) -> Result<Self, Fault> {
+        names.work.spend(cost::TRAIL + cost::PARSED_BYTE * text.len())?;
+        let parser = PrattParser::new().enable_optional_syntax(true).enable_ident_escape_syntax(true);
+        let parsed = parser.parse(text).map_err(|refusal| {
+            let problem = refusal.errors.first().map_or("", |error| error.msg.trim_start_matches("Syntax error: "));
+            scan::not_cel(text, problem)
+        })?;
+        let root = lower::lower(&parsed, names)?;
+        Ok(Self { root, origin: origin.clone(), way: Trail::through(vec![origin.clone()]) })
+    }
+}
+
+pub(super) fn invalid(message: impl Into<String>) -> Fault {
+    Fault::new(Code::InvalidExpression, message)
+}
+
+pub(super) fn failed(message: impl Into<String>) -> Stop {
+    Fault::new(Code::ExpressionFailed, message).into()
+}
