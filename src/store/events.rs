@@ -58,16 +58,29 @@ pub struct Filter<'a> {
 }
 
 pub async fn list(db: &mut Connection, filter: Filter<'_>, limit: usize) -> Result<Vec<Event>> {
-    Sql::new(
+    let Filter { between: (above, below), subject, actor, audience, newest_first } = filter;
+    let direction = if newest_first { "DESC" } else { "ASC" };
+    let narrowest = [("subject", subject), ("actor", actor), ("audience", audience)];
+    let narrowest = narrowest.into_iter().find_map(|(column, value)| Some((column, value?)));
+    // Comparing whole rows leaves a planner no index but that of the narrowest filter, and `|| ''` hides the others.
+    let (range, order) = match narrowest {
+        Some((column, _)) => (
+            format!("({column}, seq) > ($3, $1) AND ({column}, seq) < ($3, $2)"),
+            format!("{column} {direction}, seq {direction}"),
+        ),
+        None => ("seq > $1 AND seq < $2".into(), format!("seq {direction}")),
+    };
+    Sql::new(format!(
         "SELECT seq, actor, message, author, source, at, action, subject, audience, number, digest, entry, prev, hash
-         FROM events WHERE seq > $1 AND seq < $2",
-    )
-    .bind(filter.between.0)
-    .bind(filter.between.1)
-    .then_if("AND subject =", filter.subject)
-    .then_if("AND actor =", filter.actor)
-    .then_if("AND audience =", filter.audience)
-    .then(if filter.newest_first { "ORDER BY seq DESC LIMIT" } else { "ORDER BY seq LIMIT" }, limit)
+         FROM events WHERE {range}"
+    ))
+    .bind(above)
+    .bind(below)
+    .bind_all(Vec::from_iter(narrowest.map(|(_, value)| value.into())))
+    .then_if("AND actor || '' =", actor)
+    .then_if("AND audience || '' =", audience)
+    .text(&format!(" ORDER BY {order}"))
+    .then("LIMIT", limit)
     .all(db, read)
     .await
 }

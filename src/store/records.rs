@@ -34,9 +34,11 @@ pub(super) const FIELDS: &str = "r.id, r.seq, r.kind, r.namespace, r.name, r.num
     (SELECT x.seq FROM erasures x WHERE x.erased = r.seq), r.details";
 
 /// Picks as `r` the record of document `d` that was current after event `$1`: its last, unless a deletion followed.
+/// Comparing whole rows leaves a planner no index but the right one.
 const CURRENT: &str = "r.seq = (SELECT l.seq FROM records l
-        WHERE l.kind = d.kind AND l.namespace = d.namespace AND l.name = d.name AND l.seq <= $1
+        WHERE (l.kind, l.namespace, l.name, l.seq) <= (d.kind, d.namespace, d.name, $1)
         ORDER BY l.kind DESC, l.namespace DESC, l.name DESC, l.seq DESC LIMIT 1)
+    AND r.kind || '/' || r.namespace || '/' || r.name = d.kind || '/' || d.namespace || '/' || d.name
     AND e.seq = r.seq
     AND (SELECT g.seq FROM deletions g
         WHERE g.kind = d.kind AND g.namespace = d.namespace AND g.name = d.name AND g.seq > r.seq AND g.seq <= $1

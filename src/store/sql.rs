@@ -35,7 +35,7 @@ impl Sql {
         self.bind(value)
     }
 
-    pub fn text(mut self, text: &'static str) -> Sql {
+    pub fn text(mut self, text: &str) -> Sql {
         self.text.push_str(text);
         self
     }
