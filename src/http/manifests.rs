@@ -14,8 +14,8 @@ use crate::service::{Caller, Format, Pull, Result, Service, Which};
 
 pub fn register(api: &mut Api) {
     api.add(__path_get_manifests, get_manifests);
-    api.add(__path_get_record_manifests, get_record_manifests);
     api.add(__path_render, render);
+    api.add(__path_get_record_manifests, get_record_manifests);
 }
 
 /// Get an application's current manifests

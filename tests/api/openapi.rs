@@ -1,0 +1,162 @@
+use std::collections::HashSet;
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::support::spec::{Operation, Spec};
+use crate::support::{Backend, TestApp};
+
+on_both_databases!(
+    every_example_works_and_answers_as_the_spec_says,
+    every_operation_admits_exactly_the_tokens_that_it_should,
+);
+
+#[test]
+fn the_copy_in_the_repository_is_the_spec_that_is_served() {
+    let served = TestApp::start(Backend::Sqlite).get("/openapi.json").expect(200).text();
+    let copy = Path::new(env!("CARGO_MANIFEST_DIR")).join("openapi/openapi.json");
+    if std::env::var_os("UPDATE_OPENAPI").is_some() {
+        std::fs::write(&copy, &served).unwrap();
+    }
+    let is_current = std::fs::read_to_string(copy).is_ok_and(|copy| copy == served);
+    assert!(is_current, "openapi/openapi.json is stale; run `UPDATE_OPENAPI=1 cargo test --test api openapi`");
+}
+
+#[test]
+fn every_reference_resolves_and_every_operation_has_its_own_id() {
+    fn check(spec: &Value, node: &Value) {
+        if let Some(target) = node["$ref"].as_str() {
+            assert!(spec.pointer(&target[1..]).is_some(), "{target} leads nowhere");
+        }
+        let children = node.as_object().into_iter().flat_map(|map| map.values());
+        children.chain(node.as_array().into_iter().flatten()).for_each(|child| check(spec, child));
+    }
+    let spec = Spec::of(&TestApp::start(Backend::Sqlite));
+    check(&spec.0, &spec.0);
+    let operations = spec.operations();
+    assert_eq!(HashSet::<_>::from_iter(operations.iter().map(Operation::id)).len(), operations.len());
+}
+
+#[test]
+fn the_browser_loads_nothing_from_elsewhere() {
+    let app = TestApp::start(Backend::Sqlite);
+    let browser = app.with_token(None);
+    let page = browser.get("/docs/").expect(200).text();
+    let links = regex::Regex::new(r#"(?:src|href)="([^"]+)""#).unwrap();
+    let files = Vec::from_iter(links.captures_iter(&page).map(|link| link[1].trim_start_matches("./").to_owned()));
+    assert!(files.contains(&"swagger-ui-bundle.js".into()), "{page}");
+    for file in files {
+        browser.get(&format!("/docs/{file}")).expect(200);
+    }
+    let settings = browser.get("/docs/swagger-initializer.js").text();
+    assert!(settings.contains("../openapi.json") && !settings.contains("://"), "{settings}");
+}
+
+#[test]
+fn the_document_schemas_accept_the_examples_and_refuse_an_unknown_field() {
+    let spec = Spec::of(&TestApp::start(Backend::Sqlite));
+    let schema = json!({"$ref": "#/components/schemas/Document"});
+    let mut checked = 0;
+    for folder in ["examples", "src/http/openapi/examples"] {
+        let files =
+            walkdir::WalkDir::new(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).into_iter().map(Result::unwrap);
+        for file in files.filter(|file| file.path().extension().is_some_and(|extension| extension == "yaml")) {
+            let text = std::fs::read_to_string(file.path()).unwrap();
+            let documents =
+                yaml_serde::Deserializer::from_str(&text).map(|document| Value::deserialize(document).unwrap());
+            for mut document in documents.filter(|document| document["apiVersion"] == "manifestry/v1") {
+                assert_eq!(spec.violations(&schema, &document), [""; 0], "{}", file.path().display());
+                document["spec"]["unknown"] = true.into();
+                assert!(!spec.violations(&schema, &document).is_empty());
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked > 10);
+}
+
+fn every_example_works_and_answers_as_the_spec_says(backend: Backend) {
+    for media_type in ["application/yaml", "application/json"] {
+        let app = TestApp::start(backend);
+        let spec = Spec::of(&app);
+        for operation in spec.operations() {
+            let answer = operation.try_out(&app, media_type);
+            assert!((200..300).contains(&answer.status), "{} answered {}", answer.request, answer.text());
+            spec.check(&operation, &answer);
+            let json = &operation.described["requestBody"]["content"]["application/json"];
+            if json.is_object() {
+                assert_eq!(spec.violations(&json["schema"], &json["example"]), [""; 0], "{}", answer.request);
+            }
+        }
+    }
+}
+
+/// Who may use an operation, said again here so that the test does not take the server's word for it.
+#[derive(Debug, PartialEq)]
+enum Need {
+    Nothing,
+    AnyToken,
+    /// In the namespace of the examples.
+    Here(&'static str),
+    Anywhere(&'static str),
+    Everywhere(&'static str),
+}
+
+fn need(operation: &Operation<'_>) -> Need {
+    let under = |prefix| operation.path.starts_with(prefix);
+    let is_erasure = operation.id().ends_with("erase_revision");
+    match (operation.method.as_str(), operation.path) {
+        (_, "/healthz" | "/readyz") => Need::Nothing,
+        (_, "/v1/preview") => Need::AnyToken,
+        // Its example holds a CustomResourceDefinition.
+        (_, "/v1/apply") => Need::Everywhere("write"),
+        _ if under("/v1/tokens") || under("/v1/webhooks") => Need::Everywhere("admin"),
+        ("GET", "/v1/namespaces" | "/v1/renders" | "/v1/events" | "/v1/events/checkpoint") => Need::Anywhere("read"),
+        ("GET", _) if under("/v1/crds") => Need::Anywhere("read"),
+        _ if under("/v1/crds") => Need::Everywhere(if is_erasure { "admin" } else { "write" }),
+        (_, path) if !under("/v1/namespaces/") => panic!("say here who may use {path}"),
+        ("GET", path) if path.ends_with("/manifests") => Need::Here("pull"),
+        ("GET", _) => Need::Here("read"),
+        _ => Need::Here(if is_erasure { "admin" } else { "write" }),
+    }
+}
+
+fn admits(need: &Need, namespace: &str, held: &str) -> bool {
+    let has = |needed: &str| held == needed || held == "admin" || (held == "write" && needed != "admin");
+    match need {
+        Need::Nothing | Need::AnyToken => true,
+        Need::Here(needed) => has(needed) && namespace != "other",
+        Need::Anywhere(needed) => has(needed),
+        Need::Everywhere(needed) => has(needed) && namespace == "*",
+    }
+}
+
+fn every_operation_admits_exactly_the_tokens_that_it_should(backend: Backend) {
+    let app = TestApp::start(backend);
+    let spec = Spec::of(&app);
+    let mut tokens = Vec::new();
+    for namespace in ["other", "demo", "*"] {
+        for permission in ["read", "pull", "write", "admin"] {
+            tokens.push((namespace, permission, app.token(&format!("t{}", tokens.len()), namespace, permission)));
+        }
+    }
+
+    for operation in spec.operations() {
+        let need = need(&operation);
+        assert_eq!(operation.described["security"] == json!([]), need == Need::Nothing, "{}", operation.id());
+        for stranger in [None, Some("mfy_guessed")] {
+            let answer = operation.try_out(&app.with_token(stranger), "application/yaml");
+            assert_eq!(answer.status, if need == Need::Nothing { 200 } else { 401 }, "{}", answer.request);
+        }
+        let mut succeeded = false;
+        for (namespace, permission, client) in &tokens {
+            let answer = operation.try_out(client, "application/yaml");
+            let context = format!("{} with {permission} on {namespace}: {}", answer.request, answer.text());
+            assert_eq!(answer.status != 403, admits(&need, namespace, permission), "{context}");
+            assert!(operation.described["responses"].get(answer.status.to_string()).is_some(), "{context}");
+            succeeded |= answer.status < 300;
+        }
+        assert!(succeeded, "no token could use {}", operation.id());
+    }
+}
