@@ -24,7 +24,8 @@ fn median_seconds(mut work: impl FnMut()) -> f64 {
 fn main() -> std::io::Result<()> {
     let file = std::env::args().skip(1).find(|arg| !arg.starts_with('-'));
     let text = std::fs::read_to_string(file.as_deref().unwrap_or("examples/web/component.yaml"))?;
-    let parser = median_seconds(|| assert!(granit_parser::Parser::new_from_str(&text).all(|event| black_box(event).is_ok())));
+    let parser =
+        median_seconds(|| assert!(granit_parser::Parser::new_from_str(&text).all(|event| black_box(event).is_ok())));
     let render = median_seconds(|| {
         let loaded = render::read(text.as_bytes(), &ReadOptions::default());
         assert!(render::preview(&loaded.inputs, &Options::default()).manifests.is_some());
