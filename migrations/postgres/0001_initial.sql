@@ -148,19 +148,23 @@ CREATE INDEX artifacts_by_manifest ON artifacts (namespace, name, manifest_diges
 CREATE INDEX artifacts_by_layer ON artifacts (namespace, name, layer_digest);
 
 CREATE TABLE webhooks (
-    name       TEXT COLLATE "C" PRIMARY KEY,
-    url        TEXT COLLATE "C" NOT NULL,
-    secret     TEXT COLLATE "C" NOT NULL,
-    namespaces TEXT COLLATE "C" NOT NULL,
-    created_at TEXT COLLATE "C" NOT NULL
+    name         TEXT COLLATE "C" PRIMARY KEY,
+    url          TEXT COLLATE "C" NOT NULL,
+    secret       TEXT COLLATE "C" NOT NULL,
+    namespaces   TEXT COLLATE "C" NOT NULL,
+    created_at   TEXT COLLATE "C" NOT NULL,
+    due_at       TEXT COLLATE "C" NOT NULL, -- the end of a server's claim on it, or of the pause after a failure
+    failures     BIGINT NOT NULL, -- since the last delivery
+    last_error   TEXT COLLATE "C",
+    failed_at    TEXT COLLATE "C",
+    delivered_at TEXT COLLATE "C"
 );
 
 CREATE TABLE outbox (
-    webhook    TEXT COLLATE "C" NOT NULL,
-    record     BIGINT NOT NULL, -- its seq
-    attempts   BIGINT NOT NULL,
-    due_at     TEXT COLLATE "C" NOT NULL,
-    last_error TEXT COLLATE "C",
+    webhook   TEXT COLLATE "C" NOT NULL,
+    record    BIGINT NOT NULL, -- its seq
+    refusals  BIGINT NOT NULL,
+    queued_at TEXT COLLATE "C" NOT NULL,
     PRIMARY KEY (webhook, record)
 );
-CREATE INDEX outbox_by_due_time ON outbox (webhook, due_at);
+CREATE INDEX outbox_in_order ON outbox (webhook, queued_at, record);

@@ -147,19 +147,23 @@ CREATE INDEX artifacts_by_manifest ON artifacts (namespace, name, manifest_diges
 CREATE INDEX artifacts_by_layer ON artifacts (namespace, name, layer_digest);
 
 CREATE TABLE webhooks (
-    name       TEXT PRIMARY KEY,
-    url        TEXT NOT NULL,
-    secret     TEXT NOT NULL,
-    namespaces TEXT NOT NULL,
-    created_at TEXT NOT NULL
+    name         TEXT PRIMARY KEY,
+    url          TEXT NOT NULL,
+    secret       TEXT NOT NULL,
+    namespaces   TEXT NOT NULL,
+    created_at   TEXT NOT NULL,
+    due_at       TEXT NOT NULL, -- the end of a server's claim on it, or of the pause after a failure
+    failures     INTEGER NOT NULL, -- since the last delivery
+    last_error   TEXT,
+    failed_at    TEXT,
+    delivered_at TEXT
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE outbox (
-    webhook    TEXT NOT NULL,
-    record     INTEGER NOT NULL, -- its seq
-    attempts   INTEGER NOT NULL,
-    due_at     TEXT NOT NULL,
-    last_error TEXT,
+    webhook   TEXT NOT NULL,
+    record    INTEGER NOT NULL, -- its seq
+    refusals  INTEGER NOT NULL,
+    queued_at TEXT NOT NULL,
     PRIMARY KEY (webhook, record)
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX outbox_by_due_time ON outbox (webhook, due_at);
+CREATE INDEX outbox_in_order ON outbox (webhook, queued_at, record);
