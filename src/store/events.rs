@@ -62,8 +62,12 @@ pub async fn list(db: &mut Connection, filter: Filter<'_>, limit: usize) -> Resu
     let direction = if newest_first { "DESC" } else { "ASC" };
     let narrowest = [("subject", subject), ("actor", actor), ("audience", audience)];
     let narrowest = narrowest.into_iter().find_map(|(column, value)| Some((column, value?)));
-    // Comparing whole rows leaves a planner no index but that of the narrowest filter, and `|| ''` hides the others.
+    // Postgres might walk the primary key instead, unless rows are compared whole; SQLite cannot seek by that.
+    // `|| ''` keeps both away from the indexes of the other filters.
     let (range, order) = match narrowest {
+        Some((column, _)) if db.is_sqlite() => {
+            (format!("{column} = $3 AND seq > $1 AND seq < $2"), format!("seq {direction}"))
+        }
         Some((column, _)) => (
             format!("({column}, seq) > ($3, $1) AND ({column}, seq) < ($3, $2)"),
             format!("{column} {direction}, seq {direction}"),

@@ -33,17 +33,6 @@ pub(super) const FIELDS: &str = "r.id, r.seq, r.kind, r.namespace, r.name, r.num
     e.author, e.source, r.inputs, r.digest, r.changed, r.labels, r.engine, \
     (SELECT x.seq FROM erasures x WHERE x.erased = r.seq), r.details";
 
-/// Picks as `r` the record of document `d` that was current after event `$1`: its last, unless a deletion followed.
-/// Comparing whole rows leaves a planner no index but the right one.
-const CURRENT: &str = "r.seq = (SELECT l.seq FROM records l
-        WHERE (l.kind, l.namespace, l.name, l.seq) <= (d.kind, d.namespace, d.name, $1)
-        ORDER BY l.kind DESC, l.namespace DESC, l.name DESC, l.seq DESC LIMIT 1)
-    AND r.kind || '/' || r.namespace || '/' || r.name = d.kind || '/' || d.namespace || '/' || d.name
-    AND e.seq = r.seq
-    AND (SELECT g.seq FROM deletions g
-        WHERE g.kind = d.kind AND g.namespace = d.namespace AND g.name = d.name AND g.seq > r.seq AND g.seq <= $1
-        LIMIT 1) IS NULL";
-
 /// The `seq` that stands for the present.
 pub const NOW: u64 = u64::MAX;
 
@@ -88,7 +77,7 @@ pub async fn latest(db: &mut Connection, keys: &[DocumentKey]) -> Result<Vec<Rec
 
 /// The record that was current just after event `seq`.
 pub async fn current(db: &mut Connection, key: &DocumentKey, seq: u64) -> Result<Option<Record>> {
-    all_current(key.kind, seq)
+    all_current(db, key.kind, seq)
         .then("AND d.namespace =", cell::namespace(key))
         .then("AND d.name =", &key.name)
         .first(db, read)
@@ -104,7 +93,7 @@ pub async fn list_current(
     limit: usize,
 ) -> Result<Vec<Record>> {
     let (after_namespace, after_name) = after.map_or(("", ""), |(namespace, name)| (namespace.as_str(), name.as_str()));
-    let sql = all_current(Kind::Application, seq);
+    let sql = all_current(db, Kind::Application, seq);
     let sql = match namespace {
         Some(only) if only.as_str() < after_namespace => return Ok(Vec::new()),
         Some(only) if only.as_str() == after_namespace => {
@@ -116,10 +105,25 @@ pub async fn list_current(
     sql.then("ORDER BY d.namespace, d.name LIMIT", limit).all(db, read).await
 }
 
-fn all_current(kind: Kind, seq: u64) -> Sql {
-    Sql::new(format!("SELECT {FIELDS} FROM documents d CROSS JOIN records r CROSS JOIN events e WHERE {CURRENT}"))
-        .bind(seq)
-        .then("AND d.kind =", kind.as_str())
+/// For each document `d`, the record that was current after event `seq`: its last, unless a deletion followed.
+fn all_current(db: &Connection, kind: Kind, seq: u64) -> Sql {
+    // Postgres might walk the primary key instead, unless rows are compared whole; SQLite cannot seek by that.
+    let up_to = match db.is_sqlite() {
+        true => "l.kind = d.kind AND l.namespace = d.namespace AND l.name = d.name AND l.seq <= $1",
+        false => "(l.kind, l.namespace, l.name, l.seq) <= (d.kind, d.namespace, d.name, $1)",
+    };
+    Sql::new(format!(
+        "SELECT {FIELDS} FROM documents d CROSS JOIN records r CROSS JOIN events e
+         WHERE r.seq = (SELECT l.seq FROM records l WHERE {up_to}
+                 ORDER BY l.kind DESC, l.namespace DESC, l.name DESC, l.seq DESC LIMIT 1)
+           AND r.kind || '/' || r.namespace || '/' || r.name = d.kind || '/' || d.namespace || '/' || d.name
+           AND e.seq = r.seq
+           AND (SELECT g.seq FROM deletions g
+                WHERE g.kind = d.kind AND g.namespace = d.namespace AND g.name = d.name
+                  AND g.seq > r.seq AND g.seq <= $1 LIMIT 1) IS NULL"
+    ))
+    .bind(seq)
+    .then("AND d.kind =", kind.as_str())
 }
 
 /// Reads every record since `revision`. Only an erasure asks, too seldom to pay for an index on each write.
