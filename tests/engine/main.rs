@@ -9,3 +9,4 @@ mod output;
 mod properties;
 mod reading;
 mod support;
+mod web;

@@ -1,0 +1,118 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: shop-web
+  labels:
+    app.kubernetes.io/name: web
+    app.kubernetes.io/instance: shop
+    app.kubernetes.io/version: "1.16.0"
+    app.kubernetes.io/managed-by: manifestry
+automountServiceAccountToken: true
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: shop-web
+  labels:
+    app.kubernetes.io/name: web
+    app.kubernetes.io/instance: shop
+    app.kubernetes.io/version: "1.16.0"
+    app.kubernetes.io/managed-by: manifestry
+spec:
+  type: ClusterIP
+  selector:
+    app.kubernetes.io/name: web
+    app.kubernetes.io/instance: shop
+  ports:
+  - name: http
+    port: 80
+    targetPort: http
+    protocol: TCP
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: shop-web
+  labels:
+    app.kubernetes.io/name: web
+    app.kubernetes.io/instance: shop
+    app.kubernetes.io/version: "1.16.0"
+    app.kubernetes.io/managed-by: manifestry
+spec:
+  replicas: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: web
+      app.kubernetes.io/instance: shop
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: web
+        app.kubernetes.io/instance: shop
+        app.kubernetes.io/version: "1.16.0"
+        app.kubernetes.io/managed-by: manifestry
+    spec:
+      serviceAccountName: shop-web
+      containers:
+      - name: web
+        image: nginx:1.16.0
+        imagePullPolicy: IfNotPresent
+        ports:
+        - name: http
+          containerPort: 80
+          protocol: TCP
+        livenessProbe:
+          httpGet:
+            path: /
+            port: http
+        readinessProbe:
+          httpGet:
+            path: /
+            port: http
+---
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: shop-web
+  labels:
+    app.kubernetes.io/name: web
+    app.kubernetes.io/instance: shop
+    app.kubernetes.io/version: "1.16.0"
+    app.kubernetes.io/managed-by: manifestry
+  annotations:
+    example.com/redirect: "true"
+spec:
+  ingressClassName: nginx
+  tls:
+  - hosts:
+    - shop.example.com
+    - "*.example.org"
+    secretName: shop-tls
+  rules:
+  - host: shop.example.com
+    http:
+      paths:
+      - path: /
+        pathType: Prefix
+        backend:
+          service:
+            name: shop-web
+            port:
+              number: 80
+      - path: /health
+        pathType: Exact
+        backend:
+          service:
+            name: shop-web
+            port:
+              number: 80
+  - host: "*.example.org"
+    http:
+      paths:
+      - path: /
+        pathType: Prefix
+        backend:
+          service:
+            name: shop-web
+            port:
+              number: 80

@@ -1,0 +1,1 @@
+autoscaling: {enabled: true, targetCPUUtilizationPercentage: 0, targetMemoryUtilizationPercentage: 70}

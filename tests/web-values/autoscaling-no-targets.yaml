@@ -1,0 +1,1 @@
+autoscaling: {enabled: true, minReplicas: null, targetCPUUtilizationPercentage: null}

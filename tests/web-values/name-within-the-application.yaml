@@ -1,0 +1,1 @@
+nameOverride: hop

@@ -1,0 +1,2 @@
+image: {tag: 1.25}
+replicaCount: 3

@@ -1,0 +1,1 @@
+httpRoute: {enabled: true, parentRefs: [], hostnames: [], rules: []}

@@ -1,0 +1,1 @@
+serviceAccount: {create: false, name: shared}

@@ -1,0 +1,2 @@
+fullnameOverride: storefront
+serviceAccount: {name: runner, annotations: {example.com/role: reader}}
