@@ -33,7 +33,7 @@ impl Arithmetic {
             meter.work.spend(cost::COLLECTION + cost::ITEM * count)?;
             let mut items = Vec::with_capacity(count);
             items.extend(left.elements().chain(right.elements()));
-            return Ok(Datum::list(items).secret_if(left.secret || right.secret));
+            return Ok(Datum::list(items)?.secret_if(left.secret || right.secret));
         }
         // A document cannot say that its `2` is a double or a uint, so a written number mixes with any other.
         let mixes = left.written().is_some() || right.written().is_some();

@@ -90,16 +90,22 @@ fn order_of_numbers(left: &Number, right: &Number) -> Option<Ordering> {
 
 pub(super) fn is_in(meter: &mut Meter<'_>, args: &[Datum]) -> Outcome {
     let (wanted, collection) = (&args[0], &args[1]);
-    if meter.count(collection).is_none() && !collection.is_null() {
+    if collection.is_map() && !wanted.is_null() {
+        return has_key(meter, collection, wanted);
+    }
+    if collection.count().is_none() && !collection.is_null() {
         return Err(needed("a list or a map", collection));
     }
-    if collection.is_map() {
-        return Ok((!wanted.is_null() && collection.get(&meter.key(wanted)?).is_some()).into());
-    }
+    meter.saw_secret |= collection.secret;
     for item in collection.elements() {
         if equal(meter, wanted, &item)? {
             return Ok(true.into());
         }
     }
     Ok(false.into())
+}
+
+pub(super) fn has_key(meter: &mut Meter<'_>, map: &Datum, key: &Datum) -> Outcome {
+    let found = map.get(&meter.key(key)?);
+    Ok(Datum::from(found.is_some()).secret_if(map.secret || found.is_some_and(|value| value.secret)))
 }

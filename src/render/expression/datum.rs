@@ -5,13 +5,18 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use jiff::Timestamp;
 
+use crate::value::limits::{MAX_DEPTH, too_deep};
 use crate::value::{MASK, Node, Number, Reading, Scalar, Text, Value};
+
+use super::Outcome;
 
 #[derive(Debug, Clone)]
 pub struct Datum {
     pub(super) form: Form,
     /// Computed from a secret, or chosen by one. It holds for everything within, keys too.
     pub(super) secret: bool,
+    /// How many computed lists and maps nest here. Bounding it bounds every walk, and the one that frees it.
+    height: u8,
 }
 
 #[derive(Debug, Clone)]
@@ -45,7 +50,7 @@ pub(super) const TYPE_NAMES: [&str; 12] =
 
 impl From<Form> for Datum {
     fn from(form: Form) -> Self {
-        Self { form, secret: false }
+        Self { form, secret: false, height: 0 }
     }
 }
 
@@ -128,14 +133,23 @@ impl Form {
 }
 
 impl Datum {
-    pub const NULL: Self = Self { form: Form::Null, secret: false };
+    pub const NULL: Self = Self { form: Form::Null, secret: false, height: 0 };
 
     pub(super) fn string(text: impl Into<Text>) -> Self {
         Form::String(text.into()).into()
     }
 
-    pub(super) fn list(items: Vec<Datum>) -> Self {
-        Form::List(Arc::new(items)).into()
+    pub(super) fn list(items: Vec<Datum>) -> Outcome {
+        Self::around(items.iter().map(|item| item.height).max(), Form::List(Arc::new(items)))
+    }
+
+    pub(super) fn map(entries: Entries) -> Outcome {
+        Self::around(entries.values().map(|(_, value)| value.height).max(), Form::Map(Arc::new(entries)))
+    }
+
+    fn around(tallest: Option<u8>, form: Form) -> Outcome {
+        let height = tallest.unwrap_or(0) + 1;
+        if usize::from(height) > MAX_DEPTH { Err(too_deep().into()) } else { Ok(Self { form, secret: false, height }) }
     }
 
     #[must_use]
@@ -206,10 +220,14 @@ impl Datum {
         (0..).map_while(|index| if self.is_map() { self.key_at(index) } else { self.value_at(index) })
     }
 
+    /// Finding a secret key confirms it, so its value is secret too.
     pub(super) fn get(&self, key: &str) -> Option<Self> {
         let value = match &self.form {
-            Form::Map(entries) => entries.get(key)?.1.clone(),
-            _ => self.written()?.get(key)?.clone().into(),
+            Form::Map(entries) => entries.get(key).map(|(key, value)| value.clone().secret_if(key.is_secret()))?,
+            _ => {
+                let (key, value) = self.written()?.as_map()?.get_key_value(key)?;
+                Self::from(value.clone()).secret_if(key.secret)
+            }
         };
         Some(value.secret_if(self.secret))
     }

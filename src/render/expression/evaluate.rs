@@ -1,19 +1,17 @@
 //! Walks an expression.
 
-use std::sync::Arc;
-
-use crate::value::{Code, Node, Origin, Text, Trail};
+use crate::value::{Node, Origin, Text, Trail};
 
 use super::datum::{Entries, Form};
-use super::meter::{Meter, needed};
-use super::syntax::{Body, Element, Expr};
+use super::meter::Meter;
+use super::syntax::{Element, Expr};
 use super::{Datum, Expression, Outcome, Stop, Work, cost, failed, functions};
 
 /// Evaluates the expressions of one scalar, key or directive.
 pub struct Evaluator<'a> {
     /// In the places that `Names` gave them; nothing for a `let` that failed.
-    variables: &'a mut Vec<Option<Datum>>,
-    meter: Meter<'a>,
+    pub(super) variables: &'a mut Vec<Option<Datum>>,
+    pub(super) meter: Meter<'a>,
     /// Whether any text so far was secret.
     made_secret_text: bool,
 }
@@ -80,7 +78,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn evaluate(&mut self, expr: &Expr) -> Outcome {
+    pub(super) fn evaluate(&mut self, expr: &Expr) -> Outcome {
         self.meter.work.spend(cost::STEP)?;
         match expr {
             Expr::Literal(datum) => Ok(datum.clone()),
@@ -124,43 +122,17 @@ impl<'a> Evaluator<'a> {
         let variable = self.variables.get(place).and_then(Option::as_ref).ok_or(Stop::Reported)?;
         self.meter.work.spend(keys.iter().map(|key| 2 + key.len() / cost::BYTES_PER_UNIT).sum())?;
         // Nearly every reference leads through a document's maps, and that needs no copies on the way.
-        if let Some(node) = variable.written().and_then(|root| keys.iter().try_fold(root, |node, key| node.get(key))) {
+        let found = variable.written().and_then(|root| {
+            keys.iter().try_fold(root, |node, key| {
+                node.as_map()?.get_key_value(key.as_str()).filter(|(key, _)| !key.secret).map(|(_, value)| value)
+            })
+        });
+        if let Some(node) = found {
             return Ok(Datum::from(node.clone()).secret_if(variable.secret));
         }
         keys.iter().try_fold(variable.clone(), |datum, key| {
             functions::INDEX.call(&mut self.meter, &[datum, Datum::string(key.clone())])
         })
-    }
-
-    /// Whether it holds, and whether that is a secret.
-    fn test(&mut self, expr: &Expr) -> Outcome<(bool, bool)> {
-        let datum = self.evaluate(expr)?;
-        Ok((self.meter.truth(&datum)?, datum.is_secret()))
-    }
-
-    /// One decisive answer settles it, even if others fail, so the order of the terms does not matter.
-    fn search<T>(
-        &mut self,
-        decisive: bool,
-        terms: impl Iterator<Item = T>,
-        mut test: impl FnMut(&mut Self, T) -> Outcome<(bool, bool)>,
-    ) -> Outcome {
-        let (mut failure, mut any_secret) = (None, false);
-        for term in terms {
-            match test(self, term) {
-                Ok((holds, secret)) if holds == decisive => {
-                    return Ok(Datum::from(decisive).secret_if(any_secret || secret));
-                }
-                Ok((_, secret)) => any_secret |= secret,
-                Err(Stop::Fault(fault)) if fault.code == Code::LimitExceeded => return Err(Stop::Fault(fault)),
-                Err(stop) => {
-                    self.meter.work.spend(cost::FAILURE)?;
-                    any_secret |= self.meter.saw_secret;
-                    failure.get_or_insert(stop);
-                }
-            }
-        }
-        failure.map_or(Ok(Datum::from(!decisive).secret_if(any_secret)), Err)
     }
 
     fn first(&mut self, options: &[Expr], skips_blank: bool) -> Outcome {
@@ -187,7 +159,7 @@ impl<'a> Evaluator<'a> {
         for element in elements {
             items.extend(self.element(element)?);
         }
-        Ok(Datum::list(items))
+        Datum::list(items)
     }
 
     fn map(&mut self, written: &[(Expr, Element)]) -> Outcome {
@@ -203,58 +175,6 @@ impl<'a> Evaluator<'a> {
                 )));
             }
         }
-        Ok(Form::Map(Arc::new(entries)).into())
-    }
-
-    fn repeat(&mut self, range: &Datum, body: &Body) -> Outcome {
-        let mut any_secret = false;
-        let mut passes = |this: &mut Self, test| {
-            let (holds, secret) = this.test(test)?;
-            any_secret |= secret;
-            Ok(holds)
-        };
-        let result = match body {
-            Body::Search { decisive, test } => {
-                self.search(*decisive, range.elements(), |this, element| this.with(element, |this| this.test(test)))?
-            }
-            Body::ExistsOne(test) => {
-                let mut count = 0;
-                for element in range.elements() {
-                    count += usize::from(self.with(element, |this| passes(this, test))?);
-                }
-                Datum::from(count == 1)
-            }
-            Body::Collect { test, item } => {
-                self.meter.work.spend(cost::COLLECTION)?;
-                let mut items = Vec::new();
-                for element in range.elements() {
-                    items.extend(self.with(element, |this| {
-                        if !test.as_ref().map_or(Ok(true), |test| passes(this, test))? {
-                            return Ok(None);
-                        }
-                        this.meter.work.spend(cost::ITEM)?;
-                        this.evaluate(item).map(Some)
-                    })?);
-                }
-                items.shrink_to_fit();
-                Datum::list(items)
-            }
-        };
-        Ok(result.secret_if(any_secret))
-    }
-
-    fn with<T>(&mut self, variable: Datum, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
-        self.meter.work.spend(cost::STEP)?;
-        self.variables.push(Some(variable));
-        let result = work(self);
-        self.variables.pop();
-        result
-    }
-
-    fn as_range(&mut self, datum: Datum) -> Outcome {
-        match self.meter.peek(&datum)? {
-            Form::Null | Form::Written(_) | Form::List(_) | Form::Map(_) => Ok(datum),
-            _ => Err(needed("a list or a map", &datum)),
-        }
+        Datum::map(entries)
     }
 }

@@ -183,7 +183,7 @@ fn has(meter: &mut Meter<'_>, args: &[Datum]) -> Outcome {
     if !args[0].is_map() && !args[0].is_null() {
         return Err(needed("a map", &args[0]));
     }
-    Ok(Datum::from(args[0].get(&meter.key(&args[1])?).is_some()).secret_if(args[0].secret))
+    compare::has_key(meter, &args[0], &args[1])
 }
 
 fn size(meter: &mut Meter<'_>, args: &[Datum]) -> Outcome {

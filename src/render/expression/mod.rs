@@ -11,6 +11,7 @@ mod evaluate;
 mod format;
 mod functions;
 mod lower;
+mod macros;
 mod meter;
 mod names;
 mod output;
@@ -72,7 +73,9 @@ impl Expression {
     }
 
     fn parse(text: &str, origin: &Origin, names: &mut Names<'_>) -> Result<Self, Fault> {
-        names.work.spend(cost::TRAIL + cost::PARSED_BYTE * text.len())?;
+        // At each call, the parser copies the receiver and the arguments.
+        let copies = 2 * text.matches('(').count();
+        names.work.spend(cost::TRAIL + (cost::PARSED_BYTE + copies) * text.len())?;
         let parser = PrattParser::new().enable_optional_syntax(true).enable_ident_escape_syntax(true);
         let parsed = parser.parse(text).map_err(|refusal| {
             let problem = refusal.errors.first().map_or("", |error| error.msg.trim_start_matches("Syntax error: "));

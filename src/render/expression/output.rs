@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use crate::value::limits::{MAX_DEPTH, too_deep};
 use crate::value::{Fault, Key, Map, Node, Style, Trail, Value};
 
 use super::datum::Form;
@@ -12,13 +11,10 @@ use super::{Datum, Outcome, Work, cost, failed};
 impl Meter<'_> {
     /// Written parts keep their origin and gain `way`; computed ones take the expression's origin.
     pub fn output(&mut self, datum: &Datum, way: Option<&Arc<Trail>>) -> Outcome<Node> {
-        self.part(datum, false, way, 0)
+        self.part(datum, false, way)
     }
 
-    fn part(&mut self, datum: &Datum, secret: bool, way: Option<&Arc<Trail>>, depth: usize) -> Outcome<Node> {
-        if depth > MAX_DEPTH {
-            return Err(too_deep().into());
-        }
+    fn part(&mut self, datum: &Datum, secret: bool, way: Option<&Arc<Trail>>) -> Outcome<Node> {
         let secret = secret || datum.secret;
         let (text, style) = match &datum.form {
             Form::Written(node) => {
@@ -34,7 +30,7 @@ impl Meter<'_> {
                 self.work.spend(cost::COLLECTION + cost::ITEM * items.len())?;
                 let mut nodes = Vec::with_capacity(items.len());
                 for item in items.iter() {
-                    nodes.push(self.part(item, secret, way, depth + 1)?);
+                    nodes.push(self.part(item, secret, way)?);
                 }
                 return Ok(Node::list(nodes, self.origin));
             }
@@ -45,7 +41,7 @@ impl Meter<'_> {
                     self.work.spend_on_bytes(text.len())?;
                     let origin = key.written().map_or(self.origin, |node| &node.origin).clone();
                     let key = Key { text: text.clone(), origin, secret: secret || key.is_secret() };
-                    map.insert(key, self.part(value, secret, way, depth + 1)?);
+                    map.insert(key, self.part(value, secret, way)?);
                 }
                 return Ok(Node::map(map, self.origin));
             }

@@ -88,7 +88,7 @@ pub(super) fn split(meter: &mut Meter<'_>, args: &[Datum]) -> Outcome {
     meter.work.spend(cost::COLLECTION + (cost::ITEM + cost::STEP) * count)?;
     let mut items = Vec::with_capacity(count);
     items.extend(pieces().map(Datum::string));
-    Ok(Datum::list(items))
+    Datum::list(items)
 }
 
 pub(super) fn join(meter: &mut Meter<'_>, args: &[Datum]) -> Outcome {
