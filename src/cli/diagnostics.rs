@@ -44,8 +44,8 @@ fn show(level: Level<'_>, diagnostic: &Diagnostic) -> String {
     let mut group =
         Group::with_title(level.primary_title(printable(&diagnostic.message)).id(diagnostic.code.to_string()));
     if let Some(source) = &diagnostic.source {
-        let file = source.file.as_deref().unwrap_or(&source.document);
-        let origin = Origin::path(file).line(source.line as usize).char_column(source.column as usize);
+        let file = printable(source.file.as_deref().unwrap_or(&source.document));
+        let origin = Origin::path(file.clone()).line(source.line as usize).char_column(source.column as usize);
         group = match source.text.as_deref().map(printable) {
             None => group.element(origin),
             Some(text) => {
@@ -67,7 +67,9 @@ fn show(level: Level<'_>, diagnostic: &Diagnostic) -> String {
         (Some(object), None) => Some(format!("in {object}")),
         (None, path) => path.as_ref().map(|path| format!("at {path}")),
     };
-    let group = group.elements(subject.map(|subject| Level::NOTE.message(printable(&subject))));
+    let application = diagnostic.application.as_ref().map(|name| format!("for the application {name}"));
+    let group =
+        group.elements(application.into_iter().chain(subject).map(|note| Level::NOTE.message(printable(&note))));
     format!("{}\n\n", Renderer::styled().render(&[group]))
 }
 

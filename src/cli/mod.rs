@@ -1,12 +1,18 @@
 //! The command line: a file for each command.
 
+#[cfg(feature = "server")]
+mod apply;
 mod completions;
 mod diagnostics;
+#[cfg(feature = "server")]
+mod diff;
 mod explain;
 mod files;
 mod import;
 #[cfg(feature = "server")]
 mod log;
+#[cfg(feature = "server")]
+mod remote;
 mod render;
 #[cfg(feature = "server")]
 mod serve;
@@ -35,6 +41,12 @@ enum Command {
     Explain(explain::Args),
     /// Print a Component that renders these manifests unchanged
     Import(import::Args),
+    /// Store documents on a server, all or none, and render what they affect
+    #[cfg(feature = "server")]
+    Apply(Box<remote::RemoteArgs>),
+    /// Show what `apply` would change in every application, and store nothing
+    #[cfg(feature = "server")]
+    Diff(Box<diff::Args>),
     /// Print the completion script for a shell
     Completions(completions::Args),
 }
@@ -48,6 +60,9 @@ enum Failure {
     Other(String),
     /// Exit 2.
     Usage(String),
+    /// The command has codes of its own, and has printed all that there is to say.
+    #[cfg(feature = "server")]
+    Exit(u8),
 }
 
 pub fn main() -> ExitCode {
@@ -57,11 +72,17 @@ pub fn main() -> ExitCode {
         Command::Render(args) => render::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::Import(args) => import::run(&args),
+        #[cfg(feature = "server")]
+        Command::Apply(args) => apply::run(&args),
+        #[cfg(feature = "server")]
+        Command::Diff(args) => diff::run(&args),
         Command::Completions(args) => completions::run(&args),
     };
     let (message, code) = match outcome {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Failure::Documents) => return ExitCode::FAILURE,
+        #[cfg(feature = "server")]
+        Err(Failure::Exit(code)) => return ExitCode::from(code),
         Err(Failure::Other(message)) => (message, 1),
         Err(Failure::Usage(message)) => (message, 2),
     };

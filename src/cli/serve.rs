@@ -77,7 +77,9 @@ async fn serve(database: &DatabaseUrl, addresses: &[SocketAddr]) -> Result<(), F
     super::print(format!("listening on http://{address}\n").as_bytes())?;
     tracing::info!(%address, %database, "started");
 
+    let webhooks = tokio::spawn(service.clone().deliver_webhooks());
     server.await.map_err(failure)?;
+    webhooks.abort();
     let _ = tokio::time::timeout(CLOSING_TIME, service.close()).await;
     tracing::info!("stopped");
     Ok(())

@@ -5,11 +5,14 @@ mod api;
 mod apply;
 mod body;
 mod caller;
+mod dialects;
 mod documents;
 mod events;
+mod generator;
 mod guard;
 mod history;
 mod manifests;
+mod metrics;
 mod openapi;
 mod path;
 mod preview;
@@ -17,11 +20,13 @@ mod probes;
 mod problem;
 mod query;
 mod records;
+mod registry;
 mod request_log;
 mod revisions;
 mod rollback;
 mod server;
 mod tokens;
+mod webhooks;
 
 pub use server::run;
 
@@ -39,7 +44,11 @@ fn api() -> Api {
     documents::register(&mut api);
     revisions::register(&mut api);
     events::register(&mut api);
+    registry::register(&mut api);
+    generator::register(&mut api);
+    webhooks::register(&mut api);
     tokens::register(&mut api);
     probes::register(&mut api);
+    metrics::register(&mut api);
     api
 }

@@ -64,7 +64,7 @@ fn number(text: &str, expected: &str) -> Result<u32> {
     text.parse().map_err(|_| Error::NotFound(format!("nothing has the number {text}")))
 }
 
-fn segment<'r>(request: &'r HttpRequest, name: &str) -> &'r str {
+pub fn segment<'r>(request: &'r HttpRequest, name: &str) -> &'r str {
     request.match_info().get(name).unwrap_or_default()
 }
 

@@ -17,14 +17,15 @@ pub async fn log(
 ) -> actix_web::Result<ServiceResponse<impl MessageBody>> {
     let started = Instant::now();
     let response = next.call(request).await?;
-    let request = response.request();
+    let (request, took) = (response.request(), started.elapsed());
+    super::metrics::count(request, response.status(), took);
     tracing::info!(
         target: "request",
         method = request.method().as_str(),
         path = request.path(),
         status = response.status().as_u16(),
         actor = request.extensions().get::<Actor>().map(|actor| &*actor.0),
-        micros = started.elapsed().as_micros() as u64,
+        micros = took.as_micros() as u64,
     );
     Ok(response)
 }

@@ -8,7 +8,7 @@ use actix_web::dev::Server;
 use actix_web::middleware::from_fn;
 use actix_web::{App, HttpRequest, HttpResponse, HttpServer, web};
 
-use super::{guard, openapi, request_log};
+use super::{dialects, guard, openapi, request_log};
 use crate::service::{Error, Result, Service};
 
 /// How long requests in progress may take to finish after `stop`.
@@ -24,6 +24,7 @@ pub fn run(
         App::new()
             .app_data(service.clone())
             .wrap(from_fn(guard::refuse_other_sites))
+            .wrap(from_fn(dialects::translate))
             .wrap(from_fn(request_log::log))
             .configure(|config| super::api().mount(config))
             .configure(openapi::mount)

@@ -70,6 +70,8 @@ pub enum Action {
     Released,
     TokenCreated,
     TokenRevoked,
+    WebhookCreated,
+    WebhookDeleted,
 }
 
 impl Action {
@@ -86,6 +88,8 @@ impl Action {
             Action::Released => "application.released",
             Action::TokenCreated => "token.created",
             Action::TokenRevoked => "token.revoked",
+            Action::WebhookCreated => "webhook.created",
+            Action::WebhookDeleted => "webhook.deleted",
         }
     }
 }

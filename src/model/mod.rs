@@ -1,6 +1,7 @@
 //! Documents, names, records and diagnostics, as types that are valid once built.
 
 mod application;
+pub mod bundle;
 mod component;
 mod diagnostic;
 mod digest;
@@ -15,6 +16,7 @@ mod selector;
 mod source;
 mod time;
 mod token;
+mod webhook;
 
 pub use application::{Application, Assignment, Checks, Instance, Patch, Target, Written};
 pub use component::{Component, Parameter};
@@ -30,3 +32,4 @@ pub use selector::LabelSelector;
 pub use source::ValueSource;
 pub use time::Time;
 pub use token::{Grant, NamespacePattern, Permission, Token};
+pub use webhook::Webhook;

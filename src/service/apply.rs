@@ -12,8 +12,8 @@ use super::propagate::Change;
 use super::rendering::definition_name;
 use super::write::Write;
 use super::{Caller, Error, RecordDiff, Result, Scope, Service, WriteOptions};
-use crate::model::{Action, Diagnostic, Digest, DocumentKey, Name, Permission, ReadOptions, Revision};
-use crate::render::{self, Input};
+use crate::model::{Action, Diagnostic, Digest, DocumentKey, Name, Permission, ReadOptions, Revision, bundle};
+use crate::render::{Input, Reader};
 use crate::store::blobs::{self, Blob};
 use crate::store::{documents, revisions};
 
@@ -145,7 +145,11 @@ pub(super) fn require_references(caller: &Caller, input: &Input) -> Result<()> {
 
 impl Submission {
     fn read(body: &[u8], namespace: Option<Name>) -> Result<Submission> {
-        let loaded = render::read(body, &ReadOptions { namespace, ..ReadOptions::default() });
+        let mut reader = Reader::default();
+        for (file, bytes) in bundle::files(body) {
+            reader.add(bytes, &ReadOptions { file, namespace: namespace.clone() });
+        }
+        let loaded = reader.finish();
         if !loaded.report.errors.is_empty() {
             return Err(loaded.report.into());
         }

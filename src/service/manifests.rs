@@ -27,7 +27,7 @@ pub enum Format {
 /// Leave to read one record's manifests. Only a permission check gives one.
 #[derive(Clone, Copy, Debug)]
 pub struct Pull {
-    seq: u64,
+    pub(super) seq: u64,
     number: u32,
     digest: Digest,
 }
@@ -71,7 +71,13 @@ impl Service {
     /// Finds an application's current record, and notes that the caller fetched it.
     pub async fn pull_current(&self, caller: &Caller, key: &DocumentKey) -> Result<Pull> {
         caller.require_on(Permission::Pull, key)?;
-        let pull = match self.polls.current.get(key) {
+        let pull = self.find_current(caller, key).await?;
+        self.fetches.note(pull.seq, caller);
+        Ok(pull)
+    }
+
+    pub(super) async fn find_current(&self, caller: &Caller, key: &DocumentKey) -> Result<Pull> {
+        Ok(match self.polls.current.get(key) {
             Some((head, pull)) if head == caller.head => pull,
             _ => {
                 let record = store::records::current(&mut self.db().await?, key, store::records::NOW).await?;
@@ -79,9 +85,7 @@ impl Service {
                 self.polls.current.insert(key.clone(), (caller.head, pull));
                 pull
             }
-        };
-        self.fetches.note(pull.seq, caller);
-        Ok(pull)
+        })
     }
 
     /// Finds any record, and notes that the caller fetched it.

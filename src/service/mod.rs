@@ -7,6 +7,7 @@ mod catalog;
 mod compute;
 mod delete;
 mod dependents;
+mod deployables;
 mod diff;
 mod documents;
 mod erase;
@@ -16,16 +17,20 @@ mod explain;
 mod fetches;
 mod manifests;
 mod masking;
+mod metrics;
+pub mod outbound;
 mod page;
 mod parsed;
 mod preview;
 mod propagate;
 mod records;
+mod registry;
 mod render_now;
 mod rendering;
 mod replay;
 mod rollback;
 mod tokens;
+mod webhooks;
 mod write;
 
 use std::sync::Arc;
@@ -33,18 +38,22 @@ use std::sync::Arc;
 pub use access::{Caller, Scope};
 pub use apply::{Applied, AppliedDocument, AppliedRender, ApplyResult, Precondition};
 pub use dependents::Dependent;
+pub use deployables::Deployable;
 pub use diff::{InputChange, RecordDiff};
 pub use documents::{DocumentSummary, DocumentText};
 pub use error::{Error, Rejection, Result};
 pub use events::{EventFilter, Order};
 pub use explain::{ExplainedRecord, FieldFilter};
 pub use manifests::{Format, Pull};
+pub use metrics::{Metrics, RequestLabels};
 pub use page::{Page, Paging};
 pub use preview::{Preview, PreviewOptions};
 pub use records::{FullRecord, Which};
+pub use registry::{MANIFEST_TYPE, RegistryContent};
 pub use replay::Replay;
 pub use rollback::{HeldRecord, Rollback};
 pub use tokens::{IssuedToken, NewToken};
+pub use webhooks::NewWebhook;
 pub use write::WriteOptions;
 
 use crate::store::{Connection, Database, DatabaseUrl, HeadReader, OpenError, Writer};
@@ -62,6 +71,9 @@ pub struct Service {
     parsed: parsed::ParsedCache,
     polls: manifests::PollCache,
     fetches: fetches::FetchLog,
+    artifacts: registry::ManifestCache,
+    doorbell: webhooks::Doorbell,
+    metrics: Metrics,
 }
 
 impl Service {
@@ -80,6 +92,9 @@ impl Service {
             gate: authenticate::Gate::new(admin_token),
             parsed: parsed::ParsedCache::new(),
             polls: manifests::PollCache::new(),
+            artifacts: registry::ManifestCache::new(),
+            doorbell: webhooks::Doorbell::default(),
+            metrics: Metrics::new(),
         }))
     }
 

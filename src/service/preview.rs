@@ -1,5 +1,7 @@
 //! Rendering a request's own documents, with no look at the store.
 
+use std::time::Instant;
+
 use bytes::Bytes;
 
 use super::{Caller, Format, Result, Service};
@@ -24,7 +26,14 @@ pub struct Preview {
 impl Service {
     /// It reads nothing that is stored, so any caller will do.
     pub async fn preview(&self, _: &Caller, body: Bytes, options: PreviewOptions) -> Result<Preview> {
-        self.compute.run(move || preview(&body, options)).await?
+        let timed = move || {
+            let started = Instant::now();
+            (preview(&body, options), started.elapsed())
+        };
+        let (preview, took) = self.compute.run(timed).await?;
+        self.metrics.time_render(took);
+        self.metrics.count_render_failures(preview.is_err().into());
+        preview
     }
 }
 

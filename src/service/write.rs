@@ -1,6 +1,7 @@
 //! What every write has in common: the lock, the journal, dry runs, and numbering records.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use futures_util::future::BoxFuture;
 use jiff::Timestamp;
@@ -45,10 +46,13 @@ impl Service {
         check_claims(&options.claims)?;
         let (service, caller) = (self.clone(), caller.clone());
         if !options.dry_run {
-            let writer = &self.writer;
-            return writer
+            let (writer, started) = (&self.writer, Instant::now());
+            let answer = writer
                 .write(|db| Box::pin(async { work(Write::open(service, db, caller, options).await?).await }))
                 .await;
+            self.metrics.count_write(answer.as_ref().err(), started.elapsed());
+            self.doorbell.ring();
+            return answer;
         }
         let mut db = self.db().await?;
         db.begin_snapshot().await?;

@@ -35,6 +35,14 @@ pub async fn head(db: &mut Connection) -> Result<(Checkpoint, Time)> {
     Ok(last.unwrap_or((Checkpoint::EMPTY, Time::EPOCH)))
 }
 
+/// Like [`head`], and whether there is any webhook: without one, a write spends no statement on the outbox.
+pub(super) async fn head_for_write(db: &mut Connection) -> Result<(Checkpoint, Time, bool)> {
+    let head =
+        Sql::new("SELECT seq, hash, at, EXISTS (SELECT name FROM webhooks) FROM events ORDER BY seq DESC LIMIT 1")
+            .first(db, |row| Ok((Checkpoint { seq: row.int()?, hash: row.parse()? }, row.parse()?, row.flag()?)));
+    Ok(head.await?.unwrap_or((Checkpoint::EMPTY, Time::EPOCH, false)))
+}
+
 /// The last `seq` at or before `time`, or 0.
 pub async fn seq_at(db: &mut Connection, time: Time) -> Result<u64> {
     let sql = Sql::new("SELECT seq FROM events WHERE at <= $1 ORDER BY at DESC, seq DESC LIMIT 1");

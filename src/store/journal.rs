@@ -2,13 +2,15 @@
 
 use super::cell::{Cell, cells};
 use super::table::{Table, row_digest};
-use super::{Connection, Result, events};
+use super::{Connection, Result, events, outbox, records};
 use crate::model::{Action, Attribution, Checkpoint, Digest, Subject, Time};
 
 pub struct Journal {
     head: Checkpoint,
     at: Time,
     attribution: Attribution,
+    /// The head at the start, if there is a webhook to tell of the records after it.
+    announce_after: Option<u64>,
     rows: Vec<(&'static Table, Vec<Vec<Cell>>)>,
 }
 
@@ -23,9 +25,10 @@ pub struct Happening {
 impl Journal {
     /// Starts at the chain's head. Saving is only sound under the write lock.
     pub async fn open(db: &mut Connection, attribution: Attribution, now: Time) -> Result<Journal> {
-        let (head, last) = events::head(db).await?;
+        let (head, last, has_webhooks) = events::head_for_write(db).await?;
+        let announce_after = has_webhooks.then_some(head.seq);
         // Asking what was current at a time needs times that follow the chain, whatever the servers' clocks do.
-        Ok(Journal { head, at: now.max(last.tick()), attribution, rows: Vec::new() })
+        Ok(Journal { head, at: now.max(last.tick()), attribution, announce_after, rows: Vec::new() })
     }
 
     pub fn at(&self) -> Time {
@@ -68,8 +71,12 @@ impl Journal {
     }
 
     pub async fn save(self, db: &mut Connection) -> Result<()> {
+        let has_records = self.rows.iter().any(|(table, _)| table.name == records::TABLE.name);
         for (table, rows) in self.rows {
             table.insert(db, rows).await?;
+        }
+        if let Some(since) = self.announce_after.filter(|_| has_records) {
+            outbox::add(db, since, self.at).await?;
         }
         Ok(())
     }

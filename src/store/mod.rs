@@ -2,6 +2,7 @@
 //!
 //! Reads take a [`Connection`]. Writes collect their rows in a [`Journal`], inside a job of the [`Writer`].
 
+pub mod artifacts;
 pub mod blobs;
 mod cell;
 mod connection;
@@ -15,11 +16,13 @@ pub mod fetches;
 mod head;
 pub mod holds;
 mod journal;
+pub mod outbox;
 pub mod records;
 pub mod revisions;
 mod sql;
 mod table;
 pub mod tokens;
+pub mod webhooks;
 mod writer;
 
 pub use connection::Connection;

@@ -108,7 +108,8 @@ fn need(operation: &Operation<'_>) -> Need {
     let is_erasure = operation.id().ends_with("erase_revision");
     match (operation.method.as_str(), operation.path) {
         (_, "/healthz" | "/readyz") => Need::Nothing,
-        (_, "/v1/preview") => Need::AnyToken,
+        (_, "/v1/preview" | "/metrics" | "/v2/") => Need::AnyToken,
+        _ if under("/v2/") || under("/api/v1/getparams.execute") => Need::Here("pull"),
         // Its example holds a CustomResourceDefinition.
         (_, "/v1/apply") => Need::Everywhere("write"),
         _ if under("/v1/tokens") || under("/v1/webhooks") => Need::Everywhere("admin"),

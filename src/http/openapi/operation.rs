@@ -5,8 +5,8 @@ use serde_json::{Map, Value, json};
 
 use super::content;
 use crate::http::api::Endpoint;
-use crate::http::problem;
-use crate::model::Kind;
+use crate::http::{problem, registry};
+use crate::model::{Digest, Kind};
 
 /// A response with one of these statuses and no description of its own stands for the shared one.
 const PROBLEMS: [(&str, &str, &str); 10] = [
@@ -22,12 +22,24 @@ const PROBLEMS: [(&str, &str, &str); 10] = [
     ("503", "Unavailable", "The server is overloaded or cannot reach its database; see `Retry-After`"),
 ];
 
+const REGISTRY_ERROR: &str = "RegistryError";
+
 pub fn problems() -> Map<String, Value> {
     let content = json!({problem::CONTENT_TYPE: {"schema": content::reference("Problem")}});
     PROBLEMS
         .iter()
         .map(|(_, name, text)| (name.to_string(), json!({"description": text, "content": content})))
+        .chain([(REGISTRY_ERROR.into(), registry_error())])
         .collect()
+}
+
+fn registry_error() -> Value {
+    let text = json!({"type": "string"});
+    let error =
+        json!({"type": "object", "required": ["code", "message"], "properties": {"code": text, "message": text}});
+    let schema =
+        json!({"type": "object", "required": ["errors"], "properties": {"errors": {"type": "array", "items": error}}});
+    json!({"description": "An error, in the form that OCI clients read", "content": {"application/json": {"schema": schema}}})
 }
 
 pub fn complete(endpoint: &Endpoint, mut operation: Value) -> Value {
@@ -55,6 +67,7 @@ pub fn complete(endpoint: &Endpoint, mut operation: Value) -> Value {
     if let Some(responses) = operation["responses"].as_object_mut() {
         for (status, name, _) in PROBLEMS {
             if responses.get(status).map_or(implied.contains(&&status), |own| own.get("content").is_none()) {
+                let name = if endpoint.path.starts_with(registry::ROOT) { REGISTRY_ERROR } else { name };
                 responses.insert(status.into(), json!({"$ref": format!("#/components/responses/{name}")}));
             }
         }
@@ -85,6 +98,10 @@ fn path_parameters(endpoint: &Endpoint, handler: &str) -> Vec<Value> {
                 let schema = json!({"type": "string", "pattern": "^([0-9]+|latest)$"});
                 ("The record's number, or `latest`", schema, json!("latest"))
             }
+            "application" => ("The application's name", content::reference("Name"), json!("hello")),
+            "reference" => ("`latest`, `N.0.0` for record N, or a digest", json!({"type": "string"}), json!("latest")),
+            "digest" => ("A digest from the artifact's manifest", json!({"type": "string"}), json!(Digest::of("{}"))),
+            "name" if handler == "delete_webhook" => ("The name", content::reference("Name"), json!("flux")),
             _ => ("The name", content::reference("Name"), json!(content::example_name(endpoint, handler))),
         };
         json!({"name": name, "in": "path", "required": true, "description": description, "schema": schema, "example": example})

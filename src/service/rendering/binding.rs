@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use indexmap::IndexSet;
 
@@ -30,6 +31,7 @@ pub(super) struct Binding {
 
 pub(super) struct Attempt {
     pub custom_kinds: Vec<String>,
+    pub took: Duration,
     report: Report,
     output: Option<(Content, Option<Manifests>)>,
 }
@@ -131,12 +133,13 @@ impl Binding {
     }
 
     pub fn render(&self) -> Attempt {
+        let started = Instant::now();
         let outcome = render::application(&self.application, self, &Options::default());
         let mut custom_kinds = Vec::from_iter(outcome.custom_kinds.iter().map(definition_name));
         custom_kinds.sort();
         custom_kinds.dedup();
         let pack = |tree: Manifests| (Content::pack(&tree, &outcome.report), self.keep_tree.then_some(tree));
-        Attempt { custom_kinds, output: outcome.manifests.map(pack), report: outcome.report }
+        Attempt { custom_kinds, took: started.elapsed(), output: outcome.manifests.map(pack), report: outcome.report }
     }
 
     pub fn conclude(self, attempt: Attempt) -> Result<Rendered, Report> {

@@ -62,6 +62,7 @@ impl Service {
             self.load_definitions(db, catalog, asked.cloned().collect()).await?;
             pending = Vec::new();
             for (at, attempt, mut binding) in attempts {
+                self.metrics.time_render(attempt.took);
                 match binding.resolve_kinds(catalog, &attempt.custom_kinds) {
                     Ok(true) => pending.push((at, binding)),
                     Ok(false) => results[at] = binding.conclude(attempt),
@@ -69,6 +70,7 @@ impl Service {
                 }
             }
         }
+        self.metrics.count_render_failures(results.iter().filter(|result| result.is_err()).count());
         Ok(results)
     }
 

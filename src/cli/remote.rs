@@ -1,0 +1,183 @@
+//! Sends local files to a server's `/v1/apply`, for `apply` and `diff`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::Deserialize;
+use ureq::http::{StatusCode, Uri};
+use ureq::tls::{PemItem, RootCerts, parse_pem};
+
+use super::diagnostics::DiagnosticsArgs;
+use super::{Failure, files};
+use crate::model::{Diagnostic, Name, Report, bundle};
+use crate::service::{Applied, AppliedDocument, AppliedRender, outbound};
+use crate::value::limits::{MAX_INPUT_BYTES, input_too_large};
+use crate::value::{Code, stream};
+
+const MAX_ANSWER_BYTES: u64 = 1 << 30;
+
+#[derive(clap::Args)]
+pub struct RemoteArgs {
+    /// Files, folders, or `-` for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The server's address
+    #[arg(
+        long,
+        env = "MANIFESTRY_SERVER",
+        hide_env_values = true,
+        default_value = "http://127.0.0.1:8080",
+        value_name = "URL"
+    )]
+    server: String,
+    /// A token with `write`; prefer the variable, since other users of a machine can read flags
+    #[arg(long, env = "MANIFESTRY_TOKEN", hide_env_values = true)]
+    token: Option<String>,
+    /// Trust the certificate authorities in this PEM file, instead of the system's
+    #[arg(long, env = "MANIFESTRY_CA_FILE", value_name = "FILE")]
+    ca_file: Option<PathBuf>,
+    /// How long to wait for the server
+    #[arg(long, default_value_t = 300, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
+    timeout: u32,
+    /// The namespace of the documents that name none [default: default]
+    #[arg(long, short, value_parser = Name::parse_namespace)]
+    namespace: Option<Name>,
+    /// Why the change is made, for the history
+    #[arg(long, short, allow_hyphen_values = true)]
+    message: Option<String>,
+    /// Who is behind the change, if not the token's owner
+    #[arg(long)]
+    author: Option<String>,
+    /// Where the change comes from, such as a commit's URL
+    #[arg(long, value_name = "URL")]
+    source: Option<String>,
+    /// Store the change even if it breaks applications, and hold those on their current records
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    diagnostics: DiagnosticsArgs,
+}
+
+/// What the server did or would do, or why not: the fields of a success and of a problem together.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Outcome {
+    pub documents: Vec<AppliedDocument>,
+    pub renders: Vec<AppliedRender>,
+    pub errors: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Outcome {
+    fn failed(errors: Vec<Diagnostic>) -> Outcome {
+        Outcome { errors, ..Outcome::default() }
+    }
+
+    fn unavailable(message: String) -> Outcome {
+        Outcome::failed(vec![Diagnostic::new(Code::Unavailable, message)])
+    }
+}
+
+impl RemoteArgs {
+    /// Prints the diagnostics too. Only bad usage is an `Err`.
+    pub(super) fn send(&self, dry_run: bool) -> Result<Outcome, Failure> {
+        let (url, roots, token) = (self.url(dry_run)?, self.roots()?, self.token()?);
+        let outcome = match pack(&files::read_all(&self.paths)?) {
+            Ok(body) => self.post(&url, roots, token, &body),
+            Err(errors) => Outcome::failed(errors),
+        };
+        let report = Report { errors: outcome.errors.clone(), warnings: outcome.warnings.clone(), ..Report::default() };
+        let _ = self.diagnostics.print(&report);
+        Ok(outcome)
+    }
+
+    fn post(&self, url: &Uri, roots: RootCerts, token: Option<&str>, body: &[u8]) -> Outcome {
+        let mut request = outbound::agent(url, roots, Duration::from_secs(self.timeout.into())).post(url);
+        if let Some(token) = token {
+            request = request.header("authorization", format!("Bearer {token}"));
+        }
+        let answer = request.send(body).and_then(|mut answer| {
+            Ok((answer.status(), answer.body_mut().with_config().limit(MAX_ANSWER_BYTES).read_to_vec()?))
+        });
+        let server = outbound::without_credentials(&self.server);
+        match answer {
+            Ok((status, body)) => understand(status, &body).unwrap_or_else(|| {
+                Outcome::unavailable(format!("{server} answered {status}, and not as Manifestry does; check --server"))
+            }),
+            Err(error) if error.to_string().contains("UnknownIssuer") => Outcome::unavailable(format!(
+                "the certificate of {server} is from an unknown authority; name that with --ca-file"
+            )),
+            Err(error) => Outcome::unavailable(format!("no answer from {server}: {error}")),
+        }
+    }
+
+    fn url(&self, dry_run: bool) -> Result<Uri, Failure> {
+        let parameters = [
+            ("dryRun", dry_run.then_some("true")),
+            ("force", self.force.then_some("true")),
+            ("namespace", self.namespace.as_ref().map(Name::as_str)),
+            ("message", self.message.as_deref()),
+            ("author", self.author.as_deref()),
+            ("source", self.source.as_deref()),
+        ];
+        let given = parameters.into_iter().filter_map(|(name, value)| Some((name, value?)));
+        let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish();
+        // After a `?` or `#`, `dryRun` would be lost.
+        if self.server.contains(['?', '#']) || outbound::parse_url(&self.server).is_none() {
+            return Err(Failure::Usage("--server must be an http:// or https:// URL with no query".into()));
+        }
+        outbound::parse_url(&format!("{}/v1/apply?{query}", self.server.trim_end_matches('/')))
+            .ok_or_else(|| Failure::Usage("--message, --author or --source is too long".into()))
+    }
+
+    fn token(&self) -> Result<Option<&str>, Failure> {
+        match self.token.as_deref().map(str::trim).filter(|token| !token.is_empty()) {
+            Some(token) if token.contains(char::is_control) => {
+                Err(Failure::Usage("--token holds a control character".into()))
+            }
+            token => Ok(token),
+        }
+    }
+
+    fn roots(&self) -> Result<RootCerts, Failure> {
+        let Some(path) = &self.ca_file else { return Ok(RootCerts::PlatformVerifier) };
+        let file = files::read(path)?;
+        let certificates = Vec::from_iter(parse_pem(&file.bytes).map_while(Result::ok).filter_map(|item| match item {
+            PemItem::Certificate(certificate) => Some(certificate),
+            _ => None,
+        }));
+        if certificates.is_empty() {
+            return Err(Failure::Usage(format!("{} holds no PEM certificate", file.name)));
+        }
+        Ok(RootCerts::new_with_certs(&certificates))
+    }
+}
+
+fn pack(files: &[files::File]) -> Result<Vec<u8>, Vec<Diagnostic>> {
+    let (mut body, mut errors) = (Vec::new(), Vec::new());
+    for file in files {
+        match stream::decode(&file.bytes, Some(&file.name)) {
+            Ok(text) => bundle::append(&mut body, &file.name, &text),
+            Err(fault) => errors.push(fault.into()),
+        }
+    }
+    // Reading stops at the limit, and UTF-16 shrinks: what was cut short must not pass for whole.
+    if files.iter().map(|file| file.bytes.len()).sum::<usize>().max(body.len()) > MAX_INPUT_BYTES {
+        return Err(vec![input_too_large().into()]);
+    }
+    if errors.is_empty() { Ok(body) } else { Err(errors) }
+}
+
+/// A proxy's own page, even one with the status 200, must not pass for a success.
+fn understand(status: StatusCode, body: &[u8]) -> Option<Outcome> {
+    if status != StatusCode::OK {
+        return serde_json::from_slice::<Outcome>(body).ok().filter(|problem| !problem.errors.is_empty());
+    }
+    let Applied { documents, renders, warnings } = serde_json::from_slice(body).ok()?;
+    Some(Outcome { documents, renders, warnings, errors: Vec::new() })
+}
+
+/// `namespace/name`
+pub fn application_name(render: &AppliedRender) -> String {
+    format!("{}/{}", render.namespace.as_ref().map_or("", Name::as_str), render.application)
+}

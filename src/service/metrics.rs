@@ -1,0 +1,119 @@
+//! What the server counts for Prometheus. Every label's values are fixed by the code, none by the data.
+
+use std::time::Duration;
+
+use prometheus_client::encoding::{EncodeLabelSet, prometheus_text};
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::histogram::Histogram;
+use prometheus_client::registry::{Metric, Registry};
+
+use super::{Caller, Error, Result, Service};
+use crate::store::outbox;
+
+const SECONDS: [f64; 12] = [0.0001, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1.0, 5.0, 30.0];
+
+type ByRoute = Family<[(&'static str, String); 1], Histogram, fn() -> Histogram>;
+type ByOutcome = Family<[(&'static str, &'static str); 1], Counter>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, EncodeLabelSet)]
+pub struct RequestLabels {
+    pub method: &'static str,
+    /// The route's pattern, never a request's own path.
+    pub route: String,
+    pub status: u16,
+}
+
+pub struct Metrics {
+    registry: Registry,
+    requests: Family<RequestLabels, Counter>,
+    request_times: ByRoute,
+    render_times: Histogram,
+    render_failures: Counter,
+    writes: ByOutcome,
+    write_times: Histogram,
+    deliveries: ByOutcome,
+    outbox_depth: Gauge,
+}
+
+impl Metrics {
+    pub(super) fn new() -> Metrics {
+        fn add<M: Metric + Clone>(registry: &mut Registry, metric: M, name: &str, help: &str) -> M {
+            registry.register(name, help, metric.clone());
+            metric
+        }
+        let times: fn() -> Histogram = || Histogram::new(SECONDS);
+        let by_outcome = |outcomes: &[&'static str]| {
+            let family = ByOutcome::default();
+            // A series that appears only with its first increase hides that increase from `rate`.
+            outcomes.iter().for_each(|outcome| drop(family.get_or_create(&[("outcome", *outcome)])));
+            family
+        };
+        let mut registry = Registry::with_prefix("manifestry");
+        let r = &mut registry;
+        Metrics {
+            requests: add(r, Family::default(), "http_requests", "Requests answered"),
+            request_times: add(
+                r,
+                Family::new_with_constructor(times),
+                "http_request_duration_seconds",
+                "Time to answer",
+            ),
+            render_times: add(r, times(), "render_duration_seconds", "Time of one render"),
+            render_failures: add(r, Counter::default(), "render_failures", "Renders that ended in errors"),
+            writes: add(r, by_outcome(&["committed", "refused", "failed"]), "writes", "Writes given to the writer"),
+            write_times: add(r, times(), "write_duration_seconds", "Time of a write, with its wait and its commit"),
+            deliveries: add(
+                r,
+                by_outcome(&["delivered", "failed"]),
+                "webhook_deliveries",
+                "Attempts to announce a record",
+            ),
+            outbox_depth: add(r, Gauge::default(), "outbox_depth", "Announcements that wait, over all webhooks"),
+            registry,
+        }
+    }
+
+    pub fn count_request(&self, labels: RequestLabels, took: Duration) {
+        self.requests.get_or_create(&labels).inc();
+        self.request_times.get_or_create(&[("route", labels.route)]).observe(took.as_secs_f64());
+    }
+
+    pub(super) fn time_render(&self, took: Duration) {
+        self.render_times.observe(took.as_secs_f64());
+    }
+
+    pub(super) fn count_render_failures(&self, count: usize) {
+        self.render_failures.inc_by(count as u64);
+    }
+
+    pub(super) fn count_write(&self, error: Option<&Error>, took: Duration) {
+        let outcome = match error {
+            None => "committed",
+            Some(Error::Store(_) | Error::Internal) => "failed",
+            Some(_) => "refused",
+        };
+        self.writes.get_or_create(&[("outcome", outcome)]).inc();
+        self.write_times.observe(took.as_secs_f64());
+    }
+
+    pub(super) fn count_deliveries(&self, delivered: usize, failed: bool) {
+        self.deliveries.get_or_create(&[("outcome", "delivered")]).inc_by(delivered as u64);
+        self.deliveries.get_or_create(&[("outcome", "failed")]).inc_by(failed.into());
+    }
+}
+
+impl Service {
+    pub fn metrics(&self) -> &Metrics {
+        &self.metrics
+    }
+
+    /// In Prometheus' text format. It names nothing that is stored, so any caller will do.
+    pub async fn scrape(&self, _: &Caller) -> Result<String> {
+        self.metrics.outbox_depth.set(outbox::depth(&mut self.db().await?).await?);
+        let mut text = String::new();
+        prometheus_text::encode(&mut text, &self.metrics.registry).map_err(|_| Error::Internal)?;
+        Ok(text)
+    }
+}
