@@ -182,7 +182,8 @@ fn merge(into: &mut Map, maps: &Node, work: &mut Work) -> Outcome<()> {
         let entries = map.as_map().ok_or_else(not_a_map)?;
         let via: Vec<_> =
             [map].into_iter().chain(list).filter_map(Node::trail).flat_map(|trail| &trail.via).cloned().collect();
-        work.spend(cost::TRAIL + cost::STEP * via.len() + cost::ENTRY * entries.len())?;
+        // A map that grows may take twice the room that its entries need.
+        work.spend(cost::TRAIL + cost::STEP * via.len() + 2 * cost::ENTRY * entries.len())?;
         let way = Trail::through(via);
         into.reserve(entries.len());
         for (key, value) in entries {
