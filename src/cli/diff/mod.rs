@@ -45,6 +45,7 @@ pub(super) fn run(args: &Args) -> Result<(), Failure> {
         Format::Text => text::report(&outcome, AutoStream::choice(&std::io::stdout()) != ColorChoice::Never),
     };
     match super::print(report.as_bytes()) {
+        // `Other` would exit 1.
         Err(Failure::Other(message)) => Err(Failure::Usage(message)),
         _ if failed => Err(Failure::Exit(FAILED)),
         _ if outcome.changed_documents().next().is_some() => Err(Failure::Exit(DIFFERENT)),
