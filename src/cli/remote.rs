@@ -157,6 +157,7 @@ fn pack(files: &[files::File]) -> Result<Vec<u8>, Vec<Diagnostic>> {
     let (mut body, mut errors) = (Vec::new(), Vec::new());
     for file in files {
         match stream::decode(&file.bytes, Some(&file.name)) {
+            Ok(text) if stream::split(&text).is_empty() => {}
             Ok(text) => bundle::append(&mut body, &file.name, &text),
             Err(fault) => errors.push(fault.into()),
         }
@@ -164,6 +165,9 @@ fn pack(files: &[files::File]) -> Result<Vec<u8>, Vec<Diagnostic>> {
     // Reading stops at the limit, and UTF-16 shrinks: what was cut short must not pass for whole.
     if files.iter().map(|file| file.bytes.len()).sum::<usize>().max(body.len()) > MAX_INPUT_BYTES {
         return Err(vec![input_too_large().into()]);
+    }
+    if errors.is_empty() && body.is_empty() {
+        errors.push(Diagnostic::new(Code::InvalidDocument, "the input holds no documents"));
     }
     if errors.is_empty() { Ok(body) } else { Err(errors) }
 }

@@ -175,6 +175,8 @@ fn an_answer_from_anything_but_manifestry_is_a_failure() {
     {
         assert!(folder.run(&client, &["apply", usage[0], usage[1]], 2).stderr.starts_with("error: "));
     }
+    let empty = Folder::of(&[("a.yaml", b"# nothing\n")]).run(&client, &["apply"], 1);
+    assert!(empty.stderr.contains("the input holds no documents"), "{}", empty.stderr);
     assert!(other.is_idle());
 }
 
