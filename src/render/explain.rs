@@ -36,6 +36,7 @@ pub struct ExplainedField {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Overridden {
+    /// It never reached a type, so an unquoted `1.10` or `NO` is given as its text.
     pub value: serde_json::Value,
     pub source: Location,
 }
@@ -143,7 +144,7 @@ impl Walk<'_> {
         let locate =
             |origin: &Origin, secret: bool| Location::new(origin, secret || self.secret_lines.contains(origin));
         let overridden = |old: &&Node| Overridden {
-            value: if secret { MASK.into() } else { old.masked().to_serde() },
+            value: if secret { MASK.into() } else { old.masked().with_text_kept().to_serde() },
             source: locate(&old.origin, secret),
         };
         let retyped = node.trail().into_iter().flat_map(|trail| &trail.retyped);

@@ -25,6 +25,17 @@ impl Node {
         }
     }
 
+    /// A copy in which each scalar whose text JSON would lose is a string.
+    #[must_use]
+    pub fn with_text_kept(mut self) -> Node {
+        self.for_each_mut(&mut |node| {
+            if let Some(text) = node.text().filter(|text| node.to_json() != *text) {
+                node.value = Node::string(text, &node.origin).value;
+            }
+        });
+        self
+    }
+
     /// A copy in which the mask stands for every secret scalar and key.
     #[must_use]
     pub fn masked(&self) -> Node {

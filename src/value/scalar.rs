@@ -18,6 +18,8 @@ pub enum Style {
     Plain,
     /// A boolean or number for certain: a schema or a computation said so.
     Typed,
+    /// Of a schema's type `number`, so it computes as a double even when it is whole.
+    Real,
     /// A string for certain.
     Quoted,
     /// A string in a `|` block, whose lines are the source's own.
@@ -55,7 +57,7 @@ impl Scalar {
         match self.style {
             Style::Quoted | Style::Literal => Reading::String(&self.text),
             Style::Removed => Reading::Null,
-            Style::Plain | Style::Typed => Reading::of_plain(&self.text),
+            Style::Plain | Style::Typed | Style::Real => Reading::of_plain(&self.text),
         }
     }
 

@@ -11,7 +11,7 @@ fn bad_usage_exits_with_2_and_bad_documents_with_1() {
     let table: [(&[&str], i32, &str); 8] = [
         (&["render"], 2, "PATH"),
         (&["render", "nowhere.yaml"], 2, "cannot read nowhere.yaml"),
-        (&["render", "src"], 2, "holds no .yaml"),
+        (&["render", "migrations"], 2, "holds no .yaml"),
         (&["render", SHOP, "--set", "version"], 2, "PATH=VALUE"),
         (&["render", SHOP, "--set", "verison=2"], 1, "did you mean `version`"),
         (&["render", SHOP, "--application", "shp"], 1, "did you mean `shop`"),
@@ -71,7 +71,7 @@ fn a_folder_gives_its_documents_at_any_depth_and_nothing_hidden() {
 fn explain_names_the_line_the_carrier_the_conversion_and_what_was_overridden() {
     let ran = manifestry(&["explain", SHOP], b"");
     let line = ran.stdout.lines().find(|line| line.contains("VERSION")).unwrap();
-    let story = format!("{SHOP}:21, via {SHOP}:12; number 1.10 made string; overrides 1.0 at {SHOP}:5");
+    let story = format!("{SHOP}:21, via {SHOP}:12; number 1.10 made string; overrides \"1.0\" at {SHOP}:5");
     assert_eq!(
         line.split_once(" # ").map(|(field, story)| (field.trim(), story)),
         Some(("VERSION: \"1.10\"", story.as_str()))

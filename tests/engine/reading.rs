@@ -29,7 +29,8 @@ fn texts(input: &str) -> Vec<String> {
 
 #[test]
 fn a_stream_is_cut_at_its_markers() {
-    let table: [(&str, &[(&str, u32)], &str); 11] = [
+    type Parts = &'static [(&'static str, u32)];
+    let table: [(&str, Parts, &str); 11] = [
         ("---\na: 1\n---\nb: 2\n", &[("a: 1\n", 1), ("b: 2\n", 3)], "a bare marker belongs to no part"),
         ("# head\n---\na: 1\n", &[("# head\n---\na: 1\n", 0)], "a heading stays with its document"),
         ("%YAML 1.2\n---\na: 1\n", &[("%YAML 1.2\n---\na: 1\n", 0)], "so does a directive"),

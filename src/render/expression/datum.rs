@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use jiff::Timestamp;
 
 use crate::value::limits::{MAX_DEPTH, too_deep};
-use crate::value::{MASK, Node, Number, Reading, Scalar, Text, Value};
+use crate::value::{MASK, Node, Number, Reading, Scalar, Style, Text, Value};
 
 use super::Outcome;
 
@@ -82,7 +82,9 @@ impl Form {
             Reading::Number(Number::Float(double)) => Self::Double(double),
             Reading::Number(Number::Huge(digits)) => Self::Huge(digits),
             // `3.0` is a double, as long as a double holds it exactly.
-            Reading::Number(Number::Integer(whole)) if scalar.text.contains('.') && whole.unsigned_abs() < 1 << 53 => {
+            Reading::Number(Number::Integer(whole))
+                if (scalar.style == Style::Real || scalar.text.contains('.')) && whole.unsigned_abs() < 1 << 53 =>
+            {
                 Self::Double(whole as f64)
             }
             Reading::Number(Number::Integer(integer)) => i64::try_from(integer)

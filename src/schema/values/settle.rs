@@ -78,7 +78,8 @@ impl Walk<'_> {
         let findings = if node.is_default() { &mut unreported } else { &mut *self.findings };
         if let Some(converted) = normalize(node, &targets, place, findings) {
             *node = converted;
-        } else if let Value::Scalar(scalar) = &mut node.value {
+        }
+        if let Value::Scalar(scalar) = &mut node.value {
             pin_type(scalar, &targets);
         }
     }
@@ -206,17 +207,19 @@ impl Walk<'_> {
 
 /// A plain scalar that has one of the schema's types keeps it from here on, and `yes` or `0440` takes its one spelling.
 fn pin_type(scalar: &mut Scalar, targets: &[Target]) {
-    if scalar.style != Style::Plain {
+    if !matches!(scalar.style, Style::Plain | Style::Typed) {
         return;
     }
     // Where a string would do as well, `1.10` may yet be one: its destination decides.
     let may_be_text = targets.iter().any(|target| matches!(target, Target::String | Target::StringEntry));
-    let text = match scalar.read() {
+    let (text, style) = match scalar.read() {
         _ if may_be_text => return,
-        Reading::Bool(flag) if targets.contains(&Target::Boolean) => flag.to_string().into(),
-        Reading::Number(_) if targets.contains(&Target::Number) => scalar.text.clone(),
-        Reading::Number(number) if targets.contains(&Target::Integer) && number.is_whole() => number.to_string().into(),
+        Reading::Bool(flag) if targets.contains(&Target::Boolean) => (flag.to_string().into(), Style::Typed),
+        Reading::Number(number) if targets.contains(&Target::Integer) && number.is_whole() => {
+            (number.to_string().into(), Style::Typed)
+        }
+        Reading::Number(_) if targets.contains(&Target::Number) => (scalar.text.clone(), Style::Real),
         _ => return,
     };
-    *scalar = Scalar { text, style: Style::Typed, secret: scalar.secret };
+    *scalar = Scalar { text, style, secret: scalar.secret };
 }

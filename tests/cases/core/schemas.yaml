@@ -474,3 +474,19 @@
   args: ["--strict"]
   expect:
     /0/spec/v: 0.5
+
+- name: a whole value computes by its schema's type
+  input: |
+    apiVersion: manifestry/v1
+    kind: Component
+    metadata: {name: web}
+    spec:
+      values: {share: 3, quoted: "3", count: 3.0}
+      schema: {properties: {share: {type: number}, quoted: {type: number}, count: {type: integer}}}
+      resources:
+        - apiVersion: example.com/v1
+          kind: Probe
+          metadata: {name: p}
+          spec: {v: "${{ [values.share / 2, values.quoted / 2, values.count / 2] }}"}
+  expect:
+    /0/spec/v: [1.5, 1.5, 1]
