@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::value::limits::{MAX_DOCUMENTS, too_many_documents};
 use crate::value::{Extent, Failed, Fault, Findings, Node, Source, parse, stream};
 
 use super::{Document, Name};
@@ -29,8 +30,12 @@ pub fn read_documents(
 /// Every tree in a stream, with lists unpacked and empty documents left out.
 pub fn read_trees(bytes: &[u8], file: Option<&Arc<str>>, extent: &mut Extent, findings: &mut Findings) -> Vec<Node> {
     let Ok(text) = findings.check(stream::decode(bytes, file)) else { return Vec::new() };
-    let mut trees = Vec::new();
-    for part in stream::split(&text) {
+    let (parts, mut trees) = (stream::split(&text), Vec::new());
+    if parts.len() > MAX_DOCUMENTS {
+        findings.error(too_many_documents());
+        return trees;
+    }
+    for part in parts {
         let tree = parse(&Source::new(part.text, file.cloned(), part.lines_before), extent);
         if let Ok(tree) = findings.check(tree) {
             unpack(tree, &mut trees, findings);
@@ -55,6 +60,9 @@ fn unpack(tree: Node, trees: &mut Vec<Node>, findings: &mut Findings) {
     };
     let mut leaves = Vec::new();
     flatten(items, &mut leaves);
+    if trees.len() + leaves.len() > MAX_DOCUMENTS {
+        return findings.error(too_many_documents().at(&tree.origin));
+    }
     for (index, item) in leaves.iter().enumerate() {
         if let Ok(item) = findings.check(detach(item, leaves.get(index + 1).copied())) {
             trees.push(item);

@@ -4,6 +4,7 @@ use super::{Code, Fault, Node, Value};
 
 pub const MAX_INPUT_BYTES: usize = 32 << 20;
 pub const MAX_OUTPUT_BYTES: usize = 64 << 20;
+pub const MAX_DOCUMENTS: usize = 100_000;
 pub const MAX_DEPTH: usize = 128;
 pub const MAX_NODES: usize = 5_000_000;
 const MAX_STEPS: usize = 4 * MAX_NODES;
@@ -13,6 +14,10 @@ pub const STACK_BYTES: usize = 32 << 20;
 
 pub fn input_too_large() -> Fault {
     Fault::new(Code::LimitExceeded, "the input is larger than the limit of 32 MiB; send it in parts")
+}
+
+pub fn too_many_documents() -> Fault {
+    Fault::new(Code::LimitExceeded, "the input has more than the limit of 100,000 documents; send it in parts")
 }
 
 pub fn output_too_large() -> Fault {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
 
-use super::limits::{MAX_INPUT_BYTES, input_too_large};
+use super::limits::{MAX_DOCUMENTS, MAX_INPUT_BYTES, input_too_large};
 use super::origin::line_starts;
 use super::{Code, Fault, Origin, Source};
 
@@ -64,12 +64,13 @@ pub struct Part<'a> {
 ///
 /// A bare `---` belongs to no part, so a document has the same text alone as among others. Comments and
 /// directives above a marker stay with the document below it, if they have no document of their own.
+/// It stops cutting just past the limit on documents.
 pub fn split(text: &str) -> Vec<Part<'_>> {
     let mut parts = Vec::new();
     let (mut start, mut lines_before) = (0, 0);
     let (mut has_content, mut has_preamble, mut opened) = (false, false, false);
     let mut starts = line_starts(text).enumerate().peekable();
-    while let Some((number, offset)) = starts.next() {
+    while let Some((number, offset)) = starts.next().filter(|_| parts.len() <= MAX_DOCUMENTS) {
         let next = starts.peek().map_or(text.len(), |(_, next)| *next);
         // Files joined with `cat` keep their byte order marks.
         let line = text[offset..next].trim_start_matches('\u{feff}');
@@ -114,7 +115,9 @@ fn is_blank_or_comment(text: &str) -> bool {
 fn push<'a>(parts: &mut Vec<Part<'a>>, text: &'a str, lines_before: usize) {
     let mut rest = text.trim_matches('\u{feff}');
     let mut lines_before = lines_before as u32;
-    while let Some(end) = end_of_leading_json(rest) {
+    while parts.len() <= MAX_DOCUMENTS
+        && let Some(end) = end_of_leading_json(rest)
+    {
         let (first, others) = rest.split_at(end);
         parts.push(Part { text: first, lines_before });
         lines_before += line_starts(first).count() as u32 - 1;

@@ -28,6 +28,13 @@ fn input_past_32_mib_is_refused() {
 }
 
 #[test]
+fn documents_are_counted_however_they_are_joined() {
+    for input in ["a\n---\n".repeat(100_001), "{}".repeat(100_001), format!("[{}]", "{},".repeat(100_001))] {
+        assert_refused(&input, Code::LimitExceeded, "100,000 documents");
+    }
+}
+
+#[test]
 fn nesting_is_bounded_however_it_comes_about() {
     let nested = |inner: &str, depth| format!("{}{inner}{}", "[".repeat(depth), "]".repeat(depth));
     let long_path = ["k"; 100].join(".");
