@@ -1,4 +1,4 @@
--- docs/history.md describes these tables and how their rows are hashed.
+-- docs/verification.md says how the rows of these tables are hashed.
 -- Every column is text, a 64-bit integer or bytes, so that both databases hash alike.
 
 -- History: rows are only ever added.

@@ -3,6 +3,8 @@
 #[cfg(feature = "server")]
 mod apply;
 mod completions;
+#[cfg(feature = "server")]
+mod copy;
 mod diagnostics;
 #[cfg(feature = "server")]
 mod diff;
@@ -15,7 +17,11 @@ mod log;
 mod remote;
 mod render;
 #[cfg(feature = "server")]
+mod runtime;
+#[cfg(feature = "server")]
 mod serve;
+#[cfg(feature = "server")]
+mod verify;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -47,6 +53,12 @@ enum Command {
     /// Show what `apply` would change in every application, and store nothing
     #[cfg(feature = "server")]
     Diff(Box<diff::Args>),
+    /// Check a database's hash chain and every stored digest
+    #[cfg(feature = "server")]
+    Verify(verify::Args),
+    /// Copy a whole history to an empty database, SQLite or Postgres
+    #[cfg(feature = "server")]
+    Copy(copy::Args),
     /// Print the completion script for a shell
     Completions(completions::Args),
 }
@@ -66,6 +78,14 @@ enum Failure {
 }
 
 pub fn main() -> ExitCode {
+    // The main thread's stack is whatever the system gives it, which may be too little for a render.
+    match std::thread::Builder::new().stack_size(crate::value::limits::STACK_BYTES).spawn(run) {
+        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(_) => run(),
+    }
+}
+
+fn run() -> ExitCode {
     let outcome = match Cli::parse().command {
         #[cfg(feature = "server")]
         Command::Serve(args) => serve::run(*args),
@@ -76,6 +96,10 @@ pub fn main() -> ExitCode {
         Command::Apply(args) => apply::run(&args),
         #[cfg(feature = "server")]
         Command::Diff(args) => diff::run(&args),
+        #[cfg(feature = "server")]
+        Command::Verify(args) => verify::run(&args),
+        #[cfg(feature = "server")]
+        Command::Copy(args) => copy::run(&args),
         Command::Completions(args) => completions::run(&args),
     };
     let (message, code) = match outcome {

@@ -6,12 +6,11 @@ use std::time::Duration;
 
 use tracing_subscriber::filter::Targets;
 
-use super::Failure;
 use super::log::{self, LogFormat};
+use super::{Failure, runtime};
 use crate::http;
 use crate::service::Service;
 use crate::store::DatabaseUrl;
-use crate::value::limits::STACK_BYTES;
 
 /// Not a flag, since any user of a machine can read those.
 const ADMIN_TOKEN: &str = "MANIFESTRY_ADMIN_TOKEN";
@@ -32,6 +31,9 @@ pub struct Args {
         value_name = "URL"
     )]
     database: String,
+    /// How long a client may take over its headers, or send or read nothing
+    #[arg(long, env = "MANIFESTRY_CLIENT_TIMEOUT", default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..=3600), value_name = "SECONDS")]
+    client_timeout: u64,
     /// What to log: a level, or a list such as `info,request=off`
     #[arg(long, env = "MANIFESTRY_LOG", default_value = "info,actix_server=warn,sqlx=warn", value_name = "FILTER")]
     log: Targets,
@@ -48,15 +50,12 @@ pub fn run(args: Args) -> Result<(), Failure> {
         .map_err(|error| Failure::Usage(format!("cannot listen on {:?}: {error}; write HOST:PORT", args.listen)))?;
     log::start(args.log, args.log_format);
 
-    let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build();
-    let runtime = runtime.map_err(|error| Failure::Other(format!("cannot start: {error}")))?;
-    let outcome = runtime.block_on(serve(&database, &addresses));
-    runtime.shutdown_background();
+    let outcome = runtime::run(serve(&database, &addresses, Duration::from_secs(args.client_timeout)))?;
     log::flush();
     outcome
 }
 
-async fn serve(database: &DatabaseUrl, addresses: &[SocketAddr]) -> Result<(), Failure> {
+async fn serve(database: &DatabaseUrl, addresses: &[SocketAddr], patience: Duration) -> Result<(), Failure> {
     let admin_token = std::env::var_os(ADMIN_TOKEN).map(|token| token.to_string_lossy().trim().to_owned());
     let service =
         Service::open(database, admin_token.as_deref().filter(|token| !token.is_empty())).await.map_err(failure)?;
@@ -73,7 +72,7 @@ async fn serve(database: &DatabaseUrl, addresses: &[SocketAddr]) -> Result<(), F
     let listener = TcpListener::bind(addresses);
     let listener = listener.map_err(|error| Failure::Other(format!("cannot listen on {}: {error}", addresses[0])))?;
     let address = listener.local_addr().map_err(failure)?;
-    let server = http::run(service.clone(), listener, stop_signal().map_err(failure)?).map_err(failure)?;
+    let server = http::run(service.clone(), listener, patience, stop_signal().map_err(failure)?).map_err(failure)?;
     super::print(format!("listening on http://{address}\n").as_bytes())?;
     tracing::info!(%address, %database, "started");
 

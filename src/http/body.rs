@@ -2,21 +2,25 @@
 
 use actix_web::dev::Payload;
 use actix_web::http::header;
-use actix_web::{FromRequest, HttpRequest};
+use actix_web::{FromRequest, HttpMessage, HttpRequest};
 use bytes::{Bytes, BytesMut};
 use futures_util::StreamExt;
 use serde::de::DeserializeOwned;
+use tokio::time::{Instant, timeout_at};
 
+use super::caller::service_of;
+use super::pressure::{self, Pressure};
 use crate::model::Report;
 use crate::service::{Error, Result};
 use crate::value::limits::MAX_INPUT_BYTES;
 use crate::value::{self, Extent, Source};
 
-/// For the bodies that are not documents, which are small enough to parse on a worker.
+/// For the bodies that are not documents.
 const MAX_SETTINGS_BYTES: usize = 64 << 10;
 
 /// A body that has not been read yet, so that nothing is buffered for a caller who is then turned away.
 pub struct Body {
+    request: HttpRequest,
     payload: Payload,
     announced: Option<usize>,
 }
@@ -28,7 +32,7 @@ impl FromRequest for Body {
     fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
         let announced =
             request.headers().get(header::CONTENT_LENGTH).and_then(|value| value.to_str().ok()?.parse().ok());
-        std::future::ready(Ok(Body { payload: payload.take(), announced }))
+        std::future::ready(Ok(Body { request: request.clone(), payload: payload.take(), announced }))
     }
 }
 
@@ -37,36 +41,54 @@ impl Body {
         self.read(MAX_INPUT_BYTES, "32 MiB").await
     }
 
-    pub async fn settings<T: DeserializeOwned>(self) -> Result<T> {
+    pub async fn settings<T: DeserializeOwned + Send + 'static>(self) -> Result<T> {
+        let service = service_of(&self.request).clone();
         let bytes = self.read(MAX_SETTINGS_BYTES, "64 KiB").await?;
-        let text = value::stream::decode(&bytes, None).map_err(Report::from)?;
-        if text.trim().is_empty() {
-            return Err(Error::Malformed("the body is empty".into()));
-        }
-        let json = value::parse(&Source::of(text), &mut Extent::default()).map_err(Report::from)?.to_json();
-        serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&json)).map_err(|error| {
-            // The position would be in the JSON made here, which the caller never saw.
-            let message = error.to_string();
-            Error::Malformed(format!(
-                "in the body, {}",
-                message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause)
-            ))
-        })
+        service.offload(move || parse_settings(&bytes)).await
     }
 
     async fn read(mut self, limit: usize, limit_in_words: &str) -> Result<Bytes> {
-        let too_large = || Error::TooLarge(format!("the body is larger than the limit of {limit_in_words}"));
         if self.announced.is_some_and(|announced| announced > limit) {
-            return Err(too_large());
+            return Err(too_large(limit_in_words));
         }
-        let mut bytes = BytesMut::new();
-        while let Some(chunk) = self.payload.next().await {
+        let pressure = Pressure::of(&self.request);
+        let (mut bytes, mut room, started) = (BytesMut::new(), pressure.room_for_request(), Instant::now());
+        loop {
+            let deadline = Instant::now().min(started + pressure::time_for(bytes.len())) + pressure.patience;
+            let Some(chunk) = timeout_at(deadline, self.payload.next()).await.map_err(|_| Error::TooSlow)? else {
+                break;
+            };
             let chunk = chunk.map_err(|error| Error::Malformed(format!("the body did not arrive whole: {error}")))?;
             if bytes.len() + chunk.len() > limit {
-                return Err(too_large());
+                return Err(too_large(limit_in_words));
             }
+            room.grow(chunk.len())?;
             bytes.extend_from_slice(&chunk);
         }
+        // What is parsed from the body may wait in a queue, so the room is kept until the request is answered.
+        self.request.extensions_mut().insert(room);
         Ok(bytes.freeze())
     }
+}
+
+fn too_large(limit_in_words: &str) -> Error {
+    Error::TooLarge(format!("the body is larger than the limit of {limit_in_words}"))
+}
+
+fn parse_settings<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    let text = value::stream::decode(bytes, None).map_err(Report::from)?;
+    if text.trim().is_empty() {
+        return Err(Error::Malformed("the body is empty".into()));
+    }
+    let mut extent = Extent::default();
+    let tree = value::parse(&Source::of(text), &mut extent).map_err(Report::from)?;
+    if extent.nodes.max(extent.bytes) > MAX_SETTINGS_BYTES {
+        return Err(too_large("64 KiB, once its aliases are written out"));
+    }
+    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(&tree.to_json())).map_err(|error| {
+        // The position would be in the JSON made here, which the caller never saw.
+        let message = error.to_string();
+        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        Error::Malformed(format!("in the body, {cause}"))
+    })
 }

@@ -15,6 +15,7 @@ mod manifests;
 mod metrics;
 mod openapi;
 mod path;
+mod pressure;
 mod preview;
 mod probes;
 mod problem;

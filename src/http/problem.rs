@@ -78,6 +78,8 @@ impl ResponseError for Error {
             Error::Erased(_) => StatusCode::GONE,
             Error::PreconditionFailed(_) => StatusCode::PRECONDITION_FAILED,
             Error::TooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
+            Error::TooSlow => StatusCode::REQUEST_TIMEOUT,
+            Error::Overloaded(_) => StatusCode::SERVICE_UNAVAILABLE,
             Error::Rejected(it) if it.report.errors.iter().any(|error| error.code == Code::Syntax) => {
                 StatusCode::BAD_REQUEST
             }

@@ -3,26 +3,39 @@
 use std::io;
 use std::net::TcpListener;
 use std::sync::Arc;
+use std::time::Duration;
 
 use actix_web::dev::Server;
 use actix_web::middleware::from_fn;
 use actix_web::{App, HttpRequest, HttpResponse, HttpServer, web};
 
+use super::pressure::{self, Pressure};
 use super::{dialects, guard, openapi, request_log};
 use crate::service::{Error, Result, Service};
 
 /// How long requests in progress may take to finish after `stop`.
 const GRACE_SECONDS: u64 = 25;
 
+/// Further clients wait in the kernel's backlog.
+const CONNECTIONS_PER_WORKER: usize = 4096;
+
+/// `patience` is how long a client may take over its headers, or send or read nothing.
 pub fn run(
     service: Arc<Service>,
     listener: TcpListener,
+    patience: Duration,
     stop: impl Future<Output = ()> + Send + 'static,
 ) -> io::Result<Server> {
     let service = web::Data::from(service);
+    let pressure = web::Data::new(Pressure::new(patience));
+    // actix has no deadline for writing, so the kernel drops a client that reads nothing. Connections inherit this.
+    #[cfg(target_os = "linux")]
+    socket2::SockRef::from(&listener).set_tcp_user_timeout(Some(patience))?;
     let app = move || {
         App::new()
             .app_data(service.clone())
+            .app_data(pressure.clone())
+            .wrap(from_fn(pressure::meter_answers))
             .wrap(from_fn(guard::refuse_other_sites))
             .wrap(from_fn(dialects::translate))
             .wrap(from_fn(request_log::log))
@@ -30,7 +43,12 @@ pub fn run(
             .configure(openapi::mount)
             .default_service(web::to(no_route))
     };
-    let server = HttpServer::new(app).tcp_nodelay(true).shutdown_signal(stop).shutdown_timeout(GRACE_SECONDS);
+    let server = HttpServer::new(app)
+        .tcp_nodelay(true)
+        .max_connections(CONNECTIONS_PER_WORKER)
+        .client_request_timeout(patience)
+        .shutdown_signal(stop)
+        .shutdown_timeout(GRACE_SECONDS);
     Ok(server.listen(listener)?.run())
 }
 

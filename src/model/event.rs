@@ -1,5 +1,8 @@
 //! The entries of the audit log.
 
+use std::fmt;
+use std::str::FromStr;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -55,6 +58,23 @@ pub struct Checkpoint {
 
 impl Checkpoint {
     pub const EMPTY: Checkpoint = Checkpoint { seq: 0, hash: Digest::ZERO };
+}
+
+impl fmt::Display for Checkpoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.seq, self.hash)
+    }
+}
+
+/// `SEQ:HASH`, with or without the hash's `sha256:`.
+impl FromStr for Checkpoint {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (seq, hash) = text.split_once(':').ok_or("expected SEQ:HASH")?;
+        let seq = seq.parse().map_err(|_| format!("{seq:?} is not an event's seq"))?;
+        Ok(Checkpoint { seq, hash: format!("sha256:{}", hash.strip_prefix("sha256:").unwrap_or(hash)).parse()? })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -27,6 +27,10 @@ pub enum Error {
     PreconditionFailed(String),
     #[error("{0}")]
     TooLarge(String),
+    #[error("the body arrived too slowly")]
+    TooSlow,
+    #[error("the server is overloaded: {0}")]
+    Overloaded(&'static str),
     #[error("{}", .0.summary())]
     Rejected(Box<Rejection>),
     #[error(transparent)]
@@ -69,7 +73,7 @@ impl Error {
 
     pub fn code(&self) -> Code {
         match self {
-            Error::Malformed(_) => Code::InvalidRequest,
+            Error::Malformed(_) | Error::TooSlow => Code::InvalidRequest,
             Error::Unauthenticated(_) => Code::Unauthenticated,
             Error::Forbidden(_) => Code::Forbidden,
             Error::NotFound(_) => Code::NotFound,
@@ -82,7 +86,7 @@ impl Error {
                 rejection.report.errors.first().map_or(Code::InvalidDocument, |first| first.code)
             }
             Error::Store(store::Error::Corrupt(_)) | Error::Internal => Code::Internal,
-            Error::Store(_) => Code::Unavailable,
+            Error::Store(_) | Error::Overloaded(_) => Code::Unavailable,
         }
     }
 }

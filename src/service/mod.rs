@@ -30,6 +30,7 @@ mod rendering;
 mod replay;
 mod rollback;
 mod tokens;
+mod verify;
 mod webhooks;
 mod write;
 
@@ -53,6 +54,7 @@ pub use registry::{MANIFEST_TYPE, RegistryContent};
 pub use replay::Replay;
 pub use rollback::{HeldRecord, Rollback};
 pub use tokens::{IssuedToken, NewToken};
+pub use verify::{Verdict, VerifyError, verify};
 pub use webhooks::NewWebhook;
 pub use write::WriteOptions;
 
@@ -80,9 +82,14 @@ impl Service {
     /// Migrates the database, and starts the background tasks on the current runtime.
     pub async fn open(url: &DatabaseUrl, admin_token: Option<&str>) -> Result<Arc<Service>, OpenError> {
         url.migrate().await?;
+        Ok(Arc::new(Service::new(url, admin_token)))
+    }
+
+    /// Touches the database only when it is asked to.
+    fn new(url: &DatabaseUrl, admin_token: Option<&str>) -> Service {
         let (writing, watching) = (Database::new(url, 1), Database::new(url, 1));
         let writer = Writer::start(writing.clone());
-        Ok(Arc::new(Service {
+        Service {
             readers: Database::new(url, READ_CONNECTIONS),
             head: HeadReader::start(watching.clone()),
             reserved: [writing, watching],
@@ -95,7 +102,12 @@ impl Service {
             artifacts: registry::ManifestCache::new(),
             doorbell: webhooks::Doorbell::default(),
             metrics: Metrics::new(),
-        }))
+        }
+    }
+
+    /// Runs `work`, which parses something, on a thread that has the time and the stack for it.
+    pub async fn offload<T: Send + 'static>(&self, work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+        self.compute.run(work).await?
     }
 
     /// Succeeds if the database answers.

@@ -63,6 +63,6 @@ pub async fn get_many(db: &mut Connection, mut digests: Vec<Digest>) -> Result<H
     Ok(blobs.into_iter().map(|blob| (blob.digest, blob)).collect())
 }
 
-fn read(row: &mut Row) -> Result<Blob> {
+pub(super) fn read(row: &mut Row) -> Result<Blob> {
     Ok(Blob { digest: row.parse()?, compressed: row.bytes()? })
 }

@@ -73,6 +73,11 @@ impl Row {
         Row(cells.into_iter())
     }
 
+    /// The columns that have not been read.
+    pub fn rest(&mut self) -> Vec<Cell> {
+        self.0.by_ref().collect()
+    }
+
     /// Reads the next column with `read`, unless it is null.
     pub fn optional<T>(&mut self, read: impl FnOnce(&mut Row) -> Result<T>) -> Result<Option<T>> {
         if self.0.as_slice().first() == Some(&Cell::Null) {

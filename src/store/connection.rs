@@ -1,16 +1,33 @@
 //! One connection to either database, and its transactions.
 
+use std::time::Duration;
+
 use sqlx::pool::PoolConnection;
 use sqlx::postgres::{PgArguments, PgRow};
 use sqlx::sqlite::{SqliteArguments, SqliteRow};
 use sqlx::{Arguments, AssertSqlSafe, Postgres, Row as _, Sqlite, TypeInfo, ValueRef};
 
-use super::Result;
 use super::cell::{Cell, Row};
+use super::{Error, Result};
+
+const STATEMENT_DEADLINE: Duration = Duration::from_secs(30);
 
 pub struct Connection {
     pub(super) driver: Driver,
+    /// How long Postgres may take over a statement. A network can lose it without a word.
+    pub(super) deadline: Option<Duration>,
     in_transaction: bool,
+    health: Health,
+}
+
+/// Once a connection is not sound, it takes no more statements and does not go back to its pool.
+#[derive(Clone, Copy, PartialEq)]
+enum Health {
+    Sound,
+    /// A statement was sent to Postgres, and no answer has come.
+    Waiting,
+    /// SQLite may have rolled the transaction back, so that later statements would each commit by themselves.
+    Full,
 }
 
 pub(super) enum Driver {
@@ -20,7 +37,7 @@ pub(super) enum Driver {
 
 impl Connection {
     pub(super) fn new(driver: Driver) -> Connection {
-        Connection { driver, in_transaction: false }
+        Connection { driver, deadline: Some(STATEMENT_DEADLINE), in_transaction: false, health: Health::Sound }
     }
 
     pub(super) fn is_sqlite(&self) -> bool {
@@ -60,27 +77,51 @@ impl Connection {
 
     /// Runs statements that take no parameters.
     pub(super) async fn script(&mut self, statements: &'static str) -> Result<()> {
+        let (health, deadline, statements) = (&mut self.health, self.deadline, sqlx::raw_sql(statements));
         match &mut self.driver {
-            Driver::Sqlite(connection) => _ = sqlx::raw_sql(statements).execute(&mut **connection).await?,
-            Driver::Postgres(connection) => _ = sqlx::raw_sql(statements).execute(&mut **connection).await?,
+            Driver::Sqlite(connection) => health.watch(None, statements.execute(&mut **connection)).await.map(drop),
+            Driver::Postgres(connection) => {
+                health.watch(deadline, statements.execute(&mut **connection)).await.map(drop)
+            }
         }
-        Ok(())
     }
 
     /// `text` is only ever put together from literals; whatever a user wrote is among the `parameters`.
     pub(super) async fn run(&mut self, text: String, parameters: Vec<Parameter>) -> Result<Vec<Row>> {
-        let text = AssertSqlSafe(text);
+        let (health, text) = (&mut self.health, AssertSqlSafe(text));
         let rows: sqlx::Result<_> = match &mut self.driver {
             Driver::Sqlite(connection) => {
                 let query = sqlx::query_with(text, sqlite_arguments(parameters)?);
-                query.fetch_all(&mut **connection).await?.into_iter().map(sqlite_row).collect()
+                health.watch(None, query.fetch_all(&mut **connection)).await?.into_iter().map(sqlite_row).collect()
             }
             Driver::Postgres(connection) => {
                 let query = sqlx::query_with(text, postgres_arguments(parameters)?);
-                query.fetch_all(&mut **connection).await?.into_iter().map(postgres_row).collect()
+                let rows = health.watch(self.deadline, query.fetch_all(&mut **connection)).await?;
+                rows.into_iter().map(postgres_row).collect()
             }
         };
         Ok(rows?)
+    }
+}
+
+impl Health {
+    async fn watch<T>(
+        &mut self,
+        deadline: Option<Duration>,
+        statement: impl Future<Output = sqlx::Result<T>>,
+    ) -> Result<T> {
+        let outcome = match (*self, deadline) {
+            (Health::Waiting, _) => return Err(Error::silence()),
+            (Health::Full, _) => return Err(Error::Full),
+            (Health::Sound, None) => statement.await,
+            (Health::Sound, Some(deadline)) => {
+                *self = Health::Waiting;
+                tokio::time::timeout(deadline, statement).await.map_err(|_| Error::silence())?
+            }
+        };
+        let outcome = outcome.map_err(Error::from);
+        *self = if matches!(outcome, Err(Error::Full)) { Health::Full } else { Health::Sound };
+        outcome
     }
 }
 
@@ -88,9 +129,9 @@ impl Connection {
 impl Drop for Connection {
     fn drop(&mut self) {
         match &mut self.driver {
-            Driver::Sqlite(connection) if self.in_transaction => connection.close_on_drop(),
-            Driver::Postgres(connection) if self.in_transaction => connection.close_on_drop(),
-            _ => {}
+            _ if !self.in_transaction && self.health == Health::Sound => {}
+            Driver::Sqlite(connection) => connection.close_on_drop(),
+            Driver::Postgres(connection) => connection.close_on_drop(),
         }
     }
 }

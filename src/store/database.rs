@@ -11,16 +11,23 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
 use sqlx::{ConnectOptions, Connection as _, PgPool, Postgres, SqlitePool};
 
 use super::connection::Driver;
-use super::{Connection, Error, OpenError, Result};
+use super::{Connection, OpenError, Result};
 
-static SQLITE_MIGRATIONS: Migrator = sqlx::migrate!("migrations/sqlite");
-static POSTGRES_MIGRATIONS: Migrator = sqlx::migrate!("migrations/postgres");
+pub(super) static SQLITE_MIGRATIONS: Migrator = sqlx::migrate!("migrations/sqlite");
+pub(super) static POSTGRES_MIGRATIONS: Migrator = sqlx::migrate!("migrations/postgres");
 
 /// How long to wait for a connection, or for a lock that another process holds.
-const PATIENCE: Duration = Duration::from_secs(5);
+pub(super) const PATIENCE: Duration = Duration::from_secs(5);
 
-/// Every query here has an index. Without these settings, a plan cached while a table was small would go on scanning it.
-const POSTGRES_SESSION: &str = "SET enable_seqscan = off; SET jit = off; SET lock_timeout = '60s'";
+const POSTGRES_SESSION: &str = "
+    -- Every query here has an index. Otherwise a plan cached while a table was small would go on scanning it.
+    SET enable_seqscan = off; SET jit = off;
+    -- Less than a statement's deadline, so that a held lock is not taken for a lost database.
+    SET lock_timeout = '25s';
+    -- A server that freezes or is cut off in mid-write must not keep the lock from the others for ever.
+    SET idle_in_transaction_session_timeout = '120s';
+    -- A success means durable, whatever the database's default is.
+    SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
 
 /// Where a database is. It is displayed without its password.
 #[derive(Clone)]
@@ -43,11 +50,8 @@ impl FromStr for DatabaseUrl {
                 if options.get_filename().as_os_str().is_empty() {
                     return Err("the database URL names no file; write one as in sqlite://manifestry.db".into());
                 }
-                let options = options
-                    .journal_mode(SqliteJournalMode::Wal)
-                    .synchronous(SqliteSynchronous::Full)
-                    .pragma("secure_delete", "ON")
-                    .busy_timeout(PATIENCE);
+                let options =
+                    options.synchronous(SqliteSynchronous::Full).pragma("secure_delete", "ON").busy_timeout(PATIENCE);
                 Ok(DatabaseUrl::Sqlite(Box::new(options.disable_statement_logging())))
             }
             Some("postgres" | "postgresql") => {
@@ -77,19 +81,25 @@ impl DatabaseUrl {
         let database = self.to_string();
         self.run_migrations().await.map_err(|error| match error {
             MigrateError::VersionMissing(version) => OpenError::Newer { database, version },
-            MigrateError::Execute(error) => match error.into() {
-                Error::Locked => OpenError::Locked { database },
-                Error::Unavailable(reason) => OpenError::Unreachable { database, reason },
-                error => OpenError::Unreachable { database, reason: error.to_string() },
-            },
+            MigrateError::Execute(error) => OpenError::of(&database, error.into()),
             error => OpenError::Migration { database, reason: error.to_string() },
         })
+    }
+
+    /// Says why Postgres cannot be reached. A pool would try again, and then only say that time ran out.
+    pub(super) async fn probe(&self) -> Result<()> {
+        if let DatabaseUrl::Postgres(options) = self {
+            connect(options).await?.close().await?;
+        }
+        Ok(())
     }
 
     async fn run_migrations(&self) -> Result<(), MigrateError> {
         match self {
             DatabaseUrl::Sqlite(options) => {
-                let mut connection = options.clone().create_if_missing(true).connect().await?;
+                // The file remembers its journal mode.
+                let mut connection =
+                    options.clone().create_if_missing(true).journal_mode(SqliteJournalMode::Wal).connect().await?;
                 // sqlx takes no lock on SQLite, and two processes may start at once.
                 let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
                 SQLITE_MIGRATIONS.run(&mut *transaction).await?;
@@ -97,13 +107,16 @@ impl DatabaseUrl {
                 Ok(connection.close().await?)
             }
             DatabaseUrl::Postgres(options) => {
-                let connecting = tokio::time::timeout(PATIENCE, options.connect()).await;
-                let mut connection = connecting.map_err(|_| sqlx::Error::PoolTimedOut)??;
+                let mut connection = connect(options).await?;
                 POSTGRES_MIGRATIONS.run(&mut connection).await?;
                 Ok(connection.close().await?)
             }
         }
     }
+}
+
+async fn connect(options: &PgConnectOptions) -> sqlx::Result<sqlx::PgConnection> {
+    tokio::time::timeout(PATIENCE, options.connect()).await.map_err(|_| sqlx::Error::PoolTimedOut)?
 }
 
 /// A pool of connections, which are made as they are needed.

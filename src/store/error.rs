@@ -9,17 +9,28 @@ pub enum Error {
     Locked,
     #[error("the database is unavailable: {0}")]
     Unavailable(String),
+    #[error("the database's disk is full; writes will work again once there is room")]
+    Full,
     #[error("too many writes are waiting")]
     Overloaded,
     #[error("the database holds something that Manifestry did not write: {0}")]
     Corrupt(String),
 }
 
+impl Error {
+    pub(super) fn silence() -> Error {
+        Error::Unavailable("it did not answer in time".into())
+    }
+}
+
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
         match error {
-            sqlx::Error::Database(error) if error.code().is_some_and(|code| is_lock_timeout(&code)) => Error::Locked,
-            sqlx::Error::Database(error) => Error::Unavailable(error.message().into()),
+            sqlx::Error::Database(error) => match error.code().as_deref().unwrap_or_default() {
+                code if LOCKED.contains(&code) => Error::Locked,
+                code if FULL.contains(&code) => Error::Full,
+                _ => Error::Unavailable(error.message().into()),
+            },
             sqlx::Error::Io(error) => Error::Unavailable(error.to_string()),
             sqlx::Error::PoolTimedOut => Error::Unavailable("no connection could be had in time".into()),
             sqlx::Error::ColumnDecode { .. } | sqlx::Error::Decode(_) => Error::Corrupt(error.to_string()),
@@ -28,11 +39,10 @@ impl From<sqlx::Error> for Error {
     }
 }
 
-fn is_lock_timeout(code: &str) -> bool {
-    const POSTGRES_LOCK_NOT_AVAILABLE: &str = "55P03";
-    const SQLITE_BUSY: [&str; 4] = ["5", "261", "517", "773"];
-    code == POSTGRES_LOCK_NOT_AVAILABLE || SQLITE_BUSY.contains(&code)
-}
+/// Postgres's `lock_not_available`, and the forms of `SQLITE_BUSY`.
+const LOCKED: [&str; 5] = ["55P03", "5", "261", "517", "773"];
+/// Postgres's `disk_full`, `SQLITE_FULL`, and SQLite's failure to grow the index of its log.
+const FULL: [&str; 3] = ["53100", "13", "4874"];
 
 /// Why a database cannot be used at all. `database` never includes a password.
 #[derive(Debug, thiserror::Error)]
@@ -43,6 +53,21 @@ pub enum OpenError {
     Locked { database: String },
     #[error("the database {database} was written by a newer Manifestry (schema version {version}); upgrade to use it")]
     Newer { database: String, version: i64 },
+    #[error("the database {database} has the older schema version {version}; `manifestry serve` upgrades it")]
+    Older { database: String, version: i64 },
+    #[error("the database {database} holds no Manifestry history")]
+    Foreign { database: String },
     #[error("cannot migrate the database {database}: {reason}")]
     Migration { database: String, reason: String },
+}
+
+impl OpenError {
+    pub(super) fn of(database: &str, error: Error) -> OpenError {
+        let database = database.to_owned();
+        match error {
+            Error::Locked => OpenError::Locked { database },
+            Error::Unavailable(reason) => OpenError::Unreachable { database, reason },
+            error => OpenError::Unreachable { database, reason: error.to_string() },
+        }
+    }
 }

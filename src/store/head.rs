@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use tokio::sync::{mpsc, oneshot};
 
+use super::database::PATIENCE;
 use super::{Connection, Database, Error, Result, events};
 use crate::model::Checkpoint;
 
@@ -41,7 +42,8 @@ async fn serve(database: Database, mut queue: mpsc::UnboundedReceiver<Waiter>) {
             Err(_) => kept = None,
             Ok(0) => return,
             Ok(_) => {
-                let head = read(&database, &mut kept).await;
+                let head = tokio::time::timeout(PATIENCE, read(&database, &mut kept)).await;
+                let head = head.unwrap_or_else(|_| Err(Error::silence()));
                 waiting.drain(..).for_each(|waiter| drop(waiter.send(head.clone())));
             }
         }

@@ -3,9 +3,11 @@
 //! Reads take a [`Connection`]. Writes collect their rows in a [`Journal`], inside a job of the [`Writer`].
 
 pub mod artifacts;
+mod audit;
 pub mod blobs;
 mod cell;
 mod connection;
+mod copy;
 mod database;
 pub mod dependencies;
 pub mod documents;
@@ -16,16 +18,20 @@ pub mod fetches;
 mod head;
 pub mod holds;
 mod journal;
+mod offline;
 pub mod outbox;
 pub mod records;
 pub mod revisions;
+mod scan;
 mod sql;
 mod table;
 pub mod tokens;
 pub mod webhooks;
 mod writer;
 
+pub use audit::Audit;
 pub use connection::Connection;
+pub use copy::{Copied, CopyError, copy};
 pub use database::{Database, DatabaseUrl};
 pub use error::{Error, OpenError, Result};
 pub use head::HeadReader;

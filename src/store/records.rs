@@ -126,6 +126,17 @@ fn all_current(db: &Connection, kind: Kind, seq: u64) -> Sql {
     .then("AND d.kind =", kind.as_str())
 }
 
+/// Everybody's records after event `seq`, oldest first.
+pub async fn after(db: &mut Connection, seq: u64, limit: usize) -> Result<Vec<Record>> {
+    Sql::new(format!(
+        "SELECT {FIELDS} FROM records r CROSS JOIN events e WHERE r.seq > $1 AND e.seq = r.seq AND e.seq > $1"
+    ))
+    .bind(seq)
+    .then("ORDER BY r.seq LIMIT", limit)
+    .all(db, read)
+    .await
+}
+
 /// Reads every record since `revision`. Only an erasure asks, too seldom to pay for an index on each write.
 pub async fn made_from(db: &mut Connection, revision: &Revision) -> Result<Vec<Record>> {
     let mut records = Sql::new(format!(

@@ -115,3 +115,42 @@ async fn run_job(db: &mut Connection, job: Job, done: &mut Vec<Done>) -> bool {
     done.extend(write);
     succeeded
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::DatabaseUrl;
+    use crate::store::scan::count;
+
+    const INSERT: &str = "INSERT INTO fetches VALUES (1, 'someone', 'some time')";
+
+    async fn start(folder: &tempfile::TempDir) -> Writer {
+        let url: DatabaseUrl = format!("sqlite://{}/test.db", folder.path().display()).parse().unwrap();
+        url.migrate().await.unwrap();
+        Writer::start(Database::new(&url, 1))
+    }
+
+    #[tokio::test]
+    async fn a_write_that_panics_stores_nothing_and_the_next_one_works() {
+        let folder = tempfile::tempdir().unwrap();
+        let writer = start(&folder).await;
+        let panicking =
+            writer.write::<(), Error, _>(|db| Box::pin(async { panic!("after {:?}", db.script(INSERT).await) }));
+        assert!(panicking.await.is_err());
+        assert_eq!(writer.write(|db| Box::pin(count(db, "fetches"))).await.unwrap(), 0);
+    }
+
+    #[tokio::test]
+    async fn a_write_beyond_the_queue_is_refused_and_the_others_are_done() {
+        let folder = tempfile::tempdir().unwrap();
+        let writer = start(&folder).await;
+        // This runtime has one thread, so all are queued before the writer takes any.
+        let mut writes =
+            Vec::from_iter((0..=QUEUE).map(|_| Box::pin(writer.write(|db| Box::pin(count(db, "fetches"))))));
+        let refusals = Vec::from_iter(writes.iter_mut().filter_map(|write| write.now_or_never()));
+        assert!(matches!(refusals[..], [Err(Error::Overloaded)]));
+        for write in writes.into_iter().take(QUEUE) {
+            assert!(write.await.is_ok());
+        }
+    }
+}

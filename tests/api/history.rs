@@ -124,7 +124,7 @@ fn events_can_be_filtered_and_paged_both_ways(backend: Backend) {
     assert_eq!(seqs("actor=%27+OR+1%3D1--"), json!([]));
 }
 
-/// The row digest of docs/history.md.
+/// The row digest of docs/verification.md.
 fn row_digest<'a>(columns: impl IntoIterator<Item = &'a Value>) -> String {
     let field = |value: &Value| match value {
         Value::Null => "-\n".to_owned(),

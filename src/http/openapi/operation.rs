@@ -9,11 +9,12 @@ use crate::http::{problem, registry};
 use crate::model::{Digest, Kind};
 
 /// A response with one of these statuses and no description of its own stands for the shared one.
-const PROBLEMS: [(&str, &str, &str); 10] = [
+const PROBLEMS: [(&str, &str, &str); 11] = [
     ("400", "Malformed", "The request is malformed, or a document has a `syntax` error"),
     ("401", "Unauthenticated", "The token is missing, unknown, expired or revoked"),
     ("403", "Forbidden", "The token lacks the permission, or the request comes from another site"),
     ("404", "NotFound", "There is no such thing"),
+    ("408", "TooSlow", "The body arrived too slowly"),
     ("409", "Conflict", "It is in use, or conflicts with what is stored"),
     ("410", "Erased", "It has been erased"),
     ("412", "PreconditionFailed", "The document is not at the revision that the request expects"),
@@ -60,7 +61,7 @@ pub fn complete(endpoint: &Endpoint, mut operation: Value) -> Value {
     let implied = [
         (operation.get("security").is_none(), &["400", "401", "403", "503"][..]),
         (endpoint.path.contains('{'), &["404"]),
-        (matches!(endpoint.method, Method::POST | Method::PUT), &["413"]),
+        (matches!(endpoint.method, Method::POST | Method::PUT), &["408", "413"]),
     ];
     let implied =
         Vec::from_iter(implied.into_iter().filter(|(applies, _)| *applies).flat_map(|(_, statuses)| statuses));

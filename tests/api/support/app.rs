@@ -33,9 +33,18 @@ impl TestApp {
     }
 
     pub fn on(database: Arc<TestDatabase>, admin_token: Option<&'static str>) -> TestApp {
+        TestApp::launch(database.clone(), admin_token, &["--database", &database.url])
+    }
+
+    /// With an admin token, and these flags alone, which must name the database.
+    pub fn with_flags(database: Arc<TestDatabase>, flags: &[&str]) -> TestApp {
+        TestApp::launch(database, Some(ADMIN_TOKEN), flags)
+    }
+
+    fn launch(database: Arc<TestDatabase>, admin_token: Option<&'static str>, flags: &[&str]) -> TestApp {
         let log = NamedTempFile::new().unwrap();
         let mut command = TestApp::command();
-        command.args(["serve", "--listen", "127.0.0.1:0", "--database", &database.url]);
+        command.args(["serve", "--listen", "127.0.0.1:0"]).args(flags);
         command.envs(admin_token.map(|token| ("MANIFESTRY_ADMIN_TOKEN", token)));
         let mut process = command.stdout(Stdio::piped()).stderr(log.reopen().unwrap()).spawn().unwrap();
 
@@ -70,9 +79,14 @@ impl TestApp {
 
     /// Sends SIGTERM, expects a clean exit, and gives the whole log.
     pub fn stop(mut self) -> String {
-        assert!(Command::new("sh").args(["-c", &format!("kill {}", self.process.id())]).status().unwrap().success());
+        self.signal("TERM");
         assert!(self.process.wait().unwrap().success(), "{}", self.log());
         self.log()
+    }
+
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.process.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
     /// A client with a new token that has one permission in one namespace, or in `*`.

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::sync::{LazyLock, Once};
 
-use sqlx::{AssertSqlSafe, Connection, PgConnection, SqliteConnection};
+use sqlx::{AssertSqlSafe, Connection, PgConnection, Row, SqliteConnection};
 use tempfile::TempDir;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +51,12 @@ impl TestDatabase {
 
     /// Changes the database behind the server's back.
     pub fn execute(&self, sql: &str) {
-        execute(&self.url, sql).unwrap();
+        self.texts(sql);
+    }
+
+    /// The first column of each row, which must be text.
+    pub fn texts(&self, sql: &str) -> Vec<String> {
+        execute(&self.url, sql).unwrap_or_else(|error| panic!("{sql}: {error}"))
     }
 }
 
@@ -63,17 +68,19 @@ impl Drop for TestDatabase {
     }
 }
 
-fn execute(url: &str, sql: &str) -> sqlx::Result<()> {
+fn execute(url: &str, sql: &str) -> sqlx::Result<Vec<String>> {
     let statements = sqlx::raw_sql(AssertSqlSafe(sql));
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
         if url.starts_with("sqlite:") {
             let mut connection = SqliteConnection::connect(url).await?;
-            statements.execute(&mut connection).await?;
-            connection.close().await
+            let rows = statements.fetch_all(&mut connection).await?;
+            connection.close().await?;
+            rows.iter().map(|row| row.try_get(0)).collect()
         } else {
             let mut connection = PgConnection::connect(url).await?;
-            statements.execute(&mut connection).await?;
-            connection.close().await
+            let rows = statements.fetch_all(&mut connection).await?;
+            connection.close().await?;
+            rows.iter().map(|row| row.try_get(0)).collect()
         }
     })
 }

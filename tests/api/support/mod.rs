@@ -2,6 +2,7 @@ mod app;
 mod client;
 mod database;
 pub mod documents;
+pub mod history;
 pub mod receiver;
 pub mod spec;
 

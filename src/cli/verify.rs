@@ -1,0 +1,43 @@
+//! `manifestry verify`
+
+use std::io::{self, Write};
+
+use super::{Failure, runtime};
+use crate::model::Checkpoint;
+use crate::service::{self, Verdict};
+use crate::store::DatabaseUrl;
+
+#[derive(clap::Args)]
+#[command(after_help = "Changes nothing, and can run beside a server. Exits 1 if it finds a flaw.")]
+pub struct Args {
+    /// sqlite://FILE or postgres://USER:PASSWORD@HOST/NAME
+    #[arg(
+        long,
+        env = "MANIFESTRY_DATABASE",
+        hide_env_values = true,
+        default_value = "sqlite://manifestry.db",
+        value_name = "URL"
+    )]
+    database: String,
+    /// A head of the chain that was noted earlier, and must still be part of it; may be repeated
+    #[arg(long, value_name = "SEQ:HASH")]
+    checkpoint: Vec<Checkpoint>,
+    /// Also render every record again, and compare the bytes
+    #[arg(long)]
+    replay: bool,
+}
+
+pub fn run(args: &Args) -> Result<(), Failure> {
+    let database: DatabaseUrl = args.database.parse().map_err(Failure::Usage)?;
+    let verdict = runtime::run(service::verify(&database, &args.checkpoint, args.replay))?;
+    let Verdict { audit, replayed } = verdict.map_err(|error| Failure::Other(error.to_string()))?;
+    let Some(head) = audit.head.filter(|_| audit.flaws.is_empty()) else {
+        writeln!(io::stderr(), "{}", audit.flaws.join("\n")).ok();
+        let more = if audit.unlisted > 0 { ", and has more flaws than are listed" } else { "" };
+        return Err(Failure::Other(format!("{database} does not verify{more}")));
+    };
+    let replayed = replayed.map_or(String::new(), |count| format!(", and replayed {count} records"));
+    super::print(
+        format!("verified {} events and {} blobs{replayed}\ncheckpoint {head}\n", head.seq, audit.blobs).as_bytes(),
+    )
+}

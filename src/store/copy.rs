@@ -1,0 +1,59 @@
+//! Copying every row of one database into another, of either kind.
+
+use super::scan::{self, Scan};
+use super::{Connection, DatabaseUrl, Error, OpenError, erasures, events};
+use crate::model::Checkpoint;
+
+#[derive(Debug, thiserror::Error)]
+pub enum CopyError {
+    #[error(transparent)]
+    Open(#[from] OpenError),
+    #[error("nothing was copied: the target is not empty, since its table {0} has rows")]
+    NotEmpty(&'static str),
+    #[error("nothing was copied: reading failed: {0}")]
+    Reading(Error),
+    #[error("nothing was copied: writing failed: {0}")]
+    Writing(Error),
+}
+
+pub struct Copied {
+    pub rows: usize,
+    pub head: Checkpoint,
+}
+
+/// Reads one snapshot and writes one transaction, so the target gets a whole history or stays empty.
+pub async fn copy(from: &DatabaseUrl, to: &DatabaseUrl) -> Result<Copied, CopyError> {
+    use CopyError::Writing;
+
+    let source = &mut from.read_only().snapshot().await?;
+    to.migrate().await?;
+    let mut target = to.patient_connection().await.map_err(Writing)?;
+    target.begin_write().await.map_err(Writing)?;
+    let rows = copy_tables(source, &mut target).await?;
+    let (head, _) = events::head(&mut target).await.map_err(Writing)?;
+    target.commit().await.map_err(Writing)?;
+    // So that an SQLite target is whole in its one file. If this fails, its log holds the rest.
+    let _ = erasures::scrub(&mut target).await;
+    Ok(Copied { rows, head })
+}
+
+async fn copy_tables(source: &mut Connection, target: &mut Connection) -> Result<usize, CopyError> {
+    use CopyError::{NotEmpty, Reading, Writing};
+
+    let scans = Scan::of_every_table(target).await.map_err(Writing)?;
+    for Scan { table, .. } in &scans {
+        if scan::count(target, table.name).await.map_err(Writing)? > 0 {
+            return Err(NotEmpty(table.name));
+        }
+    }
+    let mut rows = 0;
+    for mut scan in scans {
+        while let page = scan.next_page(source).await.map_err(Reading)?
+            && !page.is_empty()
+        {
+            rows += page.len();
+            scan.table.insert(target, page).await.map_err(Writing)?;
+        }
+    }
+    Ok(rows)
+}
