@@ -10,6 +10,7 @@ mod copy;
 mod documents;
 mod durability;
 mod erasure;
+mod fixture;
 mod generator;
 mod history;
 mod holds;

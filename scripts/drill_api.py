@@ -1,0 +1,33 @@
+#!/usr/bin/env python3
+"""Runs schemathesis, which must be on the PATH, against a server of its own: no 500, and no answer off the spec."""
+
+import subprocess
+
+from drill import ADMIN_TOKEN, ROOT, command_line, new_database, require, serve
+
+CHECKS = [
+    "not_a_server_error",
+    "status_code_conformance",
+    "content_type_conformance",
+    "response_headers_conformance",
+    "response_schema_conformance",
+]
+
+
+def main() -> None:
+    options = command_line(__doc__, examples=50, seed=1)
+    for kind in options.databases:
+        with new_database(kind) as database, serve(options.binary, database) as server:
+            server.apply((ROOT / "src/http/openapi/examples/demo.yaml").read_text()).json()
+            command = ["schemathesis", "run", f"http://{server.address}/openapi.json", "--checks", ",".join(CHECKS)]
+            command += ["--header", f"Authorization: Bearer {ADMIN_TOKEN}", "--phases", "examples,coverage,fuzzing"]
+            command += ["--max-examples", str(options.examples), "--seed", str(options.seed), "--continue-on-failure"]
+            # A webhook would make the server call whatever URL was generated for it.
+            command += ["--exclude-name", "POST /v1/webhooks", "--suppress-health-check", "all"]
+            ran = subprocess.run(command, cwd=database.folder.parent)
+            require(ran.returncode == 0, f"schemathesis on {kind}")
+            database.verify(options.binary, "--replay")
+
+
+if __name__ == "__main__":
+    main()

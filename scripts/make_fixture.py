@@ -1,0 +1,101 @@
+#!/usr/bin/env python3
+"""Writes tests/fixtures/VERSION: one history with every kind of row, as an SQLite file and as a Postgres dump.
+
+Run it once for each release. The folders of released versions never change.
+"""
+
+import hashlib
+import json
+import sqlite3
+import sys
+from contextlib import closing
+from pathlib import Path
+
+from drill import (
+    ROOT,
+    SETTINGS,
+    TEAM,
+    Server,
+    application,
+    document,
+    new_database,
+    output,
+    parameter_set,
+    postgres_tool,
+    require,
+    serve,
+)
+
+SHOP = f"{TEAM}/applications/shop"
+ERASED = [f"{TEAM}/parametersets/secrets/revisions/1", f"{SHOP}/renders/1/manifests"]
+DELETED = f"{TEAM}/applications/blog"
+
+
+def secrets(password: str) -> str:
+    return document("ParameterSet", "secrets", {"sensitive": True, "values": {"password": password}})
+
+
+def write_history(server: Server) -> dict[str, int]:
+    """Gives each token's secret, without the prefix that secret scanners look for, and the status that it gets."""
+
+    def do(method: str, path: str, body: str | None = None) -> None:
+        answer = server.send(method, path, body)
+        require(answer.status < 300, answer)
+
+    do("POST", "/v1/apply", (ROOT / "src/http/openapi/examples/demo.yaml").read_text())
+    server.apply(SETTINGS, parameter_set("prod", version="1.10"), secrets("leaked")).json()
+    server.apply(application("shop", "prod", "secrets"), application("blog", "prod")).json()
+    do("POST", "/v1/apply?message=Rotat%C3%A9&author=Ann&source=https://git.example/1", secrets("fresh"))
+    do("DELETE", ERASED[0])
+    do("DELETE", DELETED)
+    server.apply(parameter_set("prod", version="2")).json()
+    do("POST", f"{SHOP}/rollback", "to: 2")
+    do("DELETE", f"{SHOP}/rollback")
+    do("POST", f"{TEAM}/components/settings/render", "values: {direct: yes}")
+    do("POST", "/v1/apply?force=true", application("shop", "absent"))
+    tokens = {server.token("reader", "read"): 200, server.token("revoked", "read"): 401}
+    do("DELETE", "/v1/tokens/revoked")
+    # Nothing is ever written in its namespace, so nothing is ever sent.
+    webhook = {"name": "idle", "url": "http://webhook.invalid/", "secret": "unused", "namespaces": ["idle"]}
+    do("POST", "/v1/webhooks", json.dumps(webhook))
+    return {token.removeprefix("mfy_"): status for token, status in tokens.items()}
+
+
+def served_digests(server: Server) -> dict[str, str]:
+    paths = [f"{SHOP}/manifests", f"{TEAM}/components/settings/renders/1/manifests", f"{DELETED}/renders/1/manifests"]
+    paths += [f"{SHOP}/renders/{number}/manifests" for number in (2, 3, 4, 5)]
+    paths += [f"{TEAM}/parametersets/prod/revisions/1", f"{TEAM}/parametersets/secrets"]
+    for tag in "2.0.0", "latest":
+        manifest = f"/v2/default/shop/manifests/{tag}"
+        paths += [manifest, f"/v2/default/shop/blobs/{server.get(manifest)['layers'][0]['digest']}"]
+    answers = {path: server.send("GET", path) for path in paths}
+    require(all(answer.status == 200 for answer in answers.values()), answers)
+    return {path: f"sha256:{hashlib.sha256(answer.body).hexdigest()}" for path, answer in answers.items()}
+
+
+def main(binary: Path) -> None:
+    fixture = ROOT / "tests/fixtures" / output(binary, "--version").split()[-1]
+    fixture.mkdir(parents=True, exist_ok=True)
+    with new_database("SQLite") as sqlite, new_database("Postgres") as postgres:
+        with serve(binary, sqlite) as server:
+            tokens, served = write_history(server), served_digests(server)
+        checkpoint = sqlite.verify(binary, "--replay")
+
+        (fixture / "sqlite.db").unlink(missing_ok=True)
+        with closing(sqlite3.connect(sqlite.folder / "manifestry.db")) as source:
+            source.execute("VACUUM INTO ?", [str(fixture / "sqlite.db")])
+        output(binary, "copy", "--from", sqlite.url, "--to", postgres.url)
+        dump = output(postgres_tool("pg_dump"), "--inserts", "--no-owner", "--no-privileges", postgres.url)
+
+    # What is left is plain SQL that needs no psql, and that older servers take too.
+    lines = [line for line in dump.splitlines() if line and not line.startswith(("--", "\\", "SET ", "SELECT "))]
+    (fixture / "postgres.sql").write_text("\n".join(lines) + "\n")
+    refused = {**dict.fromkeys(ERASED, 410), DELETED: 404}
+    expected = {"checkpoint": checkpoint, "served": served, "refused": refused, "tokens": tokens}
+    (fixture / "expected.json").write_text(json.dumps(expected, indent=2) + "\n")
+    print(f"wrote {fixture.relative_to(ROOT)} at checkpoint {checkpoint}")
+
+
+if __name__ == "__main__":
+    require(len(sys.argv) == 2, "usage: make_fixture.py BINARY")
+    main(Path(sys.argv[1]).resolve())

@@ -1,0 +1,51 @@
+//! Databases that earlier versions wrote. `scripts/make_fixture.py` makes a folder of `tests/fixtures`.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use manifestry::model::Digest;
+use serde_json::Value;
+
+use crate::support::{Backend, TestApp, TestDatabase};
+
+on_both_databases!(a_database_of_each_version_opens_verifies_and_serves_the_same_bytes);
+
+fn restore(backend: Backend, fixture: &Path) -> Arc<TestDatabase> {
+    let database = TestDatabase::new(backend);
+    match backend {
+        Backend::Sqlite => {
+            std::fs::copy(fixture.join("sqlite.db"), database.folder.path().join("manifestry.db")).unwrap();
+        }
+        Backend::Postgres(_) => database.execute(&std::fs::read_to_string(fixture.join("postgres.sql")).unwrap()),
+    }
+    Arc::new(database)
+}
+
+fn a_database_of_each_version_opens_verifies_and_serves_the_same_bytes(backend: Backend) {
+    // The published crate leaves the fixtures out, and only it has this file.
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    if root.join("Cargo.toml.orig").exists() {
+        return;
+    }
+    let fixtures = Vec::from_iter(root.join("tests/fixtures").read_dir().unwrap().map(|entry| entry.unwrap().path()));
+    assert!(!fixtures.is_empty());
+    for fixture in fixtures {
+        let expected: Value = serde_json::from_slice(&std::fs::read(fixture.join("expected.json")).unwrap()).unwrap();
+        let database = restore(backend, &fixture);
+        let app = TestApp::with_flags(database.clone(), &["--database", &database.url]);
+        database.verify(&["--replay", "--checkpoint", expected["checkpoint"].as_str().unwrap()]).unwrap();
+
+        for (path, digest) in expected["served"].as_object().unwrap() {
+            assert_eq!(Digest::of(app.get(path).expect(200).body).to_string(), *digest, "{path}");
+        }
+        for (path, status) in expected["refused"].as_object().unwrap() {
+            assert_eq!(app.get(path).status, *status, "{path}");
+        }
+        for (token, status) in expected["tokens"].as_object().unwrap() {
+            assert_eq!(app.with_token(Some(&format!("mfy_{token}"))).get("/v1/renders").status, *status);
+        }
+        assert_eq!(app.json("/v1/webhooks")["items"][0]["name"], "idle");
+        app.token("after-the-upgrade", "*", "read");
+        database.verify(&[]).unwrap();
+    }
+}
