@@ -7,76 +7,25 @@ so use a server that is there to be thrown away. Needs kubectl on PATH, and PyYA
 """
 
 import argparse
-import copy
 import hashlib
 import json
 import subprocess
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import yaml
 from kube_client import Client, connect
+from mutations import DROP, REPEAT, Additions, Change, Manifest, spoilings
 
-Manifest = dict[str, Any]
-Steps = tuple[str | int, ...]
-
-STRINGS = ["Not Valid!", "", "x" * 300, "other", "a.b", "../up", "/abs"]
-INTEGERS = [-1, 0, 70000, 3000000000]
-# These choose the URL, or are discarded.
-FIXED = [("apiVersion",), ("kind",), ("metadata", "namespace"), ("status",)]
 # Refusals that come from one cluster's state or settings.
 LOCAL = ["failed to allocate", "range of valid ports", "not configured on this cluster"]
-
-
-def places(value: Any, steps: Steps = ()) -> Iterator[tuple[Steps, Any]]:
-    children = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
-    for step, child in children:
-        if (*steps, step) not in FIXED:
-            if (*steps, step) != ("metadata",):
-                yield (*steps, step), child
-            yield from places(child, (*steps, step))
-
-
-def replacements(value: Any) -> list[Any]:
-    match value:
-        case bool():
-            return [not value, None]
-        case str():
-            return [*STRINGS, None]
-        case int() | float():
-            return [*INTEGERS, None]
-        case _:
-            return [type(value)(), None]
-
-
-def mutate(manifest: Manifest, steps: Steps, how: str, value: Any = None) -> Manifest:
-    changed = copy.deepcopy(manifest)
-    parent: Any = changed
-    for step in steps[:-1]:
-        parent = parent[step]
-    last = steps[-1]
-    if how == "drop":
-        del parent[last]
-    elif how == "repeat":
-        parent.append(parent[last])
-    elif how == "misspell":
-        parent[f"{last}x"] = parent.pop(last)
-    else:
-        parent[last] = value
-    return changed
-
-
-def mutations(manifest: Manifest) -> Iterator[tuple[str, Manifest]]:
-    for steps, value in places(manifest):
-        path = ".".join(map(str, steps))
-        for how in ("drop", "repeat" if isinstance(steps[-1], int) else "misspell"):
-            yield f"{path} {how}", mutate(manifest, steps, how)
-        for other in replacements(value):
-            yield f"{path} = {json.dumps(other)[:14]}", mutate(manifest, steps, "set", other)
+# Enough to reach most rules, and few enough to replay in seconds.
+RECORDED = [json.dumps(to) for to in (DROP, REPEAT, "Not Valid!", "", -1, 0, 70000)]
 
 
 class Server:
@@ -101,9 +50,12 @@ class Server:
         if key not in self.known:
             url = f"{self.collection(manifest)}?dryRun=All&fieldValidation=Strict"
             status, answer = self.client.call("POST", url, manifest)
-            why = answer.get("message", "") if status != 201 else ""
+            why = " ".join(answer.get("message", "").split()) if status != 201 else ""
             refused = status in (400, 422) and not any(reason in why for reason in LOCAL)
-            self.known[key] = ["accepted" if status == 201 else "refused" if refused else "unknown", why[-300:]]
+            self.known[key] = [
+                "accepted" if status == 201 else "refused" if refused else "unknown",
+                why[-300:],
+            ]
         return self.known[key]
 
 
@@ -126,29 +78,48 @@ def defines(crd: Manifest, manifest: Manifest) -> bool:
     return is_crd and (crd["spec"]["group"], crd["spec"]["names"]["kind"]) == (group, manifest["kind"])
 
 
-def compare(server: Server, binary: Path, manifests: list[Manifest]) -> Counter[str]:
+@dataclass
+class Outcome:
+    object: str
+    change: Change
+    server: str
+    agreed: bool
+
+
+def compare(server: Server, binary: Path, manifests: list[Manifest], add: bool) -> Iterator[Outcome]:
     used = [crd for crd in manifests if any(defines(crd, manifest) for manifest in manifests)]
     for crd in used:
         server.client.call("POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", crd)
     time.sleep(3 if used else 0)
-    totals: Counter[str] = Counter()
+    changes = Additions(manifests).to if add else spoilings
     for manifest in (manifest for manifest in manifests if manifest not in used):
         name = f"{manifest['kind']}/{manifest['metadata'].get('name', '')}"
         if (original := server.verdict(manifest))[0] != "accepted":
             print(f"skipped {name}: {original[1]}")
             continue
         crds = [crd for crd in used if defines(crd, manifest)]
-        for change, mutated in [("as written", manifest), *mutations(manifest)]:
-            verdict, why = server.verdict(mutated)
-            output, complaint = render(binary, crds, mutated)
-            totals[verdict] += 1
+        for change in changes(manifest):
+            changed = change.apply(manifest)
+            verdict, why = server.verdict(changed)
+            output, complaint = render(binary, crds, changed)
             if verdict == "accepted" and output is None:
-                totals["falsely refused"] += 1
                 print(f"falsely refused {name} {change}: {complaint}")
+                yield Outcome(name, change, verdict, agreed=False)
             elif verdict == "refused" and output is not None and server.verdict(output)[0] == "refused":
-                totals["missed"] += 1
                 print(f"missed {name} {change}: {why}")
-    return totals
+                yield Outcome(name, change, verdict, agreed=False)
+            else:
+                # What normalization repairs has neither verdict.
+                yield Outcome(name, change, "repaired" if verdict == "refused" and output else verdict, agreed=True)
+
+
+def record(outcomes: list[Outcome]) -> str:
+    """A line for each field: its object, its JSON pointer, and the changes that both accept and that both refuse."""
+    fields: defaultdict[str, dict[str, list[Any]]] = defaultdict(lambda: {"accepted": [], "refused": []})
+    for each in outcomes:
+        if each.agreed and each.server in ("accepted", "refused") and json.dumps(each.change.to) in RECORDED:
+            fields[f"{each.object}\t{each.change.pointer()}"][each.server].append(each.change.to)
+    return "".join("\t".join([field, *map(json.dumps, found.values())]) + "\n" for field, found in fields.items())
 
 
 def main() -> int:
@@ -156,17 +127,23 @@ def main() -> int:
     parser.add_argument("kubeconfig", type=Path)
     parser.add_argument("binary", type=Path)
     parser.add_argument("files", nargs="+", type=Path)
-    parser.add_argument("--verdicts", type=Path, help="a file that keeps the server's answers from run to run")
+    parser.add_argument("--add", action="store_true", help="add fields and swap enum values, instead of spoiling")
+    parser.add_argument("--cache", type=Path, help="a file that keeps the server's answers from run to run")
+    parser.add_argument("--record", type=Path, help="write the verdicts that the tests replay")
     options = parser.parse_args()
     manifests = [found for file in options.files for found in yaml.safe_load_all(file.read_text()) if found]
-    known = json.loads(options.verdicts.read_text()) if options.verdicts and options.verdicts.exists() else {}
+    known = json.loads(options.cache.read_text()) if options.cache and options.cache.exists() else {}
     with connect(options.kubeconfig) as client:
-        totals = compare(Server(client, known), options.binary, manifests)
-    if options.verdicts:
-        options.verdicts.write_text(json.dumps(known))
-    print(f"the server accepts {totals['accepted']}, of which {totals['falsely refused']} are refused")
-    print(f"the server refuses {totals['refused']}, of which {totals['missed']} are missed")
-    return 1 if totals["falsely refused"] else 0
+        outcomes = list(compare(Server(client, known), options.binary, manifests, options.add))
+    if options.cache:
+        options.cache.write_text(json.dumps(known))
+    if options.record:
+        options.record.write_text(record(outcomes))
+    tried = Counter(each.server for each in outcomes)
+    wrong = Counter(each.server for each in outcomes if not each.agreed)
+    print(f"the server accepts {tried['accepted']}, of which {wrong['accepted']} are refused")
+    print(f"the server refuses {tried['refused'] + tried['repaired']}, of which {wrong['refused']} are missed")
+    return 1 if wrong["accepted"] else 0
 
 
 if __name__ == "__main__":

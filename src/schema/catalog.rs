@@ -50,11 +50,7 @@ impl Catalog {
         }
         let Some(definition) = self.definition(api_version, kind) else { return ObjectType::Unknown };
         let asked = api_version.rsplit('/').next().unwrap_or_default();
-        definition
-            .served
-            .iter()
-            .find(|version| version.name == asked)
-            .map_or(ObjectType::Unserved(definition), ObjectType::Custom)
+        definition.served.get(asked).map_or(ObjectType::Unserved(definition), ObjectType::Custom)
     }
 
     /// Unknown kinds count as namespaced.

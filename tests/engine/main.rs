@@ -7,6 +7,7 @@ mod examples;
 mod expression_limits;
 mod expressions;
 mod import;
+mod kubernetes;
 mod limits;
 mod output;
 mod properties;

@@ -23,7 +23,10 @@ impl Identities {
         };
         let (api_version, kind) =
             (required("apiVersion", object.field("apiVersion")), required("kind", object.field("kind")));
-        required("metadata.name", object::name(object));
+        // The one kind that the server names by itself.
+        if !object::is(object, "v1", "LimitRange") {
+            required("metadata.name", object::name(object));
+        }
         let (Some(api_version), Some(kind)) = (api_version, kind) else { return };
         if let Some(message) = why_untyped(object, of) {
             verdicts.findings.warn(Fault::new(Code::UnknownType, message).about(&api_version).path("apiVersion"));
@@ -49,7 +52,7 @@ fn why_untyped(object: &Node, of: ObjectType) -> Option<String> {
         }
         ObjectType::Unserved(crd) if crd.served.is_empty() => "its CRD serves no version".to_owned(),
         ObjectType::Unserved(crd) => {
-            let names: Vec<_> = crd.served.iter().take(10).map(|version| version.name.as_str()).collect();
+            let names: Vec<_> = crd.served.keys().take(10).map(Text::as_str).collect();
             format!("its CRD serves only `{}`", names.join("`, `"))
         }
         ObjectType::Unknown if group_of(object.text_at("apiVersion")?).contains('.') => "supply its CRD".to_owned(),

@@ -12,9 +12,10 @@ use verdicts::Verdicts;
 
 use super::object;
 use crate::model::Checks;
+use crate::schema::crd::Patterns;
 use crate::schema::kubernetes::rules::{OF_CUSTOM, OF_NAMESPACED, OF_OBJECTS, OF_UNKNOWN};
 use crate::schema::{Catalog, ObjectType};
-use crate::value::{Budget, Failed, Fault, Findings, Node, Place};
+use crate::value::{Budget, Failed, Findings, Node, Place};
 
 pub(super) fn objects(
     objects: &mut [Node],
@@ -25,7 +26,7 @@ pub(super) fn objects(
 ) -> Result<(), Failed> {
     findings.stage(|findings| {
         let mut verdicts = Verdicts { findings, only_warn: checks == Checks::Warn };
-        let mut identities = Identities::default();
+        let (mut identities, mut patterns) = (Identities::default(), Patterns::default());
         for object in objects {
             verdicts.findings.turn_to(Some(object::label(object)));
             let (of, namespaced) = (catalog.type_of(object), catalog.is_namespaced(object));
@@ -33,8 +34,11 @@ pub(super) fn objects(
                 *object = normalized;
             }
             identities.check(object, of, namespaced, &mut verdicts);
-            let inspected = inspect(object, of, namespaced, budget, &mut verdicts);
-            verdicts.findings.check(inspected.map_err(|fault| fault.or_at(&object.origin)))?;
+            inspect(object, of, namespaced, &mut verdicts);
+            if let ObjectType::Custom(version) = of {
+                let finished = version.validate(object, &mut patterns, budget, &mut |fault| verdicts.refuse(fault));
+                verdicts.findings.check(finished.map_err(|fault| fault.or_at(&object.origin)))?;
+            }
         }
         Ok(())
     })
@@ -49,16 +53,10 @@ fn normalize(object: &Node, of: ObjectType, verdicts: &mut Verdicts) -> Option<N
     }
 }
 
-/// An error means that the render's budget ran out.
-fn inspect(
-    object: &Node,
-    of: ObjectType,
-    namespaced: bool,
-    budget: &mut Budget,
-    verdicts: &mut Verdicts,
-) -> Result<(), Fault> {
+/// Applies the rule tables.
+fn inspect(object: &Node, of: ObjectType, namespaced: bool, verdicts: &mut Verdicts) {
     if object.as_map().is_none() {
-        return Ok(());
+        return;
     }
     let mut inspector = Inspector { object, verdicts };
     inspector.apply(&OF_OBJECTS, object, &Place::Root);
@@ -69,9 +67,8 @@ fn inspect(
         ObjectType::BuiltIn(root) => inspector.structure(root, object, &Place::Root),
         ObjectType::Custom(version) => {
             inspector.apply(&OF_CUSTOM, object, &Place::Root);
-            version.validate(object, budget, &mut |fault| verdicts.refuse(fault))?;
+            inspector.embedded(version.schema(), object, &Place::Root);
         }
         _ => inspector.apply(&OF_UNKNOWN, object, &Place::Root),
     }
-    Ok(())
 }

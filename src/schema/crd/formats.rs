@@ -34,7 +34,10 @@ fn date_time(text: &str) -> bool {
 
 fn hostname(text: &str) -> bool {
     let is_allowed = |c: char| !c.is_ascii() || c.is_ascii_alphanumeric() || "-$+<=>^`|~".contains(c);
-    text.len() <= 255 && text.split('.').all(|label| (1..=63).contains(&label.len()) && label.chars().all(is_allowed))
+    let is_top_level = |last: &str| last.len() > 1 && last.chars().all(char::is_alphabetic);
+    text.len() <= 255
+        && text.rsplit_once('.').is_none_or(|(_, last)| is_top_level(last))
+        && text.split('.').all(|label| (1..=63).contains(&label.len()) && label.chars().all(is_allowed))
 }
 
 /// An absolute URI or an absolute path.

@@ -7,10 +7,12 @@ mod pattern;
 mod structure;
 mod validate;
 
+use std::collections::BTreeMap;
+
 pub use node::Schema;
+pub use pattern::Patterns;
 pub use structure::find_flaws;
 
-use pattern::Patterns;
 use validate::Validator;
 
 use crate::value::{Budget, Code, Failed, Fault, Findings, Node, Place, Text};
@@ -27,16 +29,15 @@ pub struct Definition {
     pub group: Text,
     pub kind: Text,
     pub namespaced: bool,
-    pub served: Vec<Version>,
+    /// By name.
+    pub served: BTreeMap<Text, Version>,
 }
 
 #[derive(Debug)]
 pub struct Version {
-    pub name: Text,
     schema: Node,
     /// With the `status` subresource, the server discards the status of a new object.
     discards_status: bool,
-    patterns: Patterns,
 }
 
 impl Crd {
@@ -84,9 +85,11 @@ impl Definition {
         if versions.is_empty() {
             return Err(broken(spec, "versions", &in_spec, "must be a list of at least one version"));
         }
-        let mut served = Vec::new();
+        let in_versions = in_spec.name("versions");
+        let mut served = BTreeMap::new();
         for (index, version) in versions.iter().enumerate() {
-            let read = Version::read(version, &in_spec.name("versions").index(index))?;
+            let place = in_versions.index(index);
+            let read = (text(version, "name", &place)?, Version::read(version, &place)?);
             served.extend(version.get("served").is_some_and(node::is_true).then_some(read));
         }
         Ok(Self { group, kind, namespaced, served })
@@ -96,12 +99,10 @@ impl Definition {
 impl Version {
     fn read(version: &Node, place: &Place) -> Result<Version, Fault> {
         Ok(Version {
-            name: text(version, "name", place)?,
             schema: part(part(version, "schema", place)?, "openAPIV3Schema", &place.name("schema"))?.clone(),
             discards_status: version
                 .get("subresources")
                 .is_some_and(|subresources| subresources.field("status").is_some()),
-            patterns: Patterns::default(),
         })
     }
 
@@ -110,13 +111,19 @@ impl Version {
     }
 
     /// Reports where a normalized object fails the schema. An error means that the budget ran out.
-    pub fn validate(&self, object: &Node, budget: &mut Budget, report: &mut dyn FnMut(Fault)) -> Result<(), Fault> {
+    pub fn validate(
+        &self,
+        object: &Node,
+        patterns: &mut Patterns,
+        budget: &mut Budget,
+        report: &mut dyn FnMut(Fault),
+    ) -> Result<(), Fault> {
         let mut stored = object.clone();
         if let Some(fields) = stored.as_map_mut().filter(|_| self.discards_status) {
             fields.shift_remove("status");
         }
         defaults::fill(&mut stored, self.schema(), budget)?;
-        let mut validator = Validator { patterns: &self.patterns, budget, report: Some(report), failed: false };
+        let mut validator = Validator { patterns, budget, report: Some(report), failed: false };
         validator.value(&stored, self.schema(), &Place::Root)
     }
 }

@@ -1,7 +1,6 @@
 //! A CRD's `pattern`s, which are in Go's dialect, compiled when first used.
 
 use std::fmt::Write;
-use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
 use regex::{Regex, RegexBuilder};
@@ -10,20 +9,23 @@ use crate::value::{Budget, Fault};
 
 /// The most memory that one compiled pattern may take, which also bounds the work for each byte matched.
 const SIZE_LIMIT: usize = 256 << 10;
+/// What compiling one counts as, so that a render uses at most 2,000.
+const COMPILE_STEPS: usize = 10_000;
 
+/// Those that one render has used.
 #[derive(Debug, Default)]
-pub struct Patterns(Mutex<HashMap<String, Option<Regex>>>);
+pub struct Patterns(HashMap<String, Option<Regex>>);
 
 impl Patterns {
     /// A pattern that cannot be compiled here accepts everything, since Go may well read it.
-    pub fn accept(&self, pattern: &str, text: &str, budget: &mut Budget) -> Result<bool, Fault> {
+    pub(super) fn accept(&mut self, pattern: &str, text: &str, budget: &mut Budget) -> Result<bool, Fault> {
         budget.spend((pattern.len() + text.len()) / 8)?;
-        let mut compiled = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if !compiled.contains_key(pattern) {
-            compiled
+        if !self.0.contains_key(pattern) {
+            budget.spend(COMPILE_STEPS)?;
+            self.0
                 .insert(pattern.to_owned(), RegexBuilder::new(&translate(pattern)).size_limit(SIZE_LIMIT).build().ok());
         }
-        Ok(compiled[pattern].as_ref().is_none_or(|regex| regex.is_match(text)))
+        Ok(self.0[pattern].as_ref().is_none_or(|regex| regex.is_match(text)))
     }
 }
 

@@ -1,5 +1,7 @@
 //! Whether a CRD's schema is one that an API server takes: a structural schema.
 
+use foldhash::HashSet;
+
 use super::Schema;
 use crate::value::{Code, Fault, Node, Place};
 
@@ -109,8 +111,12 @@ fn unusable_keys(list: Schema) -> Option<&'static str> {
     if list.list_type() != Some("map") {
         return Some("list keys need `x-kubernetes-list-type: map`");
     }
+    let mut seen = HashSet::default();
+    if !list.list_keys().all(|name| seen.insert(name)) {
+        return Some("a list key is named twice; remove one");
+    }
     let item = list.part("items")?;
-    let required: foldhash::HashSet<_> = item.list("required").iter().filter_map(Node::text).collect();
+    let required: HashSet<_> = item.list("required").iter().filter_map(Node::text).collect();
     let is_usable = |name| item.property(name).is_some_and(|key| key.default().is_some() || required.contains(name));
     (!list.list_keys().all(is_usable))
         .then_some("each list key must be a property of the items that is required or has a default")

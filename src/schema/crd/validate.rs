@@ -4,10 +4,10 @@ use foldhash::HashSet;
 
 use super::pattern::Patterns;
 use super::{Schema, formats};
-use crate::value::{Budget, Code, Fault, Node, Number, Place, Reading, Value};
+use crate::value::{Budget, Code, Extent, Fault, Node, Number, Place, Reading, Value};
 
 pub struct Validator<'a, 'r> {
-    pub patterns: &'a Patterns,
+    pub patterns: &'a mut Patterns,
     pub budget: &'a mut Budget,
     /// Nothing while a branch is only tried.
     pub report: Option<&'r mut dyn FnMut(Fault)>,
@@ -38,9 +38,13 @@ impl Validator<'_, '_> {
     fn listed(&mut self, node: &Node, schema: Schema, place: &Place) -> Result<(), Fault> {
         const MOST_SHOWN: usize = 20;
         let allowed = schema.list("enum");
-        self.budget.spend(allowed.len() / 8)?;
+        if allowed.is_empty() {
+            return Ok(());
+        }
+        let size = Extent::of(node)?;
+        self.budget.spend(allowed.len() * (size.nodes + size.bytes / 256) / 8)?;
         let is_it = |one: &Node| one.same_as(node) || one.text().is_some_and(|text| node.text() == Some(text));
-        if !allowed.is_empty() && !allowed.iter().any(is_it) {
+        if !allowed.iter().any(is_it) {
             self.refuse(node, place, || {
                 let shown: Vec<_> = allowed.iter().take(MOST_SHOWN).map(Node::shown).collect();
                 format!("one of {}{}", shown.join(", "), if allowed.len() > MOST_SHOWN { ", …" } else { "" })
@@ -51,9 +55,8 @@ impl Validator<'_, '_> {
 
     fn map(&mut self, node: &Node, schema: Schema, place: &Place) -> Result<(), Fault> {
         self.size(node, node.entries().count(), schema, ["minProperties", "maxProperties", "entries"], place);
-        let of_a_resource = if schema.is_embedded_resource() { &["apiVersion", "kind"][..] } else { &[] };
         self.budget.spend(schema.list("required").len())?;
-        let required = schema.list("required").iter().filter_map(Node::text).chain(of_a_resource.iter().copied());
+        let required = schema.list("required").iter().filter_map(Node::text);
         for name in required.filter(|name| node.get(name).is_none()) {
             let message = || format!("`{name}` is required by the CRD; add it");
             self.fail(|| Fault::new(Code::MissingField, message()).about(node).path(place.name(name)));
@@ -68,16 +71,18 @@ impl Validator<'_, '_> {
     fn list(&mut self, node: &Node, schema: Schema, place: &Place) -> Result<(), Fault> {
         self.size(node, node.items().len(), schema, ["minItems", "maxItems", "items"], place);
         let keys: Vec<_> = schema.list_keys().collect();
+        self.budget.spend(keys.len())?;
         let mut seen = HashSet::default();
         for (index, item) in node.items().iter().enumerate() {
             let place = place.index(index);
             self.budget.spend(1 + keys.len())?;
             schema.part("items").map_or(Ok(()), |schema| self.value(item, schema, &place))?;
-            let identity = match schema.list_type() {
+            let identity: Vec<_> = match schema.list_type() {
                 Some("set") => vec![Some(item.to_json())],
                 Some("map") => keys.iter().map(|key| item.get(key).map(Node::to_json)).collect(),
                 _ => continue,
             };
+            self.budget.spend(identity.iter().flatten().map(String::len).sum::<usize>() / 16)?;
             if !seen.insert(identity) {
                 let what = || if keys.is_empty() { "value".to_owned() } else { format!("`{}`", keys.join("` and `")) };
                 let message = || format!("an earlier item has the same {}; change or remove one", what());

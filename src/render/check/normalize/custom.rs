@@ -30,9 +30,12 @@ impl Normalizer<'_, '_> {
         self.untyped(value, place)
     }
 
-    /// In a list or map null counts as an empty string, unless the schema gives null a meaning.
+    /// In a list or map null counts as an empty string, unless the schema gives null a meaning or may refuse `""`.
     fn member(&mut self, node: &Node, schema: Schema, place: &Place) -> Option<Node> {
-        let keeps_null = schema.flag("nullable") || schema.default().is_some();
+        let keeps_null = schema.flag("nullable")
+            || ["default", "minLength", "enum", "pattern", "format"]
+                .iter()
+                .any(|keyword| schema.0.field(keyword).is_some());
         self.custom(node, schema, if keeps_null { Target::String } else { Target::StringEntry }, place)
     }
 

@@ -6,15 +6,16 @@ mod select;
 mod values;
 mod wording;
 
+use foldhash::HashSet;
 use objection::Objection;
 use relations::Relation;
-use select::{Spot, Starts, select};
+use select::{Spot, Starts, items, select};
 
 use super::Verdicts;
-use crate::schema::crd;
-use crate::schema::kubernetes::rules::{Demand, Rule, Step};
+use crate::schema::crd::{self, Schema};
+use crate::schema::kubernetes::rules::{Demand, OF_EMBEDDED, Rule, Step};
 use crate::schema::kubernetes::{Field, Struct, Type};
-use crate::value::{Node, Place};
+use crate::value::{Node, Place, Style};
 
 pub struct Inspector<'a, 'v> {
     pub object: &'a Node,
@@ -24,6 +25,7 @@ pub struct Inspector<'a, 'v> {
 impl Inspector<'_, '_> {
     /// The rules of this type, then those of everything in it.
     pub fn structure(&mut self, of: &Struct, node: &Node, place: &Place) {
+        let node = &self.without_replaced(of, node);
         self.apply(of.rules(), node, place);
         // The server discards the status of a new object.
         let is_checked = |field: &&Field| !is_unchecked(of, field) && (field.name != "status" || !field.implied);
@@ -39,6 +41,19 @@ impl Inspector<'_, '_> {
         }
     }
 
+    /// The objects inside a custom one.
+    pub fn embedded(&mut self, schema: Schema, node: &Node, place: &Place) {
+        if schema.is_embedded_resource() && node.as_map().is_some() {
+            self.apply(&OF_EMBEDDED, node, place);
+        }
+        for (index, item) in node.items().iter().enumerate() {
+            schema.part("items").into_iter().for_each(|schema| self.embedded(schema, item, &place.index(index)));
+        }
+        for (key, value) in node.entries() {
+            schema.child(key.as_str()).into_iter().for_each(|schema| self.embedded(schema, value, &place.key(key)));
+        }
+    }
+
     pub fn apply(&mut self, rules: &[Rule], owner: &Node, place: &Place) {
         for rule in rules {
             let scopes = rule.scope.as_ref().map_or(&[][..], |scope| &scope.steps);
@@ -50,12 +65,31 @@ impl Inspector<'_, '_> {
         }
     }
 
+    /// Replaced items become markers, so that the others keep their indexes.
+    fn without_replaced(&self, of: &Struct, node: &Node) -> Node {
+        let mut kept = node.clone();
+        for rule in of.rules() {
+            let [Demand::ReplacedBy(path)] = &rule.demands[..] else { continue };
+            let mut names = HashSet::default();
+            Starts { object: self.object, owner: node, scope: node }.each(path, |name| names.extend(name.text()));
+            if names.is_empty() {
+                continue;
+            }
+            for item in kept.get_mut(rule.path.text).and_then(Node::as_list_mut).into_iter().flatten() {
+                if item.text_at("name").is_some_and(|name| names.contains(name)) {
+                    *item = Node::scalar("", Style::Removed, &item.origin);
+                }
+            }
+        }
+        kept
+    }
+
     fn value(&mut self, field: &Field, of: &Type, spot: Spot, place: &Place) {
         let Some(node) = spot.node().filter(|_| !self.verdicts.is_full()) else { return };
         match of {
             Type::Struct(of) if node.as_map().is_some() || node.is_null() => self.structure(of, node, place),
             Type::List(of) if field.is_enum() || matches!(**of, Type::Struct(_)) => {
-                for (index, item) in node.items().iter().enumerate() {
+                for (index, item) in items(node) {
                     self.value(field, of, Spot::Member(item), &place.index(index));
                 }
             }
@@ -77,7 +111,8 @@ fn is_unchecked(of: &Struct, field: &Field) -> bool {
 }
 
 fn enforce(rule: &Rule, starts: Starts, place: &Place, verdicts: &mut Verdicts) {
-    if !rule.conditions.iter().all(|condition| starts.meet(condition)) {
+    let is_met = |condition| starts.meet(condition);
+    if !rule.conditions.iter().all(is_met) || rule.unless.as_ref().is_some_and(is_met) {
         return;
     }
     for demand in &rule.demands {

@@ -14,12 +14,14 @@ pub struct Relation<'a> {
     demand: &'a Demand,
     starts: Starts<'a>,
     others: Option<HashSet<&'a str>>,
+    /// What a message may suggest, in written order.
+    suggestions: Option<Vec<&'a str>>,
     seen: HashSet<Vec<&'a str>>,
 }
 
 impl<'a> Relation<'a> {
     pub fn new(demand: &'a Demand, starts: Starts<'a>) -> Self {
-        Self { demand, starts, others: None, seen: HashSet::default() }
+        Self { demand, starts, others: None, suggestions: None, seen: HashSet::default() }
     }
 
     pub fn judge(&mut self, spot: Spot<'a>, place: &Place) -> Option<Objection<'a>> {
@@ -73,13 +75,17 @@ impl<'a> Relation<'a> {
         })
     }
 
-    fn stranger(&self, spot: Spot<'a>, place: &Place, path: &RulePath) -> Objection<'a> {
+    fn stranger(&mut self, spot: Spot<'a>, place: &Place, path: &RulePath) -> Objection<'a> {
         let is_public = |spot: Spot| spot.node().is_some_and(|node| !node.holds_secret());
-        let mut known = Vec::new();
-        self.starts.each(path, |other| known.extend(other.text().filter(|_| is_public(other) && is_public(spot))));
-        let nearest = did_you_mean(spot.text().unwrap_or_default(), known);
+        let known = self.suggestions.get_or_insert_with(|| {
+            let mut known = Vec::new();
+            self.starts.each(path, |other| known.extend(other.text().filter(|_| is_public(other))));
+            known
+        });
+        let nearest =
+            did_you_mean(spot.text().unwrap_or_default(), known.iter().copied().take_while(|_| is_public(spot)));
         let problem = format!("{} matches no {}", spot.shown(), wording::path(path));
-        Objection::invalid(spot, place, problem, format!("add it there or correct it{nearest}"))
+        Objection::invalid(spot, place, problem, format!("correct it or add it there{nearest}"))
     }
 
     /// Devices and huge pages cannot be shared, so their request is their limit.
@@ -109,7 +115,7 @@ fn identity<'a>(item: &'a Node, keys: &[(&'static str, &'static str)]) -> Option
 fn compare<'a>(node: &'a Node, sign: &str, other: &Node, path: &RulePath, place: &Place) -> Option<Objection<'a>> {
     if node.as_map().is_some() {
         let both =
-            |(key, value): (&Key, &'a Node)| compare(value, sign, other.field(key.as_str())?, path, &place.key(key));
+            |(key, value): (&Key, &'a Node)| compare(value, sign, other.get(key.as_str())?, path, &place.key(key));
         return node.entries().find_map(both);
     }
     let (left, right) = (amount(node)?, amount(other)?);
@@ -119,7 +125,7 @@ fn compare<'a>(node: &'a Node, sign: &str, other: &Node, path: &RulePath, place:
         ">" => (left > right, "more than"),
         _ => (left == right, "the same as"),
     };
-    let wanted = || format!("{relation} the {} of {}", other.shown(), wording::path(path));
+    let wanted = || format!("{relation} {}, as set in {}", other.shown(), wording::path(path));
     (!holds).then(|| Objection::must_be(Spot::Member(node), place, wanted()))
 }
 

@@ -70,13 +70,19 @@ fn canonical_text(node: &Node) -> Option<&str> {
     node.as_bool().map(|flag| if flag { "true" } else { "false" }).or_else(|| node.text())
 }
 
-/// A number, or what a quantity amounts to.
+/// A number, or what a quantity amounts to. In a list or map, the server reads null as zero.
 pub fn amount(node: &Node) -> Option<f64> {
     match node.read()? {
         Reading::Number(number) => Some(number.as_f64()),
         Reading::String(text) => quantity::amount(text),
-        _ => None,
+        Reading::Null => Some(0.0),
+        Reading::Bool(_) => None,
     }
+}
+
+/// A list's items with their indexes, but for those that the server replaces.
+pub fn items(list: &Node) -> impl Iterator<Item = (usize, &Node)> {
+    list.items().iter().enumerate().filter(|(_, item)| !item.is_removed())
 }
 
 pub fn select<'a>(from: Spot<'a>, steps: &[Step], place: &Place, visit: &mut dyn FnMut(Spot<'a>, &Place)) {
@@ -91,8 +97,16 @@ pub fn select<'a>(from: Spot<'a>, steps: &[Step], place: &Place, visit: &mut dyn
             }
         }
         Step::Items => {
-            for (index, item) in node.items().iter().enumerate() {
+            for (index, item) in items(node) {
                 select(Spot::Member(item), rest, &place.index(index), visit);
+            }
+        }
+        Step::ItemsWith(names) => {
+            let (names, wanted) = names.strip_prefix('!').map_or((names, true), |names| (names, false));
+            for (index, item) in items(node) {
+                if names.split('|').any(|name| item.field(name).is_some()) == wanted {
+                    select(Spot::Member(item), rest, &place.index(index), visit);
+                }
             }
         }
         Step::Item(index) => {

@@ -12,7 +12,8 @@ pub fn judge<'a>(demand: &Demand, spot: Spot<'a>, place: &Place, starts: Starts<
     let invalid =
         |problem: &str, advice: &str| Objection::invalid(spot, place, format!("{} {problem}", field(place)), advice);
     match demand {
-        Demand::Required => (!spot.is_set()).then(|| {
+        Demand::Present if spot.node().is_some() => None,
+        Demand::Required | Demand::Present => (!spot.is_set()).then(|| {
             let advice = if spot.node().is_some() { "it cannot be empty" } else { "add it" };
             Objection::missing(spot, place, format!("{} is required", field(place)), advice)
         }),

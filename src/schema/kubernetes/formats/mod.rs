@@ -60,6 +60,21 @@ impl Format {
             "finalizer" => (|text| names::qualified_name(text)
                     && (text.contains('/') || matches!(text, "kubernetes" | "orphan" | "foregroundDeletion")),
                 "a name with a domain, such as `example.com/cleanup`"),
+            "pod-security-version" => (|text| text == "latest"
+                    || text.strip_prefix("v1.").is_some_and(|minor| minor.parse::<u32>().is_ok()),
+                "`latest` or a version such as `v1.34`"),
+            "own-group" => (|text| !["k8s.io", "kubernetes.io"].iter()
+                    .any(|domain| text.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))),
+                "a group outside `k8s.io` and `kubernetes.io`"),
+            "windows-user" => (names::windows_user,
+                "`USER` or `DOMAIN\\USER`, with at most 104 characters and none of `\"/:;|=,+*?<>@[]` in the user"),
+            "label-or-all" => (|text| text == "*" || dns_label(text),
+                "the name of a namespace, or `*`"),
+            "strict-api-version" => (|text| match text.split_once('/') {
+                    Some((group, version)) => (group.is_empty() || dns_subdomain(group)) && letter_first_label(version),
+                    None => letter_first_label(text),
+                },
+                Format::named("api-version")?.wanted),
             "label-value" => (names::label_value,
                 "at most 63 letters, digits, `-`, `_` and `.`, with a letter or digit at each end"),
             "data-key" => (names::data_key,
@@ -75,6 +90,8 @@ impl Format {
                 "a port name: at most 15 lower-case letters, digits and single inner `-`, with at least one letter"),
             "sysctl-name" => (names::sysctl_name,
                 "a kernel parameter, such as `net.core.somaxconn`"),
+            "not-network-sysctl" => (|text| !text.starts_with("net.") && !text.starts_with("net/"),
+                "a kernel parameter outside `net`"),
             "container-resource" => (names::container_resource,
                 "`cpu`, `memory`, `ephemeral-storage`, `hugepages-SIZE`, or a name with a domain"),
             "quota-resource" => (names::quota_resource,

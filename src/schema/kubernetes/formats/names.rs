@@ -1,5 +1,7 @@
 //! The shapes of Kubernetes' names and keys.
 
+use crate::schema::kubernetes::quantity;
+
 fn lower_or_digit(byte: u8) -> bool {
     byte.is_ascii_lowercase() || byte.is_ascii_digit()
 }
@@ -66,7 +68,8 @@ pub fn is_extended_resource(text: &str) -> bool {
 }
 
 pub fn container_resource(text: &str) -> bool {
-    let standard = matches!(text, "cpu" | "memory" | "ephemeral-storage") || text.starts_with("hugepages-");
+    let standard = matches!(text, "cpu" | "memory" | "ephemeral-storage")
+        || text.strip_prefix("hugepages-").and_then(quantity::amount).is_some();
     let of_a_quota = is_extended_resource(text) && text.starts_with("requests.");
     qualified_name(text) && (standard || text.contains('/') && !of_a_quota)
 }
@@ -114,4 +117,9 @@ pub fn resource_field(text: &str) -> bool {
     text.split_once('.').is_some_and(|(list, name)| {
         matches!(list, "limits" | "requests") && !name.contains('/') && container_resource(name)
     })
+}
+
+pub fn windows_user(text: &str) -> bool {
+    let user = text.split_once('\\').map_or(text, |(_, user)| user);
+    (1..=104).contains(&user.len()) && !user.contains(|c| r#""/\:;|=,+*?<>@[]"#.contains(c))
 }

@@ -60,7 +60,8 @@ pub fn time_zone(text: &str) -> bool {
             && !part.starts_with('-')
             && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._+-".contains(&byte))
     };
-    !text.eq_ignore_ascii_case("local") && text.split('/').all(part)
+    let is_capitalized = text.rsplit('/').next().is_some_and(|last| last.starts_with(char::is_uppercase));
+    is_capitalized && !text.eq_ignore_ascii_case("local") && text.split('/').all(part)
 }
 
 /// RFC 3339, as Go reads it.

@@ -29,10 +29,11 @@ static BLOCKS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
     named
 });
 
-/// For every object; for those in a namespace; for those of a CRD; for those of a kind without a schema.
+/// For every object; for those in a namespace; for those of a CRD, and inside those; for those without a schema.
 pub static OF_OBJECTS: LazyLock<Vec<Rule>> = LazyLock::new(|| of_type("@object"));
 pub static OF_NAMESPACED: LazyLock<Vec<Rule>> = LazyLock::new(|| of_type("@namespaced"));
 pub static OF_CUSTOM: LazyLock<Vec<Rule>> = LazyLock::new(|| of_type("@custom"));
+pub static OF_EMBEDDED: LazyLock<Vec<Rule>> = LazyLock::new(|| of_type("@embedded"));
 pub static OF_UNKNOWN: LazyLock<Vec<Rule>> = LazyLock::new(|| of_type("@unknown"));
 
 pub(super) fn of_type(name: &str) -> Vec<Rule> {
@@ -52,14 +53,18 @@ pub struct Rule {
     pub path: RulePath,
     pub demands: Vec<Demand>,
     pub conditions: Vec<Condition>,
+    /// Lifts the rule in a case too rare to mention in its message.
+    pub unless: Option<Condition>,
 }
 
 #[derive(Debug)]
 pub enum Demand {
     Required,
+    Present,
     Forbidden,
     Filled,
     Unchecked,
+    ReplacedBy(RulePath),
     Format(Format),
     Named(Format),
     FileMode,
@@ -105,6 +110,10 @@ pub struct Condition {
 
 impl Rule {
     fn parse(line: &'static str) -> Option<Rule> {
+        let (line, unless) = match line.split_once(" unless ") {
+            Some((line, unless)) => (line, Some(Condition::parse(unless)?)),
+            None => (line, None),
+        };
         let mut words = line.split_ascii_whitespace();
         let first = words.next()?;
         let (scope, path) = match first.strip_suffix(':') {
@@ -121,7 +130,7 @@ impl Rule {
         }
         demands.push(Demand::parse(&demand)?);
         let conditions = words.filter(|word| *word != "and").map(Condition::parse).collect::<Option<_>>()?;
-        Some(Rule { scope, path, demands, conditions })
+        Some(Rule { scope, path, demands, conditions, unless })
     }
 }
 
@@ -130,9 +139,11 @@ impl Demand {
         let paths = |words: &[&'static str]| words.iter().copied().map(RulePath::parse).collect::<Option<Vec<_>>>();
         Some(match *words {
             ["required"] => Demand::Required,
+            ["present"] => Demand::Present,
             ["forbidden"] => Demand::Forbidden,
             ["filled"] => Demand::Filled,
             ["unchecked"] => Demand::Unchecked,
+            ["replaced-by", names] => Demand::ReplacedBy(RulePath::parse(names)?),
             ["file-mode"] => Demand::FileMode,
             ["positive"] => Demand::Positive,
             ["whole-units"] => Demand::WholeUnits,

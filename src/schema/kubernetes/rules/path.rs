@@ -23,6 +23,8 @@ pub enum Step {
     Fields(&'static str),
     /// `[]`
     Items,
+    /// `[a|b]`: the items that have one of these fields, or with `!` in front, none.
+    ItemsWith(&'static str),
     /// `[1]`
     Item(usize),
     /// `{}`
@@ -46,7 +48,7 @@ impl RulePath {
                 b'"' => rest[1..].split_once('"').map(|(key, rest)| (Some(Step::Fields(key)), rest))?,
                 b'[' => match rest[1..].split_once(']')? {
                     ("", rest) => (Some(Step::Items), rest),
-                    (index, rest) => (Some(Step::Item(index.parse().ok()?)), rest),
+                    (inside, rest) => (Some(inside.parse().map_or(Step::ItemsWith(inside), Step::Item)), rest),
                 },
                 b'{' => match rest[1..].split_once('}')? {
                     ("", rest) => (Some(Step::Values), rest),

@@ -12,6 +12,9 @@ fn follow(from: &'static Type, steps: &[Step]) -> Option<Vec<&'static Type>> {
         (Type::Map(of), Step::Fields(_) | Step::Values) | (Type::List(of), Step::Items | Step::Item(_)) => {
             follow(of, rest)
         }
+        (Type::List(of), Step::ItemsWith(names)) => {
+            follow(of, &[Step::Fields(names.trim_start_matches('!'))]).and(follow(of, rest))
+        }
         (Type::Map(_), Step::Keys) => follow(&Type::String, rest),
         _ => None,
     }
@@ -25,7 +28,7 @@ fn names_only_real_fields(rule: &Rule, owner: &'static Type) -> Option<()> {
             Start::Owner => follow(owner, &path.steps),
             Start::Object => Some(Vec::new()),
         };
-        rule.conditions.iter().try_for_each(|condition| reach(&condition.path).map(drop))?;
+        rule.conditions.iter().chain(&rule.unless).try_for_each(|condition| reach(&condition.path).map(drop))?;
         for subject in reach(&rule.path)? {
             let has = |name: &&'static str| follow(subject, &[Step::Fields(name)]).map(drop);
             rule.demands.iter().try_for_each(|demand| match demand {
@@ -35,6 +38,7 @@ fn names_only_real_fields(rule: &Rule, owner: &'static Type) -> Option<()> {
                 Demand::Among(paths) | Demand::Joins(paths) => paths.iter().try_for_each(|path| reach(path).map(drop)),
                 Demand::Compare(_, path)
                 | Demand::NotAmong(path)
+                | Demand::ReplacedBy(path)
                 | Demand::Selects(path)
                 | Demand::Inside(path)
                 | Demand::NotOvercommitted(path) => reach(path).map(drop),
