@@ -49,6 +49,7 @@ def cases() -> Iterator[tuple[str, str, str]]:
     yield "32 MiB of tiny block maps", filled("- a:\n"), NODES
     yield "32 MiB of anchors", filled("&a a,", "[", "]"), NODES
     yield "32 MiB of aliases", filled("*a,", "[&a a,", "]"), NODES
+    yield "32 MiB of small lists", filled(f"[{'a,' * 200}]\n---\n"), NODES
     yield "32 MiB of tiny documents", filled("a\n---\n"), DOCUMENTS
     yield "32 MiB of JSON documents", filled("{}"), DOCUMENTS
     yield "a list of a million documents", f"[{'{},' * 1_000_000}]", DOCUMENTS

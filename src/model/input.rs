@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::value::limits::{MAX_DOCUMENTS, too_many_documents};
-use crate::value::{Extent, Failed, Fault, Findings, Node, Source, parse, stream};
+use crate::value::{Extent, Failed, Fault, Findings, Node, Source, census, parse, stream};
 
 use super::{Document, Name};
 
@@ -33,6 +33,9 @@ pub fn read_trees(bytes: &[u8], file: Option<&Arc<str>>, extent: &mut Extent, fi
     let (parts, mut trees) = (stream::split(&text), Vec::new());
     if parts.len() > MAX_DOCUMENTS {
         findings.error(too_many_documents());
+        return trees;
+    }
+    if parts.len() > 1 && findings.check(census::check(parts.iter().map(|part| part.text), extent)).is_err() {
         return trees;
     }
     for part in parts {

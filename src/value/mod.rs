@@ -1,5 +1,6 @@
 //! The tree whose scalars keep their text, quoting and origin, and everything that works on it alone.
 
+pub mod census;
 mod copies;
 pub mod diff;
 mod edit;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError, Tag, options};
 
 use super::limits::{MAX_DEPTH, too_deep};
-use super::{Code, Extent, Fault, Key, Map, Node, Origin, Reading, Scalar, Source, Style, Value};
+use super::{Code, Extent, Fault, Key, Map, Node, Origin, Reading, Scalar, Source, Style, Value, census};
 
 /// YAML allows 1,024 characters before a key's colon, but JSON allows any number. The parser buffers this far.
 const LONGEST_KEY: usize = 16 << 10;
@@ -69,6 +69,7 @@ impl<'a> Builder<'a> {
     }
 
     fn build(mut self, text: &str) -> Result<Node, Fault> {
+        census::check([text].into_iter(), self.extent).map_err(|fault| fault.at(&self.start))?;
         for next in Parser::new_from_str_with_options(text, options! { simple_key_max_lookahead: LONGEST_KEY }) {
             let (event, span) = next.map_err(|error| self.syntax_fault(&error))?;
             if let Some(tag) = event.tag() {

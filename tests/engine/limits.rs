@@ -35,6 +35,13 @@ fn documents_are_counted_however_they_are_joined() {
 }
 
 #[test]
+fn too_many_written_nodes_are_refused_before_any_is_parsed() {
+    // The parser would stop at the unknown tag.
+    let half = format!("[!unknown a, {}]\n", "{a},".repeat(850_000));
+    assert_refused(&format!("{half}---\n{half}"), Code::LimitExceeded, "5,000,000 nodes");
+}
+
+#[test]
 fn nesting_is_bounded_however_it_comes_about() {
     let nested = |inner: &str, depth| format!("{}{inner}{}", "[".repeat(depth), "]".repeat(depth));
     let long_path = ["k"; 100].join(".");
