@@ -77,7 +77,7 @@ impl Service {
     }
 }
 
-fn input_changes(old: &[RecordInput], new: &[RecordInput]) -> Vec<InputChange> {
+pub(super) fn input_changes(old: &[RecordInput], new: &[RecordInput]) -> Vec<InputChange> {
     let (mut removed, added) = (only_in(old, new), only_in(new, old));
     let change = |input: &RecordInput, from, to| {
         let RecordInput { kind, namespace, name, .. } = input.clone();

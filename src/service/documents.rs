@@ -75,6 +75,13 @@ impl Service {
         format: Format,
     ) -> Result<DocumentText> {
         caller.require_on(Permission::Read, key)?;
+        let (revision, text) = self.stored_text(key, number).await?;
+        let masked = revision.sensitive && !caller.may_on(Permission::Write, key);
+        let text = self.compute.run(move || masking::document_text(text.unpack_text()?, masked, format)).await??;
+        Ok(DocumentText { revision, text })
+    }
+
+    pub(super) async fn stored_text(&self, key: &DocumentKey, number: Option<u32>) -> Result<(Revision, blobs::Blob)> {
         let mut db = self.db().await?;
         let revision = match number {
             None => documents::current(&mut db, key).await?.ok_or_else(|| Error::no_document(key))?,
@@ -85,10 +92,6 @@ impl Service {
         let text = blobs::get(&mut db, revision.digest).await?.filter(|_| !revision.erased);
         let text =
             text.ok_or_else(|| Error::Erased(format!("revision {} of {key} has been erased", revision.revision)))?;
-        drop(db);
-
-        let masked = revision.sensitive && !caller.may_on(Permission::Write, key);
-        let text = self.compute.run(move || masking::document_text(text.unpack_text()?, masked, format)).await??;
-        Ok(DocumentText { revision, text })
+        Ok((revision, text))
     }
 }

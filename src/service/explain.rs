@@ -57,7 +57,7 @@ impl Service {
     }
 
     /// The masked manifests line by line, and whether they are still rendered as recorded.
-    pub async fn explain_lines(
+    pub(super) async fn explain_lines(
         &self,
         caller: &Caller,
         key: &DocumentKey,

@@ -23,7 +23,7 @@ pub(super) fn document_text(text: String, masked: bool, format: Format) -> Resul
 }
 
 /// Keeps only what is known to be harmless: comments, annotations and anchors can all repeat a secret.
-fn mask_sensitive_set(root: &mut Node) {
+pub(super) fn mask_sensitive_set(root: &mut Node) {
     fn keep(node: Option<&mut Node>, fields: &[&str]) {
         if let Some(entries) = node.and_then(Node::as_map_mut) {
             entries.retain(|key, _| fields.contains(&key.as_str()));

@@ -6,7 +6,7 @@ use bytes::Bytes;
 
 use super::{Caller, Format, Result, Service};
 use crate::model::{Name, ReadOptions, Report};
-use crate::render::{self, Loaded, Options};
+use crate::render::{self, ExplainedLine, Loaded, Manifests, Options};
 
 #[derive(Clone, Debug, Default)]
 pub struct PreviewOptions {
@@ -35,19 +35,37 @@ impl Service {
         self.metrics.count_render_failures(preview.is_err().into());
         preview
     }
+
+    /// The same render, masked and with each line's origin. If it fails, there are no lines and the report says why.
+    pub async fn preview_lines(
+        &self,
+        _: &Caller,
+        text: Bytes,
+        options: PreviewOptions,
+    ) -> Result<(Vec<ExplainedLine>, Report)> {
+        let explain = move || {
+            let (manifests, report) = render_input(&text, options);
+            (manifests.as_ref().map(render::explain_lines).unwrap_or_default(), report)
+        };
+        self.compute.run(explain).await
+    }
 }
 
 fn preview(body: &[u8], options: PreviewOptions) -> Result<Preview> {
-    let PreviewOptions { namespace, application, strict, format } = options;
+    match (options.format, render_input(body, options)) {
+        (Format::Yaml, (Some(manifests), report)) => Ok(Preview { manifests: manifests.into_yaml(), report }),
+        (Format::Json, (Some(manifests), report)) => Ok(Preview { manifests: manifests.to_json(), report }),
+        (_, (None, report)) => Err(report.into()),
+    }
+}
+
+fn render_input(body: &[u8], options: PreviewOptions) -> (Option<Manifests>, Report) {
+    let PreviewOptions { namespace, application, strict, .. } = options;
     let Loaded { inputs, mut report } = render::read(body, &ReadOptions { namespace, ..ReadOptions::default() });
     if report.failed() {
-        return Err(report.into());
+        return (None, report);
     }
     let outcome = render::preview(&inputs, &Options { application, strict, ..Options::default() });
     report.extend(outcome.report);
-    match (outcome.manifests, format) {
-        (Some(manifests), Format::Yaml) => Ok(Preview { manifests: manifests.into_yaml(), report }),
-        (Some(manifests), Format::Json) => Ok(Preview { manifests: manifests.to_json(), report }),
-        (None, _) => Err(report.into()),
-    }
+    (outcome.manifests, report)
 }

@@ -94,6 +94,26 @@ pub async fn list(
     .await
 }
 
+/// The current revisions of one kind, by namespace and name.
+pub async fn list_in_all_namespaces(
+    db: &mut Connection,
+    kind: Kind,
+    after: Option<&(Name, Name)>,
+    limit: usize,
+) -> Result<Vec<Revision>> {
+    let (namespace, name) = after.map_or(("", ""), |(namespace, name)| (namespace.as_str(), name.as_str()));
+    Sql::new(format!(
+        "SELECT {FIELDS} FROM documents d CROSS JOIN revisions r CROSS JOIN events e
+         WHERE d.kind = $1 AND (d.namespace, d.name) > ($2, $3) AND d.deleted = 0 AND {CURRENT}"
+    ))
+    .bind(kind.as_str())
+    .bind(namespace)
+    .bind(name)
+    .then("ORDER BY d.namespace, d.name LIMIT", limit)
+    .all(db, revisions::read)
+    .await
+}
+
 /// The namespaces that hold a document, by name.
 pub async fn namespaces(db: &mut Connection, after: Option<&Name>, limit: usize) -> Result<Vec<Name>> {
     // One index probe for each namespace, however many documents it has.
