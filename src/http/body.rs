@@ -47,6 +47,12 @@ impl Body {
         service.offload(move || parse_settings(&bytes)).await
     }
 
+    /// What a browser sends for an HTML form.
+    pub async fn form<T: DeserializeOwned>(self, limit: usize, limit_in_words: &str) -> Result<T> {
+        let bytes = self.read(limit, limit_in_words).await?;
+        serde_urlencoded::from_bytes(&bytes).map_err(|error| Error::Malformed(format!("in the form, {error}")))
+    }
+
     async fn read(mut self, limit: usize, limit_in_words: &str) -> Result<Bytes> {
         if self.announced.is_some_and(|announced| announced > limit) {
             return Err(too_large(limit_in_words));

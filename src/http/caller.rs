@@ -31,7 +31,7 @@ pub fn service_of(request: &HttpRequest) -> &web::Data<Service> {
 }
 
 /// A bearer token, or the password of Basic, which is all that kubectl, kustomize and OCI clients can send.
-fn secret(request: &HttpRequest) -> Option<String> {
+pub fn secret(request: &HttpRequest) -> Option<String> {
     let value = str::from_utf8(request.headers().get(header::AUTHORIZATION)?.as_bytes()).ok()?;
     let (scheme, credentials) = value.split_once(' ')?;
     if scheme.eq_ignore_ascii_case("bearer") {

@@ -14,6 +14,7 @@ mod history;
 mod manifests;
 mod metrics;
 mod openapi;
+mod pages;
 mod path;
 mod pressure;
 mod preview;

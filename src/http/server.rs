@@ -10,7 +10,7 @@ use actix_web::middleware::from_fn;
 use actix_web::{App, HttpRequest, HttpResponse, HttpServer, web};
 
 use super::pressure::{self, Pressure};
-use super::{dialects, guard, openapi, request_log};
+use super::{dialects, guard, openapi, pages, request_log};
 use crate::service::{Error, Result, Service};
 
 /// How long requests in progress may take to finish after `stop`.
@@ -41,6 +41,7 @@ pub fn run(
             .wrap(from_fn(request_log::log))
             .configure(|config| super::api().mount(config))
             .configure(openapi::mount)
+            .configure(pages::mount)
             .default_service(web::to(no_route))
     };
     let server = HttpServer::new(app)
@@ -53,5 +54,8 @@ pub fn run(
 }
 
 async fn no_route(request: HttpRequest) -> Result<HttpResponse> {
+    if let Some(page) = pages::not_found(&request).await {
+        return Ok(page);
+    }
     Err(Error::NotFound(format!("there is nothing at {}; /docs/ lists the routes", request.path())))
 }

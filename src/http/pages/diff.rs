@@ -1,0 +1,134 @@
+//! What differs between two records: inputs, fields, and the lines themselves.
+
+use actix_web::HttpRequest;
+use actix_web::web::Data;
+use maud::{Markup, html};
+use serde::Deserialize;
+
+use super::layout::View;
+use super::links::{self, Here};
+use super::parts::heading::{Tab, document_view};
+use super::parts::listing::{Wanted, Window};
+use super::parts::{self, history, manifests, origin, unified};
+use super::{Visitor, draw_aside};
+use crate::http::path;
+use crate::http::query::Query;
+use crate::model::{DocumentKey, Record};
+use crate::render::{ChangeKind, FieldChange, ObjectChange};
+use crate::service::{Caller, RecordDiff, Result, Service, Which};
+
+/// The table of fields is a summary. The lines below it are complete.
+const MOST_FIELDS: usize = 40;
+
+#[derive(Deserialize)]
+pub struct Ends {
+    from: Option<String>,
+    to: Option<String>,
+}
+
+pub async fn show(
+    request: HttpRequest,
+    visitor: Visitor,
+    service: Data<Service>,
+    key: DocumentKey,
+    Query(ends): Query<Ends>,
+    Query(wanted): Query<Wanted>,
+) -> Result<View> {
+    let which = |end: Option<String>| end.filter(|end| !end.is_empty()).map(|end| path::which(&end)).transpose();
+    let (from, to) = (which(ends.from)?, which(ends.to)?.unwrap_or(Which::Latest));
+    let diff = service.diff(&visitor, &key, to, from).await?;
+    let record = service.record(&visitor, &key, Which::Number(diff.to)).await?.record;
+    let (here, caller) = (Here::of(&request), visitor.into_inner());
+    let content = draw_aside(move || {
+        let rows = unified::rows(&diff.manifests.text);
+        let window = Window::around(wanted.index().unwrap_or(0), rows.iter().map(|row| row.text.len()));
+        let pager = window.pager(&here);
+        html! {
+            (chooser(&record.key, &diff, &rows))
+            (summary(&caller, &record, &diff))
+            @if diff.manifests.objects.is_empty() {
+                (parts::empty("No differences", html! { "Both records have the same objects, with the same fields." }))
+            } @else if window.range().start == 0 {
+                (fields(&diff.manifests.objects))
+            }
+            (pager) (unified::listing(&rows[window.range()])) (pager)
+        }
+    });
+    Ok(document_view(&key, Tab::Changes, content.await?))
+}
+
+fn chooser(key: &DocumentKey, diff: &RecordDiff, rows: &[unified::Row<'_>]) -> Markup {
+    html! {
+        form.compare action={ (links::document(key)) "/diff" } {
+            label { "From record" input type="number" name="from" min="1" value=[diff.from]; }
+            label { "to record" input type="number" name="to" min="1" value=(diff.to) required; }
+            button { "Compare" }
+            span.totals {
+                (parts::count(diff.manifests.objects.len(), "object")) " "
+                span.tag.good { "+" (rows.iter().filter(|row| row.is_added()).count()) } " "
+                span.tag.bad { "−" (rows.iter().filter(|row| row.is_removed()).count()) }
+            }
+        }
+    }
+}
+
+fn summary(caller: &Caller, record: &Record, diff: &RecordDiff) -> Markup {
+    let link = |number| html! { a href=(links::record(&record.key, number)) { "#" (number) } };
+    html! {
+        section.card.record {
+            div {
+                h2 {
+                    @if let Some(from) = diff.from { (link(from)) span.quiet { " → " } }
+                    (link(diff.to)) " " (history::message(&record.attribution))
+                }
+                (history::byline(&record.attribution, record.created_at))
+                (history::input_changes(caller, &diff.inputs))
+            }
+        }
+    }
+}
+
+fn fields(objects: &[ObjectChange]) -> Markup {
+    let changes = Vec::from_iter(objects.iter().flat_map(|object| {
+        let whole = object.fields.is_empty().then_some(None);
+        object.fields.iter().map(Some).chain(whole).map(move |field| (object, field))
+    }));
+    html! {
+        div.card {
+            table.dense {
+                thead { tr { th { "Object" } th { "Field" } th { "Change" } } }
+                tbody {
+                    @for (object, field) in changes.iter().take(MOST_FIELDS) {
+                        tr {
+                            td { (manifests::object_name(&object.object)) }
+                            td { @if let Some(field) = field { code { (parts::clip(&field.path, 300)) } } }
+                            td { (field.map_or_else(|| tag(object.change), change)) }
+                        }
+                    }
+                }
+            }
+        }
+        (parts::more(changes.len(), MOST_FIELDS))
+    }
+}
+
+fn change(field: &FieldChange) -> Markup {
+    html! {
+        @match (&field.from, &field.to) {
+            (Some(from), Some(to)) => { del { (origin::value(from)) } " → " ins { (origin::value(to)) } }
+            (Some(value), None) | (None, Some(value)) => { (tag(field.change)) " " (origin::value(value)) }
+            (None, None) => (tag(field.change)),
+        }
+    }
+}
+
+fn tag(change: ChangeKind) -> Markup {
+    html! {
+        @match change {
+            ChangeKind::Added => span.tag.good { "added" },
+            ChangeKind::Removed => span.tag.bad { "removed" },
+            ChangeKind::Changed => span.tag { "changed" },
+            ChangeKind::Reordered => span.tag { "reordered" },
+        }
+    }
+}

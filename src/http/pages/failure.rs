@@ -1,0 +1,51 @@
+//! Errors, as pages.
+
+use actix_web::http::{StatusCode, header};
+use actix_web::{HttpRequest, HttpResponse, ResponseError};
+use maud::html;
+
+use super::layout::View;
+use super::parts::origin::Places;
+use super::parts::{diagnostics, sentence};
+use super::{frame, session};
+use crate::service::Error;
+
+pub fn page(request: &HttpRequest, error: &Error) -> HttpResponse {
+    if let Error::Unauthenticated(reason) = error {
+        return session::challenge(request, reason);
+    }
+    let status = error.status_code();
+    let title = match status {
+        StatusCode::FORBIDDEN => "You may not see this",
+        StatusCode::NOT_FOUND => "Nothing here",
+        StatusCode::GONE => "This has been erased",
+        StatusCode::PAYLOAD_TOO_LARGE => "That is too large",
+        StatusCode::UNPROCESSABLE_ENTITY => "This no longer renders",
+        StatusCode::SERVICE_UNAVAILABLE => "Try again in a moment",
+        _ if status.is_server_error() => "Something went wrong",
+        _ => "That request cannot be read",
+    };
+    let content = html! {
+        section.empty #failure {
+            p.status { (status.as_u16()) }
+            h1 { (title) }
+            p { (sentence(&error.to_string())) }
+            p { a.button href="/" { "Go to the applications" } }
+        }
+        @if let Error::Rejected(rejection) = error { (diagnostics::errors(&rejection.report.errors, Places::Unlinked)) }
+    };
+    View::new(title, None, content).respond(request, status)
+}
+
+/// The page for an address that has no route, if it is a browser that asks.
+pub async fn not_found(request: &HttpRequest) -> Option<HttpResponse> {
+    let is_api = ["/v1/", "/v2/", "/api/"].iter().any(|prefix| request.path().starts_with(prefix));
+    let accepted = request.headers().get(header::ACCEPT)?.to_str().ok()?;
+    if is_api || !accepted.contains("text/html") {
+        return None;
+    }
+    let missing = Error::NotFound(format!("there is no page at {}", request.path()));
+    let mut response = page(request, &session::visitor(request).await.err().unwrap_or(missing));
+    frame::protect(&mut response);
+    Some(response)
+}

@@ -1,0 +1,116 @@
+//! One record: who made it, from what, and its manifests with the origin of each line.
+
+use actix_web::HttpRequest;
+use actix_web::web::Data;
+use maud::{Markup, html};
+
+use super::layout::View;
+use super::links::{self, Here};
+use super::parts::heading::{Tab, document_view};
+use super::parts::listing::{Wanted, Window};
+use super::parts::origin::Places;
+use super::parts::{self, diagnostics, history, manifests};
+use super::{Visitor, draw_aside};
+use crate::http::query::Query;
+use crate::model::{DocumentKey, ObjectId, Record};
+use crate::service::{Caller, FullRecord, RecordLines, Result, Service, Which};
+
+/// With more objects than this, the outline lists only those in view and around it.
+const MOST_OBJECTS: usize = 400;
+const MOST_INPUTS: usize = 100;
+
+pub async fn show(
+    request: HttpRequest,
+    visitor: Visitor,
+    service: Data<Service>,
+    key: DocumentKey,
+    which: Which,
+    Query(wanted): Query<Wanted>,
+) -> Result<View> {
+    let FullRecord { record, details } = service.record(&visitor, &key, which).await?;
+    let hold = history::hold(&key, service.hold(&visitor, &key).await?.as_ref());
+    let lines = match record.erased {
+        true => None,
+        false => Some(service.record_lines(&visitor, &key, Which::Number(record.number)).await?),
+    };
+    // By number, so that a newer record cannot slip in between two parts of `latest`.
+    let (here, caller) = (Here::of(&request).at(links::record(&key, record.number)), visitor.into_inner());
+    let content = draw_aside(move || {
+        html! {
+            (hold)
+            (summary(&caller, &record))
+            (diagnostics::warnings(&details.warnings, Places::Stored(&caller)))
+            (diagnostics::conversions(&details.conversions, Places::Stored(&caller)))
+            @match &lines {
+                Some(lines) => (body(&caller, lines, &details.objects, &wanted, &here)),
+                None => (parts::empty("These manifests have been erased", html! { "They went with a revision that they were made from." })),
+            }
+        }
+    });
+    Ok(document_view(&key, Tab::Manifests, content.await?))
+}
+
+fn summary(caller: &Caller, record: &Record) -> Markup {
+    html! {
+        section.card.record {
+            div {
+                h2 { span.quiet { "#" (record.number) } " " (history::message(&record.attribution)) }
+                (history::byline(&record.attribution, record.created_at))
+                div.inputs {
+                    @for input in record.inputs.iter().take(MOST_INPUTS) {
+                        @let state = match (input.revision, input.digest) {
+                            (Some(revision), _) => format!("r{revision}{}", if input.pinned { ", pinned" } else { "" }),
+                            (None, Some(_)) => String::new(),
+                            (None, None) => "absent".into(),
+                        };
+                        (history::input(caller, &input.kind, input.namespace.as_ref(), &input.name, input.revision, &state))
+                    }
+                    (parts::more(record.inputs.len(), MOST_INPUTS))
+                }
+                div.byline { code.digest { (record.digest) } span { (record.engine) } }
+            }
+            @if !record.erased {
+                div.actions { a.button href=(links::changes(&record.key, record.number)) { "Changes" } }
+            }
+        }
+    }
+}
+
+fn body(caller: &Caller, record: &RecordLines, objects: &[ObjectId], wanted: &Wanted, here: &Here) -> Markup {
+    let lines = &record.lines;
+    if lines.is_empty() {
+        return parts::empty("No objects", html! { "This render made none." });
+    }
+    let window = Window::around(wanted.index().unwrap_or(0), lines.iter().map(|line| line.text.len()));
+    let pager = window.pager(here);
+    html! {
+        @if !record.traced {
+            p.notice.warn {
+                "This version of Manifestry does not render the record's inputs to the same bytes. "
+                "These are the recorded manifests, without origins."
+            }
+        }
+        div.with-outline {
+            (outline(objects, &manifests::object_starts(lines), &window, here))
+            div { (pager) (manifests::listing(lines, window.range(), objects, Places::Stored(caller))) (pager) }
+        }
+    }
+}
+
+fn outline(objects: &[ObjectId], starts: &[usize], window: &Window, here: &Here) -> Markup {
+    let shown = window.range();
+    let first_in_view = starts.partition_point(|start| *start < shown.start);
+    let skipped = first_in_view.saturating_sub(MOST_OBJECTS / 4).min(objects.len().saturating_sub(MOST_OBJECTS));
+    html! {
+        nav.outline aria-label="Objects" {
+            h2 { (parts::count(objects.len(), "object")) }
+            @for (object, start) in objects.iter().zip(starts).skip(skipped).take(MOST_OBJECTS) {
+                @let line = (start + 1).to_string();
+                a href={ @if !shown.contains(start) { (here.with("row", Some(&line))) } "#L" (line) } {
+                    (manifests::object_name(&object.to_string()))
+                }
+            }
+            (parts::more(objects.len(), MOST_OBJECTS))
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! What happened to an application or component: its records, holds and revisions, newest first.
+
+use actix_web::HttpRequest;
+use actix_web::web::Data;
+use maud::{Markup, html};
+
+use super::layout::View;
+use super::links::{self, Here};
+use super::parts::heading::{Tab, document_view};
+use super::parts::{self, Position, history};
+use super::{Visitor, audit};
+use crate::http::query::Query;
+use crate::model::{Action, DocumentKey, Event, Kind, Record};
+use crate::service::{Caller, InputChange, Moment, Result, Service};
+
+pub async fn show(
+    request: HttpRequest,
+    visitor: Visitor,
+    service: Data<Service>,
+    key: DocumentKey,
+    Query(position): Query<Position>,
+) -> Result<View> {
+    let moments = service.timeline(&visitor, &key, &position.paging()).await?;
+    let hold = service.hold(&visitor, &key).await?;
+    let here = Here::of(&request);
+    let is = |moment: &Moment, action: Action| moment.event.action == action.as_str();
+    let newest = moments.items.iter().find(|moment| moment.record.is_some() || is(moment, Action::DocumentDeleted));
+    let current = newest.filter(|_| key.kind == Kind::Application && !here.has("cursor")).map(|it| it.event.seq);
+    // A record already names the revision that the same write stored.
+    let is_implied = |moment: &Moment| {
+        let has_record = |other: &Moment| other.record.is_some() && other.event.at == moment.event.at;
+        (is(moment, Action::DocumentCreated) || is(moment, Action::DocumentUpdated))
+            && moments.items.iter().any(has_record)
+    };
+    let content = html! {
+        (history::hold(&key, hold.as_ref()))
+        ol.timeline {
+            @for moment in moments.items.iter().filter(|moment| !is_implied(moment)) {
+                @match &moment.record {
+                    Some(record) => (record_entry(&visitor, record, &moment.inputs, current == Some(record.seq))),
+                    None => (event_entry(&moment.event)),
+                }
+            }
+        }
+        (parts::pager(&here, moments.next.as_deref()))
+    };
+    Ok(document_view(&key, Tab::Timeline, content))
+}
+
+fn record_entry(caller: &Caller, record: &Record, inputs: &[InputChange], is_current: bool) -> Markup {
+    let (key, number) = (&record.key, record.number);
+    html! {
+        li.card.record.current[is_current] {
+            div {
+                h2 {
+                    a href=(links::record(key, number)) { "#" (number) } " " (history::message(&record.attribution))
+                    @if is_current { " " span.tag.good { "current" } }
+                    @if !record.changed { " " span.tag { "same manifests" } }
+                    @if record.erased { " " span.tag.bad { "erased" } }
+                }
+                (history::byline(&record.attribution, record.created_at))
+                (history::input_changes(caller, inputs))
+            }
+            div.actions {
+                (parts::digest(record.digest))
+                @if !record.erased {
+                    a.button href=(links::changes(key, number)) aria-label={ "Changes in record " (number) } { "Changes" }
+                    a.button href=(links::record(key, number)) aria-label={ "Manifests of record " (number) } { "Manifests" }
+                }
+            }
+        }
+    }
+}
+
+fn event_entry(event: &Event) -> Markup {
+    html! {
+        li.event {
+            div {
+                (audit::action(event)) " " (audit::numbered(event))
+                @if let Some(message) = &event.attribution.claims.message { " " span.message { (message) } }
+            }
+            (history::byline(&event.attribution, event.at))
+        }
+    }
+}
