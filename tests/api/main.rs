@@ -5,6 +5,7 @@ mod support;
 
 mod access;
 mod apply;
+mod browser;
 mod commands;
 mod copy;
 mod documents;
@@ -18,6 +19,7 @@ mod manifests;
 mod metrics;
 mod openapi;
 mod outages;
+mod pages;
 mod pressure;
 mod registry;
 mod secrets;
