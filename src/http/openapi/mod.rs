@@ -8,21 +8,23 @@ use std::sync::LazyLock;
 use actix_web::{HttpResponse, web};
 use serde_json::{Map, Value, json};
 use utoipa::{PartialSchema, ToSchema};
-use utoipa_swagger_ui::{Config, SwaggerUi};
+use utoipa_swagger_ui::SwaggerUi;
 
 use super::problem::Problem;
 
 pub fn mount(config: &mut web::ServiceConfig) {
     static TEXT: LazyLock<String> = LazyLock::new(|| format!("{:#}\n", document()));
-    // Without `validator_url`, the page would send the document's address to swagger.io.
-    let browser = Config::new(["../openapi.json"]).validator_url("none").use_base_layout().try_it_out_enabled(true);
+    let script = async || {
+        HttpResponse::Ok().content_type("text/javascript; charset=utf-8").body(include_str!("swagger-initializer.js"))
+    };
     config
         .route(
             "/openapi.json",
             web::get().to(async || HttpResponse::Ok().content_type("application/json").body(TEXT.as_str())),
         )
         .service(web::redirect("/docs", "/docs/"))
-        .service(SwaggerUi::new("/docs/{file:.*}").config(browser));
+        .route("/docs/swagger-initializer.js", web::get().to(script))
+        .service(SwaggerUi::new("/docs/{file:.*}"));
 }
 
 fn document() -> Value {
