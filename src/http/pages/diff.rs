@@ -93,22 +93,20 @@ fn fields(objects: &[ObjectChange]) -> Markup {
         let whole = object.fields.is_empty().then_some(None);
         object.fields.iter().map(Some).chain(whole).map(move |field| (object, field))
     }));
+    let listed = &changes[..changes.len().min(MOST_FIELDS)];
     html! {
         div.card {
-            table.dense {
-                thead { tr { th { "Object" } th { "Field" } th { "Change" } } }
-                tbody {
-                    @for (object, field) in changes.iter().take(MOST_FIELDS) {
-                        tr {
-                            td { (manifests::object_name(&object.object)) }
-                            td { @if let Some(field) = field { code { (parts::clip(&field.path, 300)) } } }
-                            td { (field.map_or_else(|| tag(object.change), change)) }
-                        }
+            table.fields {
+                @for changes in listed.chunk_by(|one, next| one.0.id == next.0.id) {
+                    @let object = changes[0].0;
+                    tr { th colspan="2" { (manifests::object_name(&object.object)) " " (tag(object.change)) } }
+                    @for field in changes.iter().filter_map(|(_, field)| *field) {
+                        tr { td { code { (parts::clip(&field.path, 300)) } } td { (change(field)) } }
                     }
                 }
             }
         }
-        (parts::more(changes.len(), MOST_FIELDS))
+        @if changes.len() > MOST_FIELDS { p.spaced { (parts::more(changes.len(), MOST_FIELDS)) } }
     }
 }
 

@@ -26,11 +26,12 @@ pub async fn show(
     let is = |moment: &Moment, action: Action| moment.event.action == action.as_str();
     let newest = moments.items.iter().find(|moment| moment.record.is_some() || is(moment, Action::DocumentDeleted));
     let current = newest.filter(|_| key.kind == Kind::Application && !here.has("cursor")).map(|it| it.event.seq);
-    // A record already names the revision that the same write stored.
+    // A revision needs an entry of its own only if no record names it, as happens during a hold.
+    let inputs = || moments.items.iter().flat_map(|moment| &moment.record).flat_map(|record| &record.inputs);
     let is_implied = |moment: &Moment| {
-        let has_record = |other: &Moment| other.record.is_some() && other.event.at == moment.event.at;
         (is(moment, Action::DocumentCreated) || is(moment, Action::DocumentUpdated))
-            && moments.items.iter().any(has_record)
+            && key.kind == Kind::Application
+            && inputs().any(|input| input.names(&key) && input.revision == moment.event.number)
     };
     let content = html! {
         (history::hold(&key, hold.as_ref()))

@@ -145,7 +145,7 @@ fn the_api_browser_loads_and_tries_an_operation_out() {
     browser.click(".opblock[id$='-apply'] .opblock-summary-control");
     browser.click(".opblock[id$='-apply'] button.execute");
     assert_eq!(browser.text(".live-responses-table tbody .response-col_status"), "200");
-    app.get("/v1/namespaces/demo/applications/hello/manifests").expect(200);
+    assert_eq!(live_data(&app, "/v1/namespaces/demo/applications/hello")["VERSION"], "1.10");
     assert_eq!(browser.complaints(), NONE);
 }
 
@@ -162,6 +162,7 @@ fn a_visitor_follows_a_change_from_the_timeline_to_the_line_that_made_it() {
         }
     };
     let background = || browser.eval("getComputedStyle(document.body).backgroundColor");
+    browser.emulate(1280, 720, "light");
     sign_in(&browser, &app, CHECKOUT);
     picture("timeline");
 
@@ -172,7 +173,7 @@ fn a_visitor_follows_a_change_from_the_timeline_to_the_line_that_made_it() {
     assert_ne!(background(), light);
     picture("diff");
 
-    browser.emulate(1280, 800, "light");
+    browser.emulate(1280, 960, "light");
     browser.click(".record h2 a:last-of-type");
     browser.click(".why[data-fact=overrides]");
     assert_eq!(browser.text(":popover-open h3"), "spec.replicas");

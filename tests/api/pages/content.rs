@@ -53,6 +53,10 @@ fn the_history_says_who_changed_what_and_why(backend: Backend) {
     );
     page_with(&app, "/applications/shop/search", &["Held on the inputs of record", "application.rolled-back"]);
     page_with(&app, "/", &["shop / search held"]);
+    let search = "/v1/namespaces/shop/applications/search";
+    app.put(search, app.get(search).text().replace("0.19.0", "0.19.1")).expect(200);
+    let held = page_with(&app, "/applications/shop/search", &["document.updated r3", "current"]);
+    assert_eq!(held.matches("document.").count(), 1);
 
     let lines =
         ["production r1 → r2", "spec.replicas 2 → 6", "− replicas: 2", "+ replicas: 6", "+ API_KEY: (secret, changed)"];

@@ -57,11 +57,13 @@ fn a_reader_sees_and_is_led_to_only_its_own_namespaces(backend: Backend) {
     shop(&app);
     for (path, page) in crawl(&app.token("shopper", "shop", "read")) {
         assert_eq!(page.status, 200, "{path}");
-        // The second is a line of the component, and the third a default of its that a set overrides.
-        for hidden in ["team /", "${{ values.replicas }}", "256Mi&quot;</span></code><span class=\"origin"] {
-            assert!(path == "/playground" || !page.text().contains(hidden), "{path} shows {hidden}");
+        // Another namespace's application, and a line of the component that the reader's own applications use.
+        for hidden in ["team /", "${{ values.replicas }}"] {
+            assert!(!page.text().contains(hidden), "{path} shows {hidden}");
         }
     }
+    let record = format!("{}/records/1", scenes::CHECKOUT);
+    page_with(&app.token("another", "shop", "read"), &record, &["spec.replicas", "Overrides \"(hidden)\""]);
     let outsider = app.token("outsider", "team", "read");
     for tail in ["", "/records/1", "/diff", "/source", "/revisions", "/revisions/1"] {
         assert_reads(

@@ -15,7 +15,7 @@ pub fn errors(errors: &[Diagnostic], places: Places<'_>) -> Markup {
 pub fn warnings(warnings: &[Diagnostic], places: Places<'_>) -> Markup {
     html! {
         @if !warnings.is_empty() {
-            details.findings open[warnings.len() <= 3] {
+            details.findings.warn open[matches!(places, Places::Pasted)] {
                 summary { (count(warnings.len(), "warning")) }
                 (list(warnings, "warn", places))
             }
