@@ -58,13 +58,23 @@ pub(super) fn about_application(caller: &Caller, key: &DocumentKey, found: Vec<D
 }
 
 pub(super) fn diagnostics(caller: &Caller, mut found: Vec<Diagnostic>) -> Vec<Diagnostic> {
-    for source in found.iter_mut().filter_map(|diagnostic| diagnostic.source.as_mut()) {
-        hide_line(caller, source);
+    for diagnostic in &mut found {
+        let Some(source) = &mut diagnostic.source else { continue };
+        // What is in an object belongs to the caller's own manifests. Any other value may never get there.
+        if hide_line(caller, source) && diagnostic.object.is_none() {
+            diagnostic.message = format!("the cause is in {}; a reader of its namespace can see it", source.document);
+            diagnostic.path = None;
+        }
     }
     found
 }
 
-pub(super) fn details(caller: &Caller, details: Details) -> Details {
+pub(super) fn details(caller: &Caller, mut details: Details) -> Details {
+    for conversion in details.conversions.iter_mut().filter(|conversion| conversion.object.is_none()) {
+        if hide_line(caller, &mut conversion.source) {
+            (conversion.path, conversion.value) = (HIDDEN.into(), HIDDEN.into());
+        }
+    }
     Details { warnings: diagnostics(caller, details.warnings), ..details }
 }
 

@@ -15,6 +15,7 @@ on_both_databases!(
     referring_to_another_namespace_takes_permission_to_read_it,
     a_writer_learns_only_names_and_codes_of_dependents_elsewhere,
     lists_and_events_show_only_readable_namespaces,
+    errors_warnings_and_conversions_quote_nothing_of_an_unreadable_namespace,
 );
 
 fn make_token(client: &Client, name: &str, permission: &str) -> Answer {
@@ -156,4 +157,27 @@ fn lists_and_events_show_only_readable_namespaces(backend: Backend) {
     let auditor = app.token("auditor", "*", "read");
     assert_eq!(auditor.json("/v1/events?subject=Token/reader")["items"], json!([]));
     assert_eq!(column(&app.json("/v1/events?subject=Token/reader"), "action"), json!(["token.created"]));
+}
+
+fn errors_warnings_and_conversions_quote_nothing_of_an_unreadable_namespace(backend: Backend) {
+    let app = TestApp::start(backend);
+    let typed =
+        |schema: &str| WEB.replace("parameters:", &format!("parameters:\n    - {{name: internal, schema: {schema}}}"));
+    let base = in_namespace("platform", &set("base", "version: shared, internal: 98765.4"));
+    let shop = application("shop", "componentName: web, valuesFrom: [{parameterSet: platform/base}]");
+    app.apply(&[&typed("{type: string}"), &base, &shop]);
+    let url = format!("{SHOP}/renders/1");
+    assert_eq!(column(&app.json(&url)["conversions"], "value"), json!(["98765.4"]));
+
+    let writer = app.token("writer", "team", "write");
+    assert_eq!(column(&writer.json(&url)["warnings"], "code"), json!(["unused-value"]));
+    for answer in [
+        writer.get(&url).expect(200),
+        writer.get("/v1/renders").expect(200),
+        writer.try_apply("", &[&typed("{type: boolean}")]).expect(422),
+        writer.post(&format!("{SHOP}/rollback?dryRun=true"), "to: 1").expect(200),
+    ] {
+        let text = answer.text();
+        assert!(!text.contains("98765.4") && !text.contains("internal"), "{text}");
+    }
 }
