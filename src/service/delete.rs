@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::masking::application_name;
 use super::write::Write;
-use super::{Caller, Error, Precondition, Result, Service, WriteOptions};
+use super::{Caller, Error, Precondition, Result, Service, WriteOptions, awaited};
 use crate::model::{DocumentKey, Kind, Permission};
 use crate::store::{dependencies, documents, holds};
 
@@ -28,6 +28,7 @@ async fn delete(mut write: Write<'_>, key: DocumentKey, precondition: Preconditi
     let current = documents::current(write.db, &key).await?.ok_or_else(|| Error::no_document(&key))?;
     precondition.check(&key, Some(current.revision))?;
     let users = dependencies::users(write.db, &current, None, NAMED + 1).await?;
+    let users = awaited::union(users, write.service.awaiting(write.db, &key, None).await?);
     if !users.is_empty() {
         return Err(Error::InUse(format!("{key} is used by {}; change or delete those first", some_of(&users))));
     }

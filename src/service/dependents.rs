@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Caller, Error, Page, Paging, Result, Service, page};
+use super::{Caller, Error, Page, Paging, Result, Service, awaited, page};
 use crate::model::{DocumentKey, Name, Permission, RecordInput};
 use crate::store::{dependencies, documents, holds, records};
 
@@ -13,7 +13,7 @@ use crate::store::{dependencies, documents, holds, records};
 pub struct Dependent {
     pub namespace: Option<Name>,
     pub application: Name,
-    /// The revision of the document that the application's current record was made from.
+    /// The revision of the document that the application's current record was made from. Null if it read none.
     pub revision: Option<u32>,
     /// Whether the application asks for that revision by number.
     pub pinned: bool,
@@ -28,7 +28,12 @@ impl Service {
         let document = documents::current(db, key).await?.ok_or_else(|| Error::no_document(key))?;
         let is_writer = caller.may_on(Permission::Write, key);
         let visible = |application: &DocumentKey| is_writer || caller.may_on(Permission::Read, application);
-        let fetch = async |after: Option<_>, count| dependencies::users(db, &document, after.as_ref(), count).await;
+        let awaiting = self.awaiting(db, key, None).await?;
+        let fetch = async |after: Option<_>, count| {
+            let users = dependencies::users(db, &document, after.as_ref(), count).await?;
+            let later = awaiting.iter().filter(|application| Some(page::position_of(application)) > after);
+            Ok(awaited::union(users, later.cloned()).into_iter().take(count).collect())
+        };
         let Page { items, next } = paging.collect(page::position_of, visible, fetch).await?;
 
         let holds = holds::active(db, &items).await?;

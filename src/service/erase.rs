@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::delete::some_of;
 use super::write::Write;
-use super::{Caller, Error, Result, Service, WriteOptions};
+use super::{Caller, Error, Result, Service, WriteOptions, awaited};
 use crate::model::{DocumentKey, Kind, Permission, Record};
 use crate::store::{Connection, documents, erasures, records, revisions};
 
@@ -40,11 +40,9 @@ async fn erase(write: Write<'_>, key: DocumentKey, number: u32) -> Result<()> {
     let mut made_from = records::made_from(write.db, &revision).await?;
     made_from.retain(|record| !record.erased);
     let users = still_current(write.db, &made_from).await?;
+    let users = awaited::union(users, write.service.awaiting(write.db, &key, Some(number)).await?);
     if !users.is_empty() {
-        return Err(Error::InUse(format!(
-            "{name} is in the current record of {}; unpin or release those first",
-            some_of(&users)
-        )));
+        return Err(Error::InUse(format!("{name} is used by {}; unpin or release those first", some_of(&users))));
     }
     if !write.dry_run {
         erasures::erase(write.db, write.journal, &revision, &made_from).await?;

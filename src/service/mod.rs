@@ -3,6 +3,7 @@
 mod access;
 mod apply;
 mod authenticate;
+mod awaited;
 mod catalog;
 mod compute;
 mod delete;

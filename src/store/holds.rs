@@ -8,7 +8,7 @@ use super::sql::Sql;
 use super::table::Type::{Int, Text};
 use super::table::{KEY, Table};
 use super::{Connection, Journal, Result};
-use crate::model::{Action, DocumentKey, Hold, HoldReason, Subject};
+use crate::model::{Action, DocumentKey, Hold, HoldReason, Kind, Subject};
 
 pub(super) static TABLE: Table = Table {
     name: "holds",
@@ -49,6 +49,17 @@ pub async fn active(db: &mut Connection, applications: &[DocumentKey]) -> Result
     .all(db, read)
     .await?;
     Ok(holds.into_iter().collect())
+}
+
+/// Every application that is held.
+pub async fn applications(db: &mut Connection) -> Result<Vec<DocumentKey>> {
+    Sql::new(
+        "SELECT h.namespace, h.name FROM holds h
+         WHERE h.reason <> 'release' AND h.seq = (SELECT l.seq FROM holds l
+             WHERE l.namespace = h.namespace AND l.name = h.name ORDER BY l.seq DESC LIMIT 1)",
+    )
+    .all(db, |row| Ok(DocumentKey { kind: Kind::Application, namespace: Some(row.name()?), name: row.name()? }))
+    .await
 }
 
 fn read(row: &mut Row) -> Result<(DocumentKey, Hold)> {

@@ -13,6 +13,7 @@ on_both_databases!(
     a_forced_write_still_rotates_the_secrets_of_what_it_holds,
     force_cannot_create_a_broken_application,
     deleting_an_application_ends_its_hold,
+    what_a_held_application_will_need_at_its_release_is_in_use,
 );
 
 /// Record 1 is version `good` with password `old`; record 2 is `bad` with `new`.
@@ -143,4 +144,33 @@ fn deleting_an_application_ends_its_hold(backend: Backend) {
     app.post(&format!("{SHOP}/rollback"), "to: 1").problem(404, "not-found");
     app.apply(&[&shop_application()]);
     assert_eq!(live_data(&app, SHOP)["version"], "bad");
+}
+
+fn what_a_held_application_will_need_at_its_release_is_in_use(backend: Backend) {
+    let app = TestApp::start(backend);
+    let (next, pinning) = ("/v1/namespaces/team/parametersets/next", "valuesFrom: [{parameterSet: next, revision: 1}]");
+    shop(&app);
+    app.post(&format!("{SHOP}/rollback"), "to: 1").expect(200);
+    app.apply(&[&set("next", "version: 2"), &application("shop", &format!("componentName: web, {pinning}"))]);
+    let following = |name| application(name, "componentName: web, valuesFrom: [{parameterSet: next}]");
+    app.apply(&[&set("next", "version: 3"), &following("blog"), &following("wiki")]);
+
+    let first = app.json(&format!("{next}/dependents?limit=2"));
+    assert_eq!(
+        (column(&first, "application"), column(&first, "revision")),
+        (json!(["blog", "shop"]), json!([2, null]))
+    );
+    let rest = app.json(&format!("{next}/dependents?cursor={}", first["next"].as_str().unwrap()));
+    assert_eq!(column(&rest, "application"), json!(["wiki"]));
+    assert_eq!(column(&app.json("/v1/namespaces/team/components/web/dependents"), "held"), json!([false, true, false]));
+
+    for name in ["blog", "wiki"] {
+        app.delete(&SHOP.replace("shop", name)).expect(204);
+    }
+    for url in [next, &format!("{next}/revisions/1"), "/v1/namespaces/team/parametersets/prod"] {
+        app.delete(url).problem(409, "in-use");
+    }
+    app.delete(&format!("{SHOP}/rollback")).expect(200);
+    assert_eq!(live_data(&app, SHOP), json!({"version": "2"}));
+    app.delete("/v1/namespaces/team/parametersets/prod").expect(204);
 }
