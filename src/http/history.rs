@@ -4,7 +4,7 @@ use actix_web::web::{Data, Json};
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::query::Query;
+use super::query::{At, Query};
 use super::{Api, path};
 use crate::model::{DocumentKey, Fetch};
 use crate::service::{Caller, ExplainedRecord, FieldFilter, Page, Paging, RecordDiff, Replay, Result, Service, Which};
@@ -30,7 +30,7 @@ struct Against {
 /// Needs `read`.
 #[utoipa::path(
     get, path = "/v1/{renderable}/{name}/renders/{number}/diff", tag = "Records",
-    params(Against),
+    params(At, Against),
     responses((status = 200, description = "What differs", body = RecordDiff), (status = 410)),
 )]
 async fn diff_record(
@@ -49,7 +49,7 @@ async fn diff_record(
 /// All of them come in one page unless you give a `limit`. Secrets are masked. Needs `read`.
 #[utoipa::path(
     get, path = "/v1/{renderable}/{name}/renders/{number}/explain", tag = "Records",
-    params(FieldFilter, Paging),
+    params(At, FieldFilter, Paging),
     responses((status = 200, description = "The fields", body = ExplainedRecord), (status = 410), (status = 422)),
 )]
 async fn explain_record(
@@ -67,6 +67,7 @@ async fn explain_record(
 /// Shows whether this version of Manifestry makes the same bytes of them. Stores nothing. Needs `read`.
 #[utoipa::path(
     get, path = "/v1/{renderable}/{name}/renders/{number}/replay", tag = "Records",
+    params(At),
     responses((status = 200, description = "Whether the bytes are the same, and if not, why", body = Replay), (status = 410)),
 )]
 async fn replay_record(
@@ -82,7 +83,7 @@ async fn replay_record(
 /// When each token first fetched the record's manifests. This log is outside the hash chain. Needs `read`.
 #[utoipa::path(
     get, path = "/v1/{renderable}/{name}/renders/{number}/fetches", tag = "Records",
-    params(Paging),
+    params(At, Paging),
     responses((status = 200, description = "The first fetch of each token", body = Page<Fetch>)),
 )]
 async fn list_fetches(

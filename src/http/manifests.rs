@@ -7,7 +7,6 @@ use actix_web::{HttpRequest, HttpResponse, HttpResponseBuilder};
 use super::api::collection_name;
 use super::body::Body;
 use super::query::{At, ClaimParameters, FormatParameter, Query, write_options};
-use super::records::at_time;
 use super::{Api, answer};
 use crate::model::{DocumentKey, Name};
 use crate::service::{Caller, Format, Pull, Result, Service, Which};
@@ -23,13 +22,14 @@ pub fn register(api: &mut Api) {
 /// This is the URL to give to `kubectl apply -f`, and to poll. Needs `pull`.
 #[utoipa::path(
     get, path = "/v1/namespaces/{namespace}/applications/{name}/manifests", tag = "Manifests",
-    params(FormatParameter, ("If-None-Match" = Option<String>, Header, nullable = false, description = "An `ETag` that you have")),
+    params(At, FormatParameter, ("If-None-Match" = Option<String>, Header, nullable = false, description = "An `ETag` that you have")),
     responses(
         (status = 200, description = "The manifests", headers(
             ("ETag" = String, description = "From the record's digest"),
             ("Content-Location" = String, description = "Where these bytes stay, under their record's number"),
         )),
         (status = 304, description = "They are the ones that you have"),
+        (status = 410),
     ),
 )]
 async fn get_manifests(
@@ -37,9 +37,13 @@ async fn get_manifests(
     service: Data<Service>,
     request: HttpRequest,
     key: DocumentKey,
+    Query(At { at }): Query<At>,
     format: Format,
 ) -> Result<HttpResponse> {
-    let pull = service.pull_current(&caller, &key).await?;
+    let pull = match at {
+        None => service.pull_current(&caller, &key).await?,
+        Some(time) => service.pull(&caller, &key, Which::At(time)).await?,
+    };
     unless_known(&service, &request, &key, &pull, format).await
 }
 
@@ -60,10 +64,9 @@ async fn get_record_manifests(
     service: Data<Service>,
     request: HttpRequest,
     (key, which): (DocumentKey, Which),
-    Query(at): Query<At>,
     format: Format,
 ) -> Result<HttpResponse> {
-    let pull = service.pull(&caller, &key, at_time(which, at)?).await?;
+    let pull = service.pull(&caller, &key, which).await?;
     unless_known(&service, &request, &key, &pull, format).await
 }
 

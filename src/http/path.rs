@@ -5,6 +5,7 @@ use std::future::{Ready, ready};
 use actix_web::dev::Payload;
 use actix_web::{FromRequest, HttpRequest};
 
+use super::query::{self, At};
 use crate::model::{DocumentKey, InvalidName, Kind, Name};
 use crate::service::{Error, Result, Which};
 
@@ -37,7 +38,7 @@ extractor!(Collection, collection);
 extractor!(DocumentKey, document);
 extractor!(Named, |request| name(request).map(Named));
 extractor!(RevisionNumber, |request| number(segment(request, "revision"), "a revision's number").map(RevisionNumber));
-extractor!(Which, |request| which(segment(request, "number")));
+extractor!(Which, record);
 
 fn collection(request: &HttpRequest) -> Result<Collection> {
     let namespace = request.match_info().get("namespace").map(Name::parse_namespace).transpose().map_err(malformed)?;
@@ -51,6 +52,15 @@ fn document(request: &HttpRequest) -> Result<DocumentKey> {
 
 fn name(request: &HttpRequest) -> Result<Name> {
     Name::parse(segment(request, "name")).map_err(malformed)
+}
+
+/// `{number}` and `?at=` together, so that no route about a record can pass over the time.
+fn record(request: &HttpRequest) -> Result<Which> {
+    match (which(segment(request, "number"))?, query::parse::<At>(request)?.at) {
+        (which, None) => Ok(which),
+        (Which::Latest, Some(time)) => Ok(Which::At(time)),
+        _ => Err(Error::Malformed("`at` chooses the record, so write `latest` in place of its number".into())),
+    }
 }
 
 pub fn which(text: &str) -> Result<Which> {

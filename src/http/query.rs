@@ -25,7 +25,7 @@ impl<T: DeserializeOwned> FromRequest for Query<T> {
     }
 }
 
-fn parse<T: DeserializeOwned>(request: &HttpRequest) -> Result<T> {
+pub fn parse<T: DeserializeOwned>(request: &HttpRequest) -> Result<T> {
     let pairs = serde_urlencoded::Deserializer::new(form_urlencoded::parse(request.query_string().as_bytes()));
     serde_path_to_error::deserialize(pairs).map_err(|error| Error::Malformed(format!("in the query, {error}")))
 }

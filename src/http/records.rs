@@ -7,7 +7,7 @@ use utoipa::IntoParams;
 use super::Api;
 use super::query::{At, Query, Selection};
 use crate::model::{DocumentKey, Name};
-use crate::service::{Caller, Error, FullRecord, Page, Paging, Result, Service, Which};
+use crate::service::{Caller, FullRecord, Page, Paging, Result, Service, Which};
 
 pub fn register(api: &mut Api) {
     api.add(__path_list_current_records, list_current_records);
@@ -72,15 +72,6 @@ async fn get_record(
     caller: Caller,
     service: Data<Service>,
     (key, which): (DocumentKey, Which),
-    Query(at): Query<At>,
 ) -> Result<Json<FullRecord>> {
-    service.record(&caller, &key, at_time(which, at)?).await.map(Json)
-}
-
-pub fn at_time(which: Which, at: At) -> Result<Which> {
-    match (which, at.at) {
-        (which, None) => Ok(which),
-        (Which::Latest, Some(time)) => Ok(Which::At(time)),
-        _ => Err(Error::Malformed("`at` chooses the record, so write `latest` in place of its number".into())),
-    }
+    service.record(&caller, &key, which).await.map(Json)
 }

@@ -44,7 +44,12 @@ impl FromStr for Time {
 
     fn from_str(text: &str) -> Result<Self, String> {
         // The `+` of an offset arrives as a space when it was typed into a URL as it is.
-        let parsed = text.parse::<Timestamp>().or_else(|_| text.replace(' ', "+").parse());
+        let parse = |text: &str| text.parse::<Timestamp>().or_else(|_| text.replace(' ', "+").parse());
+        // `9999-12-31` is a common way to say never, and a day past the last `Timestamp`.
+        let parsed = parse(text).or_else(|error| match text.strip_prefix("9999-") {
+            Some(rest) => parse(&format!("2001-{rest}")).and(Timestamp::from_second(Timestamp::MAX.as_second())),
+            None => Err(error),
+        });
         parsed.map(Time::from).map_err(|_| format!("{text:?} is not an RFC 3339 time such as 2026-03-17T09:30:00Z"))
     }
 }

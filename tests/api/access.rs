@@ -70,7 +70,7 @@ fn a_revoked_token_stops_working_at_once_on_every_server(backend: Backend) {
 
 fn an_expired_token_is_refused(backend: Backend) {
     let app = TestApp::start(backend);
-    for (name, expiry, status) in [("old", "2020-01-01T00:00:00Z", 401), ("new", "2999-01-01T00:00:00+01:00", 200)] {
+    for (name, expiry, status) in [("old", "2020-01-01T00:00:00Z", 401), ("new", "9999-12-31T23:59:59+01:00", 200)] {
         let token =
             json!({"name": name, "grants": [{"namespaces": ["*"], "permissions": ["read"]}], "expiresAt": expiry});
         let issued = app.post("/v1/tokens", token.to_string()).expect(201).json();

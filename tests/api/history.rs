@@ -12,6 +12,7 @@ on_both_databases!(
     a_replay_shows_when_the_recorded_bytes_are_not_what_the_inputs_give,
     events_can_be_filtered_and_paged_both_ways,
     the_chain_can_be_checked_from_the_documented_format_alone,
+    every_route_about_a_record_takes_a_time,
 );
 
 fn the_history_says_what_was_live_at_any_time(backend: Backend) {
@@ -154,4 +155,22 @@ fn the_chain_can_be_checked_from_the_documented_format_alone(backend: Backend) {
     assert_eq!(events[0]["entry"], row_digest(revision.as_array().unwrap()));
     let hold = json!([7, "team", "shop", "rollback", 1, 0]);
     assert_eq!(events[6]["entry"], row_digest(hold.as_array().unwrap()));
+}
+
+fn every_route_about_a_record_takes_a_time(backend: Backend) {
+    let app = TestApp::start(backend);
+    shop(&app);
+    let then = app.json(&format!("{SHOP}/renders/1"))["createdAt"].as_str().unwrap().to_owned();
+    app.get(&format!("{SHOP}/manifests")).expect(200);
+    app.apply(&[&set("prod", "version: 2")]);
+    let text = |path: &str| app.get(&format!("{SHOP}/{path}")).expect(200).text();
+
+    for part in ["", "/diff", "/explain", "/replay", "/fetches", "/manifests"] {
+        assert_eq!(text(&format!("renders/latest{part}?at={then}")), text(&format!("renders/1{part}")), "{part}");
+        app.get(&format!("{SHOP}/renders/latest{part}?at=2001-01-01T00:00:00Z")).problem(404, "not-found");
+        app.get(&format!("{SHOP}/renders/2{part}?at={then}")).problem(400, "invalid-request");
+    }
+    assert_eq!(text(&format!("manifests?at={then}")), text("renders/1/manifests"));
+    assert_eq!(text("manifests?at=9999-12-31T23:59:59Z"), text("renders/2/manifests"));
+    app.get(&format!("{SHOP}/manifests?at=9999-13-01T00:00:00Z")).problem(400, "invalid-request");
 }
