@@ -9,6 +9,7 @@ on_both_databases!(
     a_direct_render_is_recorded_under_its_component,
     a_preview_sees_no_stored_document_and_stores_nothing,
     each_tokens_first_fetch_is_kept,
+    a_direct_render_of_a_pinned_revision_records_only_that_one,
 );
 
 const COMPONENT: &str = "/v1/namespaces/team/components/web";
@@ -94,4 +95,18 @@ fn each_tokens_first_fetch_is_kept(backend: Backend) {
     assert_eq!(column(&fetches, "actor"), json!(["argo", "flux"]));
     assert_eq!(fetches["items"][1], first);
     assert_eq!(app.json("/v1/events/checkpoint"), checkpoint);
+}
+
+fn a_direct_render_of_a_pinned_revision_records_only_that_one(backend: Backend) {
+    let app = TestApp::start(backend);
+    app.apply(&[WEB]);
+    app.apply(&[&format!("# Leaked\n{WEB}")]);
+    let render = || app.post(&format!("{COMPONENT}/render"), "{revision: 1, values: {version: 1}}").expect(200);
+    let url = render().header("location").to_owned();
+    assert_eq!(column(&app.json(&url)["inputs"], "revision"), json!([1, null]));
+
+    app.apply(&[&format!("# Clean\n{WEB}")]);
+    app.delete(&format!("{COMPONENT}/revisions/2")).expect(204);
+    assert_eq!(render().header("location"), url);
+    assert_eq!(app.json(&format!("{url}/replay")), json!({"identical": true}));
 }

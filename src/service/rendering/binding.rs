@@ -85,7 +85,11 @@ fn recorded_definitions<'c>(job: &Job, catalog: &'c Catalog) -> impl Iterator<It
 
 impl Binding {
     fn new(job: &Job, (subject, application): Found, catalog: &Catalog) -> Result<Binding, Report> {
-        let mut inputs = IndexSet::from([RecordInput::present(&subject, false)]);
+        // A direct render that pins its component is of that revision, and reads nothing of the latest.
+        let pin = application.document.references().find(|it| it.key == job.key && it.revision.is_some());
+        let pinned = pin.and_then(|pin| job.choose(pin, catalog));
+        let subject = pinned.cloned().unwrap_or(subject);
+        let mut inputs = IndexSet::from([RecordInput::present(&subject, pinned.is_some())]);
         inputs.extend(job.body.as_ref().map(|(digest, _)| RecordInput::body(&job.key, *digest)));
         let mut documents = HashMap::new();
         for reference in application.document.references() {
