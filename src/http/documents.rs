@@ -30,18 +30,20 @@ struct Namespace {
 
 /// List namespaces
 ///
-/// Those that hold a document and that you can `read`. A namespace needs no creating.
+/// Those that hold a document and that you can `read`. A namespace needs no creating, and its one label is
+/// `kubernetes.io/metadata.name`.
 #[utoipa::path(
     get, path = "/v1/namespaces", tag = "Namespaces",
-    params(Paging),
+    params(Selection, Paging),
     responses((status = 200, description = "The namespaces, by name", body = Page<Namespace>)),
 )]
 async fn list_namespaces(
     caller: Caller,
     service: Data<Service>,
+    Query(selection): Query<Selection>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<Page<Namespace>>> {
-    let Page { items, next } = service.namespaces(&caller, &paging).await?;
+    let Page { items, next } = service.namespaces(&caller, &selection.label_selector, &paging).await?;
     Ok(Json(Page { items: items.into_iter().map(|name| Namespace { name }).collect(), next }))
 }
 

@@ -4,8 +4,11 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Caller, Error, Format, Page, Paging, Result, Scope, Service, masking};
-use crate::model::{DocumentKey, Hold, Kind, LabelSelector, Name, Permission, Revision};
+use crate::model::{DocumentKey, Hold, Kind, LabelSelector, Labels, Name, Permission, Revision};
 use crate::store::{blobs, documents, holds, revisions};
+
+/// The one label of a namespace, which Kubernetes also gives to each.
+const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
 /// A document's current revision.
 #[derive(Debug, Serialize, ToSchema)]
@@ -24,12 +27,15 @@ pub struct DocumentText {
 
 impl Service {
     /// The namespaces that hold a document and that the caller can read.
-    pub async fn namespaces(&self, caller: &Caller, paging: &Paging) -> Result<Page<Name>> {
+    pub async fn namespaces(&self, caller: &Caller, selector: &LabelSelector, paging: &Paging) -> Result<Page<Name>> {
         caller.require(Permission::Read, Scope::Anywhere)?;
         let db = &mut self.db().await?;
-        let readable = |namespace: &Name| caller.may(Permission::Read, Scope::Namespace(namespace));
+        let wanted = |namespace: &Name| {
+            caller.may(Permission::Read, Scope::Namespace(namespace))
+                && selector.matches(&Labels::from([(NAME_LABEL.into(), namespace.to_string())]))
+        };
         paging
-            .collect(Name::clone, readable, async |after, count| documents::namespaces(db, after.as_ref(), count).await)
+            .collect(Name::clone, wanted, async |after, count| documents::namespaces(db, after.as_ref(), count).await)
             .await
     }
 

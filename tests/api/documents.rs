@@ -12,6 +12,7 @@ on_both_databases!(
     lists_are_paged_in_byte_order_and_filtered_by_label,
     dependents_say_which_revision_they_use,
     malformed_urls_get_problems,
+    namespaces_are_selected_by_the_label_of_their_name,
 );
 
 const SETS: &str = "/v1/namespaces/team/parametersets";
@@ -142,4 +143,13 @@ fn malformed_urls_get_problems(backend: Backend) {
         app.get(&url).problem(404, "not-found");
     }
     assert_eq!(app.get("/v1/apply").expect(405).header("allow"), "POST");
+}
+
+fn namespaces_are_selected_by_the_label_of_their_name(backend: Backend) {
+    let app = TestApp::start(backend);
+    app.apply(&[WEB, &in_namespace("other", WEB)]);
+    let selected = |selector: &str| app.get(&format!("/v1/namespaces?labelSelector={selector}"));
+    assert_eq!(column(&selected("kubernetes.io/metadata.name!=team").json(), "name"), json!(["other"]));
+    assert_eq!(column(&selected("env=prod").json(), "name"), json!([]));
+    selected("a=b=c").problem(400, "invalid-request");
 }
