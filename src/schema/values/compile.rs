@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use crate::value::limits::MAX_DEPTH;
 use crate::value::{Code, Extent, Fault, Node, Text};
 
+use super::constants::Constants;
 use super::export::{self, Shape};
 use super::references::References;
 use super::validate::Validator;
@@ -39,6 +40,7 @@ pub(super) fn compile(root: &Node) -> Result<Schema, Fault> {
         nodes: &nodes,
         ids: &compiler.ids,
         targets: &compiler.targets,
+        constants: Constants::new(&parts, &compiler.targets),
     })?;
     Ok(Schema { parts, validator })
 }

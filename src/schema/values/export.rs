@@ -7,17 +7,17 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde_json::{Map as JsonMap, Value as Json, json};
 
-use crate::schema::convert::normalize;
-use crate::value::{Findings, Node, Place, Reading};
+use crate::value::{Node, Reading};
 
-use super::settle::targets;
-use super::{Id, JsonType, Part, ROOT};
+use super::constants::Constants;
+use super::{Id, Part, ROOT};
 
 pub(super) struct Graph<'a> {
     pub parts: &'a [Part],
     pub nodes: &'a [&'a Node],
     pub ids: &'a HashMap<*const Node, Id>,
     pub targets: &'a HashMap<Id, Id>,
+    pub constants: Constants<'a>,
 }
 
 /// Where a keyword's value holds subschemas.
@@ -88,9 +88,9 @@ impl Graph<'_> {
                 "x-kubernetes-int-or-string" if node.get("type").is_none() && part.types.is_some() => {
                     ("type", if nullable { json!(["integer", "string", "null"]) } else { json!(["integer", "string"]) })
                 }
-                "const" => ("const", self.constant(value, id)),
+                "const" => ("const", self.constants.typed(value, id)),
                 "enum" if value.as_list().is_some() => {
-                    ("enum", value.items().iter().map(|item| self.constant(item, id)).collect())
+                    ("enum", value.items().iter().map(|item| self.constants.typed(item, id)).collect())
                 }
                 name @ ("pattern" | "format" | "required" | "dependentRequired") => (name, strings(value)),
                 "$id" | "id" | "$schema" | "$anchor" | "$dynamicAnchor" | "$recursiveAnchor" | "$vocabulary"
@@ -115,24 +115,6 @@ impl Graph<'_> {
             }
             None => strings(value),
         }
-    }
-
-    /// An `enum` entry or a `const`, typed as a value in its place would be.
-    fn constant(&self, value: &Node, id: Id) -> Json {
-        let part = &self.parts[id];
-        let below = |id: Option<Id>, value: &Node| id.map_or_else(|| value.to_serde(), |id| self.constant(value, id));
-        if let Some(items) = value.as_list() {
-            return items.iter().enumerate().map(|(index, item)| below(part.for_item(index), item)).collect();
-        }
-        if let Some(entries) = value.as_map() {
-            let typed = |key: &str| part.naming(key).next().or(part.additional);
-            return entries.iter().map(|(key, entry)| (key.as_str(), below(typed(key.as_str()), entry))).collect();
-        }
-        let types: Option<&[JsonType]> =
-            part.types.as_deref().or_else(|| part.always.iter().find_map(|id| self.parts[*id].types.as_deref()));
-        let converted =
-            types.and_then(|types| normalize(value, &targets(types, false), &Place::Root, &mut Findings::default()));
-        converted.as_ref().unwrap_or(value).to_serde()
     }
 }
 

@@ -1,6 +1,7 @@
 //! A component's JSON Schema. The `jsonschema` crate validates; defaults and types need the tree, so they are ours.
 
 mod compile;
+mod constants;
 mod export;
 mod references;
 mod settle;
@@ -107,9 +108,9 @@ impl Schema {
         self.applying(&[ROOT]).into_iter().find_map(|id| self.parts[id].default.as_ref())
     }
 
-    /// The top-level names that it lists, in any branch.
+    /// The top-level names that it lists, in any branch or condition.
     pub fn names(&self) -> impl Iterator<Item = &Text> {
-        self.possibly_applying(&[ROOT])
+        self.reachable(&[ROOT], |part| part.in_place().collect())
             .into_iter()
             .flat_map(|id| self.parts[id].properties.keys().chain(&self.parts[id].required))
     }

@@ -490,3 +490,73 @@
           spec: {v: "${{ [values.share / 2, values.quoted / 2, values.count / 2] }}"}
   expect:
     /0/spec/v: [1.5, 1.5, 1]
+
+- name: a constant takes the type beside its oneOf, or behind a reference
+  input: |
+    apiVersion: manifestry/v1
+    kind: Component
+    metadata: {name: web}
+    spec:
+      workload: {apiVersion: example.com/v1, kind: Probe, spec: {}}
+      parameters: [{name: v, fieldPaths: [spec.v]}]
+      values: {v: {country: NO, version: 1.10, list: [1.10]}}
+      schema:
+        $defs: {text: {type: string}, texts: {items: {type: string}}}
+        properties:
+          v:
+            properties:
+              country: {type: string, oneOf: [{const: SE}, {const: NO}]}
+              version: {allOf: [{$ref: "#/$defs/text"}], enum: [1.10]}
+              list: {$ref: "#/$defs/texts", const: [1.10]}
+  expect:
+    /0/spec/v: {"country": "NO", "version": "1.10", "list": ["1.10"]}
+
+- name: a constant in a condition takes the type of the property that it tests
+  input: |
+    apiVersion: manifestry/v1
+    kind: Component
+    metadata: {name: web}
+    spec:
+      workload: {apiVersion: example.com/v1, kind: Probe, spec: {}}
+      parameters: [{name: v, fieldPaths: [spec.v]}]
+      values: {version: 1.10}
+      schema:
+        properties: {version: {type: string}}
+        if: {properties: {version: {const: 1.10}}}
+        then: {properties: {v: {default: matched}}}
+  expect:
+    /0/spec/v: "matched"
+
+- name: a constant without any type is not text
+  input: |
+    apiVersion: manifestry/v1
+    kind: Component
+    metadata: {name: web}
+    spec:
+      workload: {apiVersion: example.com/v1, kind: Probe, spec: {}}
+      parameters: [{name: v, fieldPaths: [spec.v]}]
+      values: {v: "1"}
+      schema: {properties: {v: {enum: [1, 2]}}}
+  errors: ["schema-violation"]
+
+- name: a value that only a condition names is known
+  input: |
+    apiVersion: manifestry/v1
+    kind: Component
+    metadata: {name: web}
+    spec:
+      workload: {apiVersion: example.com/v1, kind: Probe, spec: {}}
+      parameters: [{name: v, fieldPaths: [spec.v]}]
+      schema:
+        if: {required: [mode]}
+        then: {properties: {v: {default: matched}}}
+    ---
+    apiVersion: manifestry/v1
+    kind: ApplicationConfiguration
+    metadata: {name: shop}
+    spec:
+      components:
+        - componentName: web
+          values: {mode: fast}
+  expect:
+    /0/spec/v: "matched"
