@@ -94,12 +94,31 @@ pub fn normalize(node: &Node, targets: &[Target], place: &Place<'_>, findings: &
         findings.error(Fault::new(Code::TypeMismatch, message).about(node).path(place));
         return None;
     }
+    if node.as_scalar().is_none() {
+        warn_within_json(node, place, findings);
+    }
     let (origin, secret) = (node.origin.clone(), scalar.secret);
     findings.converted(Converted { change: change.clone(), origin, object: None, path: place.to_string(), secret });
     let mut converted = node.clone();
     converted.value = Value::Scalar(scalar);
     converted.trail_mut().retyped.push(change);
     Some(converted)
+}
+
+/// Nothing types the scalars of a list or map that becomes JSON, so `1.10` loses its text there too.
+fn warn_within_json(node: &Node, place: &Place<'_>, findings: &mut Findings) {
+    if findings.has_all_warnings() {
+        return;
+    }
+    if let Some(fault) = lost_text(node, place) {
+        findings.warn(fault);
+    }
+    for (index, item) in node.items().iter().enumerate() {
+        warn_within_json(item, &place.index(index), findings);
+    }
+    for (key, value) in node.entries() {
+        warn_within_json(value, &place.key(key), findings);
+    }
 }
 
 pub fn mismatch(node: &Node, targets: &[Target], place: &Place<'_>) -> Fault {
@@ -126,23 +145,28 @@ fn described(node: &Node) -> String {
 
 /// Reports what is doubtful or impossible about a scalar in an object that nothing gives a type.
 pub fn check_untyped(node: &Node, place: &Place<'_>, findings: &mut Findings) {
-    let Some(scalar) = node.as_scalar() else { return };
+    if let Some(fault) = lost_text(node, place) {
+        findings.doubt(fault);
+    } else if matches!(node.read(), Some(Reading::Number(number)) if !number.is_finite()) {
+        let message = format!("{} is a number that JSON cannot hold; quote it", node.shown());
+        findings.error(Fault::new(Code::TypeMismatch, message).about(node).path(place));
+    }
+}
+
+/// The doubt about a plain scalar that is not written out as it was written.
+fn lost_text(node: &Node, place: &Place<'_>) -> Option<Fault> {
+    let scalar = node.as_scalar().filter(|scalar| scalar.style == Style::Plain)?;
     let read_as = match scalar.read() {
-        Reading::Number(number) if !number.is_finite() => {
-            let message = format!("{} is a number that JSON cannot hold; quote it", node.shown());
-            return findings.error(Fault::new(Code::TypeMismatch, message).about(node).path(place));
-        }
-        _ if scalar.style != Style::Plain => return,
         Reading::Bool(flag) => flag.to_string(),
-        Reading::Number(number) => number.to_string(),
-        Reading::Null | Reading::String(_) => return,
+        Reading::Number(number) if number.is_finite() => number.to_string(),
+        _ => return None,
     };
-    if read_as != scalar.text {
+    (read_as != scalar.text).then(|| {
         let read_as = if scalar.secret { node.type_name() } else { &read_as };
         let message = format!(
             "nothing gives this field a type, so {} is read as {read_as}; quote it to keep the text",
             node.shown()
         );
-        findings.doubt(Fault::new(Code::AmbiguousScalar, message).about(node).path(place));
-    }
+        Fault::new(Code::AmbiguousScalar, message).about(node).path(place)
+    })
 }

@@ -148,3 +148,17 @@
   expect:
     /0/stringData/a: "hunter2"
   omits: ["exposed-secret"]
+
+- name: a secret that loses its text in JSON is not shown
+  input: |
+    apiVersion: manifestry/v1
+    kind: Component
+    metadata: {name: web}
+    spec:
+      workload:
+        apiVersion: v1
+        kind: Secret
+        stringData:
+          config: {pin: 7373.70}
+  warnings: ["ambiguous-scalar"]
+  omits: ["7373"]
