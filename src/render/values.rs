@@ -3,12 +3,12 @@
 use crate::model::{Assignment, Document, Instance, ValueSource, Written};
 use crate::schema::values::{Guide, missing_parameter};
 use crate::value::{
-    Budget, Code, Edit, Extent, Failed, Fault, Findings, Node, Operation, Origin, Path, Place, did_you_mean,
+    Budget, Code, Edit, Extent, Failed, Fault, Findings, Node, Operation, Origin, Path, Place, Step, did_you_mean,
     drop_removed,
 };
 
 use super::Run;
-use super::component::Compiled;
+use super::component::{Compiled, KnownValues};
 use super::sources::ParsedEntries;
 
 pub(super) fn resolve(
@@ -28,7 +28,7 @@ pub(super) fn resolve(
         // So that a missing top-level value is reported where it should have been set.
         values.origin = instance.name.origin.clone();
         let guide = Guide::new(component.known.schema.as_ref());
-        let mut layers = Layers { values, guide, sources: sources.iter(), entries, budget };
+        let mut layers = Layers { values, known: &component.known, guide, sources: sources.iter(), entries, budget };
         let merged = findings.stage(|findings| layers.lay_all(instance, overrides, findings));
         let mut values = layers.values;
         refuse_unknown(&mut values, component, findings);
@@ -48,6 +48,7 @@ pub(super) fn resolve(
 
 struct Layers<'a> {
     values: Node,
+    known: &'a KnownValues,
     guide: Guide<'a>,
     /// In the order in which the layers use them.
     sources: std::slice::Iter<'a, Option<&'a Document>>,
@@ -108,6 +109,13 @@ impl Layers<'_> {
             );
             return Err(Fault::new(Code::TypeMismatch, message).at(origin));
         }
+        // No default can fill an unknown name, so there is nothing to leave a marker for.
+        if let (Operation::Remove, [Step::Key(name)]) = (operation, &path.steps[..])
+            && self.values.get(name).is_none()
+            && !self.known.contains(name)
+        {
+            return Ok(());
+        }
         Edit { path, origin, operation, value, optional: false }.apply(&mut self.values, &self.guide, self.budget)
     }
 }
@@ -116,13 +124,18 @@ impl Layers<'_> {
 fn refuse_unknown(values: &mut Node, component: &Compiled, findings: &mut Findings) {
     let known = &component.known;
     let Some(entries) = values.as_map_mut() else { return };
-    entries.retain(|key, _| {
+    entries.retain(|key, value| {
         let is_known = known.contains(key.as_str());
-        if !is_known && !findings.is_full() {
+        if !is_known && !was_taken_back(value) && !findings.is_full() {
             let message =
                 format!("the component has no value `{}`{}", key.shown(), did_you_mean(key.as_str(), known.names()));
             findings.error(Fault::new(Code::UnknownParameter, message).at(&key.origin).path(Place::Root.key(key)));
         }
         is_known
     });
+}
+
+/// Whether a higher layer removed what a lower one set, as it must to use a set that was made for another component.
+fn was_taken_back(value: &Node) -> bool {
+    value.is_removed() && value.trail().is_some_and(|trail| trail.overrode.iter().any(|old| !old.is_removed()))
 }

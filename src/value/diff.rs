@@ -136,7 +136,8 @@ impl<'a> Index<'a> {
     fn step(&self, position: usize) -> Option<Step> {
         let item = &self.items[position];
         let value = item.text_at(&self.first_key.name).filter(|value| self.namesakes[value] == 1)?;
-        let step = Step::Matching { key: self.first_key.name.clone(), value: value.into(), or_add: false };
+        let step =
+            Step::Matching { key: self.first_key.name.clone(), value: value.into(), or_add: false, is_string: false };
         (!self.is_named_by_secret(item)).then_some(step)
     }
 

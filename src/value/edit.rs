@@ -125,8 +125,9 @@ impl Edit<'_> {
             Step::Index(_) | Step::NewItem => {
                 Ok(self.create(depth + 1, guide, budget)?.filter(|item| !item.is_removed()))
             }
-            Step::Matching { key, value, or_add: true } => {
-                let style = if Reading::of_plain(value) == Reading::Null { Style::Quoted } else { Style::Plain };
+            Step::Matching { key, value, or_add: true, is_string } => {
+                let style =
+                    if *is_string || Reading::of_plain(value) == Reading::Null { Style::Quoted } else { Style::Plain };
                 let entry = (Key::new(key.clone(), self.origin), Node::scalar(value.clone(), style, self.origin));
                 let mut item = Node::map(Map::from_iter([entry]), self.origin);
                 self.descend(&mut item, depth + 1, guide, budget)?;

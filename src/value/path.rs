@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::limits::{MAX_DEPTH, too_deep};
-use super::{Code, Fault, Node, Text};
+use super::{Code, Fault, Node, Reading, Text};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Path {
@@ -23,6 +23,8 @@ pub enum Step {
         key: Text,
         value: Text,
         or_add: bool,
+        /// Quotes make the value to add a string, where it would read as a number or boolean.
+        is_string: bool,
     },
 }
 
@@ -103,11 +105,14 @@ fn bracket(text: &str) -> Parsed<'_, Step> {
     let (key, rest) = word(text.strip_prefix('+').unwrap_or(text), &['=', ']'])?;
     let (step, rest) = match rest.strip_prefix('=') {
         Some(rest) => {
+            let is_quoted = rest.starts_with(['"', '\'']);
             let (value, rest) = word(rest, &[']'])?;
             if key.is_empty() {
                 return Err("a selector needs a key, as in `[name=app]`");
             }
-            (Step::Matching { key, value, or_add: text.starts_with('+') }, rest)
+            let or_add = text.starts_with('+');
+            let is_string = or_add && is_quoted && is_number_or_boolean(&value);
+            (Step::Matching { key, value, or_add, is_string }, rest)
         }
         None => {
             let (word, rest) = word(text, &[']'])?;
@@ -155,6 +160,10 @@ fn is_bare(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|char| char.is_alphanumeric() || "-_$()".contains(char))
 }
 
+fn is_number_or_boolean(text: &str) -> bool {
+    matches!(Reading::of_plain(text), Reading::Number(_) | Reading::Bool(_))
+}
+
 fn quoted(text: &str) -> String {
     format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
 }
@@ -174,8 +183,13 @@ impl fmt::Display for Path {
             Step::Index(index) => write!(f, "[{index}]"),
             Step::NewItem => f.write_str("[-]"),
             Step::EveryItem => f.write_str("[*]"),
-            Step::Matching { key, value, or_add } => {
-                write!(f, "[{}{}={}]", if *or_add { "+" } else { "" }, word(key), word(value))
+            Step::Matching { key, value, or_add, is_string } => {
+                let value = match *or_add && is_number_or_boolean(value) {
+                    true if *is_string => quoted(value),
+                    true => value.to_string(),
+                    false => word(value),
+                };
+                write!(f, "[{}{}={value}]", if *or_add { "+" } else { "" }, word(key))
             }
         })
     }

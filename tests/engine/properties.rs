@@ -108,7 +108,8 @@ fn path() -> impl Strategy<Value = Path> {
         (text(), text()).prop_map(|(key, value)| Step::Matching {
             key: format!("k{key}").into(),
             value: value.into(),
-            or_add: true
+            or_add: true,
+            is_string: false
         }),
     ];
     (prop::collection::vec(step, 0..4), text())

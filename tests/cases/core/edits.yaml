@@ -212,3 +212,69 @@
   args: ["--set", "v[+name=a].b=c=d"]
   expect:
     /0/spec/v: [{"name": "a", "b": "c=d"}]
+
+- name: quotes in a selector make the added key a string
+  input: |
+    apiVersion: manifestry/v1
+    kind: Component
+    metadata: {name: web}
+    spec:
+      workload: {apiVersion: example.com/v1, kind: Probe, spec: {}}
+      parameters: [{name: v, fieldPaths: [spec.v]}]
+    ---
+    apiVersion: manifestry/v1
+    kind: ApplicationConfiguration
+    metadata: {name: shop}
+    spec:
+      components:
+        - componentName: web
+          parameterValues:
+            - {parameterKey: 'v[+id="1.10"].a', value: 1}
+            - {parameterKey: 'v[+id=80].a', value: 2}
+  expect:
+    /0/spec/v: [{"id": "1.10", "a": 1}, {"id": 80, "a": 2}]
+
+- name: an unknown value can be removed, whether or not it is there
+  input: |
+    apiVersion: manifestry/v1
+    kind: Component
+    metadata: {name: web}
+    spec:
+      workload: {apiVersion: example.com/v1, kind: Probe, spec: {}}
+      parameters: [{name: v, fieldPaths: [spec.v]}]
+    ---
+    apiVersion: manifestry/v1
+    kind: ParameterSet
+    metadata: {name: shared}
+    spec:
+      values: {v: 1, other: 2, more: 3}
+    ---
+    apiVersion: manifestry/v1
+    kind: ApplicationConfiguration
+    metadata: {name: shop}
+    spec:
+      components:
+        - componentName: web
+          valuesFrom: [{parameterSet: shared}]
+          values: {other: null}
+          parameterValues: [{name: more, op: remove}, {name: absent, op: remove}]
+  expect:
+    /0/spec/v: 1
+
+- name: a null that removes nothing still has its name checked
+  input: |
+    apiVersion: manifestry/v1
+    kind: Component
+    metadata: {name: web}
+    spec:
+      workload: {apiVersion: example.com/v1, kind: Probe, spec: {}}
+      parameters: [{name: v, fieldPaths: [spec.v]}]
+    ---
+    apiVersion: manifestry/v1
+    kind: ApplicationConfiguration
+    metadata: {name: shop}
+    spec:
+      components:
+        - componentName: web
+          values: {w: null}
+  errors: ["unknown-parameter"]
