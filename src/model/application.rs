@@ -222,6 +222,10 @@ impl Patch {
         let (optional, operation) = (fields.flag("optional"), operation(fields));
         let value = value(fields, operation);
         let (path, origin) = (fields.require("path").path("path")?, fields.scalar("path")?.origin.clone());
+        if path.steps.is_empty() && operation == Operation::Remove {
+            let message = "a patch cannot remove a whole object; leave it out with `$if` in the component";
+            fields.refuse_as(Code::InvalidPath, "path", message);
+        }
         Some(Self { target: target.unwrap_or_default(), optional, path, origin, operation, value: value? })
     }
 }

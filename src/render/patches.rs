@@ -1,6 +1,6 @@
 //! The stage that edits rendered objects.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::model::{Patch, Target};
 use crate::schema::Catalog;
@@ -18,6 +18,7 @@ pub(super) fn apply(
 ) -> Result<(), Failed> {
     let Run { findings, budget, .. } = run;
     let mut names = Names::default();
+    let mut faulty_fields = HashSet::new();
     let outcome = findings.stage(|findings| {
         for patch in patches {
             let Patch { target, path, origin, operation, value, .. } = patch;
@@ -33,7 +34,9 @@ pub(super) fn apply(
             for index in matching {
                 let object = &mut objects[index];
                 let guide = catalog.list_keys(object);
-                if let Err(fault) = edit.apply(object, &guide, budget) {
+                if let Err(fault) = edit.apply(object, &guide, budget)
+                    && fault.path.clone().is_none_or(|path| faulty_fields.insert((index, path)))
+                {
                     findings.turn_to(Some(object::label(object)));
                     findings.error(Fault { secret: fault.secret || object::is_secret(object), ..fault });
                 }
