@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::model::{Assignment, ReadOptions, Report, Written, read_tree};
 use crate::render::{self, Manifests, Options, Reader};
-use crate::value::{Failed, Findings, Node, Operation, Origin, Path, Source};
+use crate::value::{Code, Failed, Fault, Findings, Node, Operation, Origin, Path, Source};
 
 use super::diagnostics::DiagnosticsArgs;
 use super::{Failure, files};
@@ -71,6 +71,10 @@ impl Setting {
     fn assignment(&self, findings: &mut Findings) -> Result<Assignment, Failed> {
         let name = Some(format!("--set {}", self.path).into());
         let origin = Origin::start_of(&Source::new(self.value.as_str(), name.clone(), 0));
+        if self.value.trim_start().starts_with('#') {
+            let message = "YAML reads text that starts with `#` as a comment, so this would set null; quote it";
+            return Err(findings.fail(Fault::new(Code::Syntax, message).at(&origin)));
+        }
         let value = Written::Value(read_tree(self.value.as_bytes(), name, findings)?);
         Ok(Assignment { path: self.path.clone(), origin, operation: Operation::Set, value })
     }

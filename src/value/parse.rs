@@ -83,9 +83,7 @@ impl<'a> Builder<'a> {
 
     fn accept(&mut self, event: Event<'_>, at: Marker) -> Result<(), Fault> {
         match event {
-            Event::DocumentStart { .. } if !self.finished.is_empty() => {
-                Err(Fault::new(Code::Syntax, "a second document starts here, where only one is expected"))
-            }
+            Event::DocumentEnd { .. } => self.end_document(),
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 let scalar = Scalar { secret: self.secret, ..scalar(&value, style, tag) };
                 let extent = Extent { nodes: 1, bytes: scalar.text.len() };
@@ -103,6 +101,15 @@ impl<'a> Builder<'a> {
             Event::MappingEnd { .. } => self.end(|children, origin| Ok(Node::map(entries(children)?, origin))),
             _ => Ok(()),
         }
+    }
+
+    /// Empty documents, such as the one after a last `---`, do not count.
+    fn end_document(&mut self) -> Result<(), Fault> {
+        self.finished.pop_if(|node| node.is_null() && node.as_scalar().is_some_and(|scalar| scalar.text.is_empty()));
+        self.finished.get(1).map_or(Ok(()), |second| {
+            Err(Fault::new(Code::Syntax, "a second document starts here, where only one is expected")
+                .at(&second.origin))
+        })
     }
 
     fn begin(&mut self, anchor: usize, at: Marker) -> Result<(), Fault> {
@@ -153,8 +160,25 @@ impl<'a> Builder<'a> {
             ErrorKind::UnexpectedCharacter { .. } if origin.source.is_sensitive() => "unexpected character".to_owned(),
             _ => error.info(),
         };
-        advise_quoting(Fault::new(Code::Syntax, format!("this is not valid YAML: {message}")).at(&origin))
+        let cause = earlier_cause(&origin).unwrap_or_default();
+        advise_quoting(Fault::new(Code::Syntax, format!("this is not valid YAML: {message}{cause}")).at(&origin))
     }
+}
+
+/// Some mistakes read as plain text, so the parser stumbles only a line or two later.
+fn earlier_cause(at: &Origin) -> Option<String> {
+    let is_json = at.source.text().trim_ascii_start().starts_with(['{', '[', '/']);
+    (at.line.saturating_sub(2)..=at.line).rev().find_map(|number| {
+        let line = at.source.line(number)?.trim_ascii_start();
+        let cause = if line.starts_with('\u{a0}') || line.contains(":\u{a0}") || line.starts_with("-\u{a0}") {
+            "a no-break space (U+00A0); replace it with a space"
+        } else if is_json && (line.starts_with("//") || line.starts_with("/*")) {
+            "a comment that neither JSON nor YAML allows; remove it, or start it with `#`"
+        } else {
+            return None;
+        };
+        Some(format!("; {} has {cause}", Origin { line: number, ..at.clone() }))
+    })
 }
 
 fn advise_quoting(fault: Fault) -> Fault {

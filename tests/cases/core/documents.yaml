@@ -135,3 +135,86 @@
       values: {v: [!!str 1.10, !!int '7']}
   expect:
     /0/spec/v: ["1.10", 7]
+
+- name: empty documents in a ConfigMap entry are ignored
+  input: |
+    apiVersion: manifestry/v1
+    kind: Component
+    metadata: {name: web}
+    spec:
+      workload: {apiVersion: example.com/v1, kind: Probe, spec: {}}
+      parameters: [{name: v, fieldPaths: [spec.v]}]
+    ---
+    apiVersion: v1
+    kind: ConfigMap
+    metadata: {name: c}
+    data:
+      values.yaml: |
+        ---
+        ---
+        v: 1
+        ---
+    ---
+    apiVersion: manifestry/v1
+    kind: ApplicationConfiguration
+    metadata: {name: shop}
+    spec:
+      components:
+        - componentName: web
+          valuesFrom: [{configMap: c, key: values.yaml}]
+  expect:
+    /0/spec/v: 1
+
+- name: two documents in a ConfigMap entry are refused
+  input: |
+    apiVersion: manifestry/v1
+    kind: Component
+    metadata: {name: web}
+    spec:
+      workload: {apiVersion: example.com/v1, kind: Probe, spec: {}}
+      parameters: [{name: v, fieldPaths: [spec.v]}]
+    ---
+    apiVersion: v1
+    kind: ConfigMap
+    metadata: {name: c}
+    data:
+      values.yaml: |
+        v: 1
+        ---
+        v: 2
+    ---
+    apiVersion: manifestry/v1
+    kind: ApplicationConfiguration
+    metadata: {name: shop}
+    spec:
+      components:
+        - componentName: web
+          valuesFrom: [{configMap: c, key: values.yaml}]
+  line: 15
+  errors: ["syntax"]
+
+- name: a setting that YAML reads as a comment is refused
+  input: |
+    apiVersion: manifestry/v1
+    kind: Component
+    metadata: {name: web}
+    spec:
+      workload: {apiVersion: example.com/v1, kind: Probe, spec: {}}
+      parameters: [{name: v, fieldPaths: [spec.v]}]
+  args: ["--set", "v=#fff"]
+  mentions: ["quote"]
+  errors: ["syntax"]
+
+- name: a comment in JSON is named
+  input: |
+    // exported
+    {
+      "apiVersion": "v1"
+    }
+  mentions: ["comment"]
+  errors: ["syntax"]
+
+- name: a no-break space is named
+  input: "apiVersion:\u00a0manifestry/v1\nkind: Component\n"
+  errors: ["syntax"]
+  mentions: ["no-break space"]
