@@ -5,8 +5,9 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::page::Cursor;
 use super::{Caller, Error, Paging, Result, Service, Which, masking, records};
-use crate::model::{DocumentKey, Permission};
+use crate::model::{DocumentKey, Permission, RecordInput, Revision};
 use crate::render::{self, ExplainFilter, ExplainedField, ExplainedLine, Manifests};
+use crate::store::revisions;
 use crate::value::Path;
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
@@ -25,6 +26,15 @@ pub struct ExplainedRecord {
     pub next: Option<String>,
     /// False if this version renders the record's inputs differently; the fields are then those of today's render.
     pub identical: bool,
+    /// Who wrote each revision that the record was made from, when and why. Those in namespaces that you cannot read are left out.
+    pub revisions: Vec<Revision>,
+}
+
+/// A record rendered again.
+struct Retraced {
+    tree: Manifests,
+    identical: bool,
+    inputs: Vec<RecordInput>,
 }
 
 impl Service {
@@ -44,14 +54,18 @@ impl Service {
         let skipped = paging.after::<u32>()?.unwrap_or(0) as usize;
         let limit = if paging.limit.is_some() { paging.limit()? } else { usize::MAX };
 
-        let (tree, identical) = self.tree_with_origins(caller, key, which).await?;
+        let Retraced { tree, identical, inputs } = self.retrace(caller, key, which).await?;
+        let readable =
+            inputs.iter().filter_map(RecordInput::stored).filter(|(key, _)| caller.may_on(Permission::Read, key));
+        let mut revisions = revisions::get_many(&mut self.db().await?, &Vec::from_iter(readable)).await?;
+        revisions.sort_by_key(|revision| revision.seq);
         let caller = caller.clone();
         let explain = move || {
             let mut fields = render::explain(&tree, &filter).into_iter().skip(skipped);
             let mut items = Vec::from_iter(fields.by_ref().take(limit));
             items.iter_mut().for_each(|field| masking::explained(&caller, field));
             let next = fields.next().map(|_| ((skipped + items.len()) as u64).encode());
-            ExplainedRecord { items, next, identical }
+            ExplainedRecord { items, next, identical, revisions }
         };
         self.compute.run(explain).await
     }
@@ -64,7 +78,7 @@ impl Service {
         which: Which,
     ) -> Result<(Vec<ExplainedLine>, bool)> {
         caller.require_on(Permission::Read, key)?;
-        let (tree, identical) = self.tree_with_origins(caller, key, which).await?;
+        let Retraced { tree, identical, .. } = self.retrace(caller, key, which).await?;
         let caller = caller.clone();
         let explain = move || {
             let mut lines = render::explain_lines(&tree);
@@ -77,10 +91,11 @@ impl Service {
         self.compute.run(explain).await
     }
 
-    async fn tree_with_origins(&self, caller: &Caller, key: &DocumentKey, which: Which) -> Result<(Manifests, bool)> {
+    async fn retrace(&self, caller: &Caller, key: &DocumentKey, which: Which) -> Result<Retraced> {
         let db = &mut self.db().await?;
         let record = records::find_intact(db, key, which).await?;
         let rendered = self.render_again(db, &record).await.map_err(|error| masking::error(caller, error))?;
-        Ok((rendered.tree.ok_or(Error::Internal)?, rendered.content.manifests.digest == record.digest))
+        let identical = rendered.content.manifests.digest == record.digest;
+        Ok(Retraced { tree: rendered.tree.ok_or(Error::Internal)?, identical, inputs: record.inputs })
     }
 }

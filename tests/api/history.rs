@@ -77,6 +77,12 @@ fn an_explanation_names_the_revision_and_line_of_each_field(backend: Backend) {
     assert_eq!(fields[0]["overrode"][0]["source"]["document"], "ParameterSet/team/prod");
     assert_eq!(column(&fields[0]["conversions"], "to"), json!(["string"]));
 
+    app.post("/v1/apply?namespace=team&message=why&author=bot", &set("secrets", "version: last")).expect(200);
+    let revisions = app.json(&format!("{SHOP}/renders/latest/explain"))["revisions"].take();
+    let newest = revisions.as_array().unwrap().last().unwrap();
+    let who = ["name", "revision", "author", "message"].map(|field| newest[field].clone());
+    assert_eq!(who, [json!("secrets"), json!(3), json!("bot"), json!("why")]);
+
     let page = app.json(&format!("{SHOP}/renders/2/explain?limit=2&cursor=1"));
     assert_eq!((column(&page, "path"), &page["next"]), (json!(["kind", "data.version"]), &json!("3")));
 }

@@ -8,6 +8,7 @@ mod expression_limits;
 mod expressions;
 mod import;
 mod kubernetes;
+mod layers;
 mod limits;
 mod output;
 mod properties;
