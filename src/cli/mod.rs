@@ -5,6 +5,8 @@ mod apply;
 mod completions;
 #[cfg(feature = "server")]
 mod copy;
+#[cfg(feature = "server")]
+mod database;
 mod diagnostics;
 #[cfg(feature = "server")]
 mod diff;

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use tracing_subscriber::filter::Targets;
 
+use super::database::DatabaseArg;
 use super::log::{self, LogFormat};
 use super::{Failure, runtime};
 use crate::http;
@@ -22,15 +23,8 @@ pub struct Args {
     /// The address to listen on; port 0 takes any that is free
     #[arg(long, env = "MANIFESTRY_LISTEN", default_value = "127.0.0.1:8080", value_name = "HOST:PORT")]
     listen: String,
-    /// sqlite://FILE or postgres://USER:PASSWORD@HOST/NAME
-    #[arg(
-        long,
-        env = "MANIFESTRY_DATABASE",
-        hide_env_values = true,
-        default_value = "sqlite://manifestry.db",
-        value_name = "URL"
-    )]
-    database: String,
+    #[command(flatten)]
+    database: DatabaseArg,
     /// How long a client may take over its headers, or send or read nothing
     #[arg(long, env = "MANIFESTRY_CLIENT_TIMEOUT", default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..=3600), value_name = "SECONDS")]
     client_timeout: u64,
@@ -43,8 +37,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<(), Failure> {
-    // Parsed here because clap would repeat a malformed URL, with its password.
-    let database: DatabaseUrl = args.database.parse().map_err(Failure::Usage)?;
+    let database = args.database.url()?;
     let addresses = args.listen.to_socket_addrs().map(Vec::from_iter);
     let addresses = addresses
         .map_err(|error| Failure::Usage(format!("cannot listen on {:?}: {error}; write HOST:PORT", args.listen)))?;

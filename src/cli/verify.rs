@@ -2,23 +2,16 @@
 
 use std::io::{self, Write};
 
+use super::database::DatabaseArg;
 use super::{Failure, runtime};
 use crate::model::Checkpoint;
 use crate::service::{self, Verdict};
-use crate::store::DatabaseUrl;
 
 #[derive(clap::Args)]
 #[command(after_help = "Changes nothing, and can run beside a server. Exits 1 if it finds a flaw.")]
 pub struct Args {
-    /// sqlite://FILE or postgres://USER:PASSWORD@HOST/NAME
-    #[arg(
-        long,
-        env = "MANIFESTRY_DATABASE",
-        hide_env_values = true,
-        default_value = "sqlite://manifestry.db",
-        value_name = "URL"
-    )]
-    database: String,
+    #[command(flatten)]
+    database: DatabaseArg,
     /// A head of the chain that was noted earlier, and must still be part of it; may be repeated
     #[arg(long, value_name = "SEQ:HASH")]
     checkpoint: Vec<Checkpoint>,
@@ -28,7 +21,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    let database: DatabaseUrl = args.database.parse().map_err(Failure::Usage)?;
+    let database = args.database.url()?;
     let verdict = runtime::run(service::verify(&database, &args.checkpoint, args.replay))?;
     let Verdict { audit, replayed } = verdict.map_err(|error| Failure::Other(error.to_string()))?;
     let Some(head) = audit.head.filter(|_| audit.flaws.is_empty()) else {

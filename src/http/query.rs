@@ -30,18 +30,16 @@ pub fn parse<T: DeserializeOwned>(request: &HttpRequest) -> Result<T> {
     serde_path_to_error::deserialize(pairs).map_err(|error| Error::Malformed(format!("in the query, {error}")))
 }
 
+// `maxLength` cannot state their limit: it counts characters.
 /// What every write takes.
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct ClaimParameters {
-    /// Why the change is made. It is kept in the history.
-    #[param(max_length = 4096)]
+    /// Why the change is made, in up to 4,096 bytes. It is kept in the history.
     message: Option<String>,
-    /// Who is behind the change, if not the token's owner.
-    #[param(max_length = 4096)]
+    /// Who is behind the change, if not the token's owner, in up to 4,096 bytes.
     author: Option<String>,
-    /// Where the change comes from, such as a commit's URL.
-    #[param(max_length = 4096)]
+    /// Where the change comes from, such as a commit's URL, in up to 4,096 bytes.
     source: Option<String>,
 }
 
