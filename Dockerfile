@@ -1,7 +1,8 @@
 FROM rust:1.95-bookworm AS build
 WORKDIR /source
 COPY . .
-RUN cargo build --release --locked
+# Without `fast-start`: a server gains nothing from it, and is safer at a random address.
+RUN cargo build --release --locked --no-default-features --features server
 
 FROM debian:bookworm-slim
 # curl runs the health check; the certificates are for webhooks and for Postgres over TLS.

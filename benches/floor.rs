@@ -6,9 +6,6 @@ use std::time::Instant;
 use manifestry::model::ReadOptions;
 use manifestry::render::{self, Options};
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn median_seconds(mut work: impl FnMut()) -> f64 {
     let mut times: Vec<f64> = (0..11)
         .map(|_| {

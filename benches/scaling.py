@@ -45,7 +45,7 @@ def layers(count: int) -> str:
 
 
 def applications(count: int) -> str:
-    return stream(WEB.read_text(), release("v1"), *fleet(count))
+    return stream(WEB.read_text(), release("v0"), *fleet(count))
 
 
 # Large enough that starting the process does not flatter the ratio.

@@ -22,6 +22,7 @@ mod render;
 mod runtime;
 #[cfg(feature = "server")]
 mod serve;
+mod stack;
 #[cfg(feature = "server")]
 mod verify;
 
@@ -39,6 +40,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Run the service
     #[cfg(feature = "server")]
@@ -80,11 +82,7 @@ enum Failure {
 }
 
 pub fn main() -> ExitCode {
-    // The main thread's stack is whatever the system gives it, which may be too little for a render.
-    match std::thread::Builder::new().stack_size(crate::value::limits::STACK_BYTES).spawn(run) {
-        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-        Err(_) => run(),
-    }
+    stack::with_enough(run)
 }
 
 fn run() -> ExitCode {

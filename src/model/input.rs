@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::value::limits::{MAX_DOCUMENTS, too_many_documents};
+use crate::value::stream::Part;
 use crate::value::{Extent, Failed, Fault, Findings, Node, Source, census, parse, stream};
 
 use super::{Document, Name};
@@ -16,19 +17,32 @@ pub struct ReadOptions {
 }
 
 /// Reads every document that it can, and reports the others. What they hold is added to `extent`.
+///
+/// `known` may give the tree of a part that it has seen before.
 pub fn read_documents(
     bytes: &[u8],
     options: &ReadOptions,
+    known: impl Fn(&Part<'_>) -> Option<Node>,
     extent: &mut Extent,
     findings: &mut Findings,
 ) -> Vec<Document> {
     let namespace = options.namespace.clone().unwrap_or_else(Name::default_namespace);
-    let trees = read_trees(bytes, options.file.as_ref(), extent, findings);
+    let trees = read_parts(bytes, options.file.as_ref(), known, extent, findings);
     trees.into_iter().filter_map(|tree| Document::read(tree, &namespace, findings).ok()?).collect()
 }
 
 /// Every tree in a stream, with lists unpacked and empty documents left out.
 pub fn read_trees(bytes: &[u8], file: Option<&Arc<str>>, extent: &mut Extent, findings: &mut Findings) -> Vec<Node> {
+    read_parts(bytes, file, |_| None, extent, findings)
+}
+
+fn read_parts(
+    bytes: &[u8],
+    file: Option<&Arc<str>>,
+    known: impl Fn(&Part<'_>) -> Option<Node>,
+    extent: &mut Extent,
+    findings: &mut Findings,
+) -> Vec<Node> {
     let Ok(text) = findings.check(stream::decode(bytes, file)) else { return Vec::new() };
     let (parts, mut trees) = (stream::split(&text), Vec::new());
     if parts.len() > MAX_DOCUMENTS {
@@ -39,7 +53,10 @@ pub fn read_trees(bytes: &[u8], file: Option<&Arc<str>>, extent: &mut Extent, fi
         return trees;
     }
     for part in parts {
-        let tree = parse(&Source::new(part.text, file.cloned(), part.lines_before), extent);
+        let tree = match known(&part) {
+            Some(tree) => extent.include(&tree).map(|()| tree),
+            None => parse(&Source::new(part.text, file.cloned(), part.lines_before), extent),
+        };
         if let Ok(tree) = findings.check(tree) {
             unpack(tree, &mut trees, findings);
         }

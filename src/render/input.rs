@@ -6,19 +6,21 @@ use std::sync::Arc;
 use crate::model::{Document, DocumentKey, Name, ReadOptions, Report, Spec, read_documents, read_tree};
 use crate::schema::Crd;
 use crate::value::limits::{MAX_INPUT_BYTES, input_too_large};
+use crate::value::stream::Part;
 use crate::value::{Code, Extent, Failed, Fault, Findings, Origin, Source, parse};
 
+use super::Familiar;
 use super::component::Compiled;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Input {
     pub document: Document,
     prepared: Prepared,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 enum Prepared {
-    Component(Box<Compiled>),
+    Component(Arc<Compiled>),
     Crd(Arc<Crd>),
     Nothing,
 }
@@ -28,7 +30,7 @@ impl Input {
         findings.turn_to(None);
         let prepared = match &document.spec {
             Spec::Component(component) => {
-                Prepared::Component(Box::new(Compiled::new(component, &document.root, findings)?))
+                Prepared::Component(Arc::new(Compiled::new(component, &document.root, findings)?))
             }
             Spec::Crd(_) => Prepared::Crd(Arc::new(Crd::new(&document.root))),
             _ => Prepared::Nothing,
@@ -93,9 +95,14 @@ pub struct Reader {
     findings: Findings,
     extent: Extent,
     bytes: usize,
+    familiar: Option<Arc<Familiar>>,
 }
 
 impl Reader {
+    pub fn sharing(familiar: Arc<Familiar>) -> Self {
+        Self { familiar: Some(familiar), ..Self::default() }
+    }
+
     pub fn add(&mut self, bytes: &[u8], options: &ReadOptions) {
         self.bytes += bytes.len();
         if self.findings.is_past_a_limit() {
@@ -104,15 +111,23 @@ impl Reader {
         if self.bytes > MAX_INPUT_BYTES {
             return self.findings.error(input_too_large());
         }
-        for document in read_documents(bytes, options, &mut self.extent, &mut self.findings) {
+        let known = |part: &Part<'_>| self.familiar.as_ref()?.tree(part, options);
+        for document in read_documents(bytes, options, known, &mut self.extent, &mut self.findings) {
             if let Some(first) = self.seen.insert(document.key.clone(), document.root.origin.clone()) {
                 let message = format!("{} is in the input twice; the other is at {first}", document.key);
                 self.findings.error(Fault::new(Code::InvalidDocument, message).at(&document.root.origin));
-            } else if let Ok(input) = Input::prepare(document, &mut self.findings)
+            } else if let Ok(input) = self.prepare(document, options)
                 && input.crd().is_none_or(|crd| crd.validate(&mut self.findings).is_ok())
             {
                 self.inputs.push(input);
             }
+        }
+    }
+
+    fn prepare(&mut self, document: Document, options: &ReadOptions) -> Result<Input, Failed> {
+        match &self.familiar {
+            Some(familiar) => familiar.prepare(document, options, &mut self.findings),
+            None => Input::prepare(document, &mut self.findings),
         }
     }
 

@@ -11,6 +11,7 @@ mod custom_kinds;
 mod diff;
 mod explain;
 mod expression;
+mod familiar;
 mod import;
 mod input;
 mod library;
@@ -27,6 +28,7 @@ mod workload;
 
 pub use diff::{ChangeKind, Diff, FieldChange, ObjectChange, diff};
 pub use explain::{ExplainFilter, ExplainedField, ExplainedLine, Overridden, Retyping, explain, explain_lines};
+pub use familiar::Familiar;
 pub use import::import;
 pub use input::{Input, Loaded, Reader, direct, read};
 pub use library::Library;

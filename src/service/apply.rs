@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::catalog::Catalog;
+use super::foresight::{Foresight, Intent};
 use super::propagate::Change;
 use super::rendering::definition_name;
 use super::write::Write;
@@ -134,7 +135,9 @@ impl Service {
             caller.require_on(Permission::Write, &input.document.key)?;
             require_references(caller, input)?;
         }
-        self.write(caller, options, |write| Box::pin(store(write, submission, precondition))).await
+        let inputs = submission.documents.iter().map(|(input, _)| input.as_ref());
+        let intent = if options.dry_run { None } else { self.lookout.announce(inputs) };
+        self.write(caller, options, |write| Box::pin(store(write, submission, precondition, intent))).await
     }
 }
 
@@ -164,12 +167,21 @@ impl Submission {
     }
 }
 
-async fn store(mut write: Write<'_>, submission: Submission, precondition: Precondition) -> Result<Applied> {
+async fn store(
+    mut write: Write<'_>,
+    submission: Submission,
+    precondition: Precondition,
+    intent: Option<Arc<Intent>>,
+) -> Result<Applied> {
+    let foresight = match intent {
+        Some(intent) => write.service.lookout.take(write.db, write.journal.head(), &intent).await?,
+        None => Foresight::default(),
+    };
     let keys = Vec::from_iter(submission.documents.iter().map(|(input, _)| input.document.key.clone()));
-    let latest = documents::latest(write.db, &keys).await?;
+    let latest = foresight.documents(write.db, &keys).await?;
     let mut latest: HashMap<_, _> = latest.into_iter().map(|latest| (latest.revision.key.clone(), latest)).collect();
 
-    let (mut catalog, mut changes, mut documents) = (Catalog::default(), Vec::new(), Vec::new());
+    let (mut catalog, mut changes, mut documents) = (Catalog::with(foresight), Vec::new(), Vec::new());
     for ((input, text), key) in submission.documents.into_iter().zip(keys) {
         let last = latest.remove(&key);
         let next_number = last.as_ref().map_or(1, |last| last.revision.revision + 1);
@@ -185,6 +197,9 @@ async fn store(mut write: Write<'_>, submission: Submission, precondition: Preco
             }
         };
         input.document.assign_revision(after.revision);
+        if result != ApplyResult::Unchanged {
+            catalog.foresight.forget_document(&key);
+        }
         documents.push(AppliedDocument { key, revision: after.revision, result });
         catalog.overlay(after.clone(), input);
         changes.push(Change { before, after });
@@ -192,7 +207,7 @@ async fn store(mut write: Write<'_>, submission: Submission, precondition: Preco
 
     let mut warnings = submission.warnings;
     let renders = write.propagate(&mut catalog, &changes, &mut warnings).await?;
-    write.save().await?;
+    write.save_keeping(catalog.foresight).await?;
     Ok(Applied { documents, renders, warnings })
 }
 

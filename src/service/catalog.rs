@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use super::foresight::Foresight;
 use super::parsed::Parsed;
 use super::{Result, Service};
 use crate::model::{DocumentKey, Revision};
@@ -15,6 +16,7 @@ pub(super) type Numbered = (DocumentKey, u32);
 /// A `None` was looked for and is absent.
 #[derive(Default)]
 pub(super) struct Catalog {
+    pub foresight: Foresight,
     current: HashMap<DocumentKey, Option<u32>>,
     revisions: HashMap<Numbered, Option<Arc<Revision>>>,
     inputs: HashMap<Numbered, Parsed>,
@@ -28,6 +30,10 @@ fn numbered(revision: &Revision) -> Numbered {
 }
 
 impl Catalog {
+    pub fn with(foresight: Foresight) -> Catalog {
+        Catalog { foresight, ..Catalog::default() }
+    }
+
     /// Makes a document of the request the current one, so that errors in it point at the request's lines.
     pub fn overlay(&mut self, revision: Revision, input: Arc<Input>) {
         self.inputs.insert(numbered(&revision), Ok(input));
@@ -56,7 +62,7 @@ impl Catalog {
 
     pub async fn load_current(&mut self, db: &mut Connection, keys: HashSet<DocumentKey>) -> Result<()> {
         let keys = Vec::from_iter(keys.into_iter().filter(|key| !self.current.contains_key(key)));
-        let found = documents::latest(db, &keys).await?;
+        let found = self.foresight.documents(db, &keys).await?;
         self.current.extend(keys.into_iter().map(|key| (key, None)));
         for revision in found.into_iter().filter_map(|latest| latest.live()) {
             self.add_current(revision);

@@ -16,6 +16,7 @@ mod error;
 mod events;
 mod explain;
 mod fetches;
+mod foresight;
 mod lines;
 mod manifests;
 mod masking;
@@ -67,6 +68,7 @@ pub use verify::{Verdict, VerifyError, verify};
 pub use webhooks::NewWebhook;
 pub use write::WriteOptions;
 
+use crate::render::Familiar;
 use crate::store::{Connection, Database, DatabaseUrl, HeadReader, OpenError, Writer};
 
 const READ_CONNECTIONS: u32 = 8;
@@ -76,10 +78,12 @@ pub struct Service {
     /// The writer's connection and the head reader's, which no number of reads can take from them.
     reserved: [Database; 2],
     writer: Writer,
+    lookout: foresight::Lookout,
     head: HeadReader,
     compute: compute::Compute,
     gate: authenticate::Gate,
     parsed: parsed::ParsedCache,
+    previewed: Arc<Familiar>,
     polls: manifests::PollCache,
     fetches: fetches::FetchLog,
     artifacts: registry::ManifestCache,
@@ -104,9 +108,11 @@ impl Service {
             reserved: [writing, watching],
             fetches: fetches::FetchLog::start(writer.clone()),
             writer,
+            lookout: foresight::Lookout::default(),
             compute: compute::Compute::new(),
             gate: authenticate::Gate::new(admin_token),
             parsed: parsed::ParsedCache::new(),
+            previewed: Arc::default(),
             polls: manifests::PollCache::new(),
             artifacts: registry::ManifestCache::new(),
             doorbell: webhooks::Doorbell::default(),

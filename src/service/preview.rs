@@ -6,7 +6,7 @@ use bytes::Bytes;
 
 use super::{Caller, Format, Result, Service};
 use crate::model::{Name, ReadOptions, Report};
-use crate::render::{self, ExplainedLine, Loaded, Manifests, Options};
+use crate::render::{self, ExplainedLine, Loaded, Manifests, Options, Reader};
 
 #[derive(Clone, Debug, Default)]
 pub struct PreviewOptions {
@@ -26,9 +26,10 @@ pub struct Preview {
 impl Service {
     /// It reads nothing that is stored, so any caller will do.
     pub async fn preview(&self, _: &Caller, body: Bytes, options: PreviewOptions) -> Result<Preview> {
+        let reader = Reader::sharing(self.previewed.clone());
         let timed = move || {
             let started = Instant::now();
-            (preview(&body, options), started.elapsed())
+            (preview(reader, &body, options), started.elapsed())
         };
         let (preview, took) = self.compute.run(timed).await?;
         self.metrics.time_render(took);
@@ -43,25 +44,27 @@ impl Service {
         text: Bytes,
         options: PreviewOptions,
     ) -> Result<(Vec<ExplainedLine>, Report)> {
+        let reader = Reader::sharing(self.previewed.clone());
         let explain = move || {
-            let (manifests, report) = render_input(&text, options);
+            let (manifests, report) = render_input(reader, &text, options);
             (manifests.as_ref().map(render::explain_lines).unwrap_or_default(), report)
         };
         self.compute.run(explain).await
     }
 }
 
-fn preview(body: &[u8], options: PreviewOptions) -> Result<Preview> {
-    match (options.format, render_input(body, options)) {
+fn preview(reader: Reader, body: &[u8], options: PreviewOptions) -> Result<Preview> {
+    match (options.format, render_input(reader, body, options)) {
         (Format::Yaml, (Some(manifests), report)) => Ok(Preview { manifests: manifests.into_yaml(), report }),
         (Format::Json, (Some(manifests), report)) => Ok(Preview { manifests: manifests.to_json(), report }),
         (_, (None, report)) => Err(report.into()),
     }
 }
 
-fn render_input(body: &[u8], options: PreviewOptions) -> (Option<Manifests>, Report) {
+fn render_input(mut reader: Reader, body: &[u8], options: PreviewOptions) -> (Option<Manifests>, Report) {
     let PreviewOptions { namespace, application, strict, .. } = options;
-    let Loaded { inputs, mut report } = render::read(body, &ReadOptions { namespace, ..ReadOptions::default() });
+    reader.add(body, &ReadOptions { namespace, ..ReadOptions::default() });
+    let Loaded { inputs, mut report } = reader.finish();
     if report.failed() {
         return (None, report);
     }

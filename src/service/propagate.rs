@@ -5,12 +5,13 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use indexmap::IndexSet;
 
 use super::catalog::Catalog;
+use super::foresight::Foresight;
 use super::masking::{about_application, application_name};
 use super::rendering::{Job, Rendered};
 use super::write::Write;
 use super::{AppliedRender, Error, Rejection, Result};
 use crate::model::{Diagnostic, DocumentKey, Hold, HoldReason, Kind, Permission, Record, Report, Revision};
-use crate::store::{dependencies, holds, records};
+use crate::store::holds;
 use crate::value::Code;
 
 /// One document of a request, which may be as it was.
@@ -68,7 +69,8 @@ impl Write<'_> {
         changes: &[Change],
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Vec<AppliedRender>> {
-        let mut affected = self.find_affected(changes).await?;
+        let mut affected = self.find_affected(&catalog.foresight, changes).await?;
+        affected.changed.iter().for_each(|key| catalog.foresight.forget_application(key));
         let mut jobs = Vec::from_iter(affected.changed.iter().filter_map(|key| affected.job(key)));
         let (mut successes, mut errors) = (Vec::new(), Vec::new());
 
@@ -111,17 +113,17 @@ impl Write<'_> {
         Err(Error::Rejected(Box::new(Rejection { report, renders })))
     }
 
-    async fn find_affected(&mut self, changes: &[Change]) -> Result<Affected> {
+    async fn find_affected(&mut self, foresight: &Foresight, changes: &[Change]) -> Result<Affected> {
         let (real, repeated): (Vec<_>, Vec<_>) = changes.iter().partition(|change| change.is_real());
-        let changed = self.concerned_by(&real).await?;
+        let changed = self.concerned_by(foresight, &real).await?;
         let keys = Vec::from_iter(changed.iter().cloned());
-        let last = records::latest(self.db, &keys).await?;
-        let concerned = Vec::from_iter(self.concerned_by(&repeated).await?.union(&changed).cloned());
+        let last = foresight.last_records(self.db, &keys).await?;
+        let concerned = Vec::from_iter(self.concerned_by(foresight, &repeated).await?.union(&changed).cloned());
         let keys_where =
             |test: fn(&Change) -> bool| changes.iter().filter(move |it| test(it)).map(|it| it.after.key.clone());
         Ok(Affected {
             changed,
-            holds: holds::active(self.db, &concerned).await?,
+            holds: foresight.holds(self.db, &concerned).await?,
             last: last.into_iter().map(|record| (record.key.clone(), record)).collect(),
             created: keys_where(|change| change.before.is_none()).collect(),
             rotated: keys_where(Change::rotates_secrets).collect(),
@@ -129,10 +131,10 @@ impl Write<'_> {
     }
 
     /// The applications among `changes`, then those that follow any of the other documents.
-    async fn concerned_by(&mut self, changes: &[&Change]) -> Result<IndexSet<DocumentKey>> {
+    async fn concerned_by(&mut self, foresight: &Foresight, changes: &[&Change]) -> Result<IndexSet<DocumentKey>> {
         let revisions = changes.iter().flat_map(|change| change.revisions()).cloned();
         let (applications, sources): (Vec<_>, Vec<_>) = revisions.partition(|it| it.key.kind == Kind::Application);
-        let mut followers = dependencies::followers(self.db, &sources).await?;
+        let mut followers = foresight.followers(self.db, &sources).await?;
         followers.sort();
         Ok(applications.into_iter().map(|application| application.key).chain(followers).collect())
     }

@@ -7,6 +7,7 @@ use futures_util::future::BoxFuture;
 use jiff::Timestamp;
 use uuid::Uuid;
 
+use super::foresight::Foresight;
 use super::rendering::Rendered;
 use super::{Caller, Error, Result, Service};
 use crate::model::{Attribution, Claims, Kind, Record};
@@ -128,6 +129,17 @@ impl<'c> Write<'c> {
             Some(last) => last.clone(),
             None => self.record(rendered, last),
         }
+    }
+
+    /// Saves, and leaves the next write what is still true of `foresight`.
+    pub async fn save_keeping(self, mut foresight: Foresight) -> Result<()> {
+        if !self.relinked.is_empty() {
+            foresight.forget_followers();
+        }
+        if !self.dry_run {
+            self.service.lookout.keep(self.journal.head(), foresight);
+        }
+        self.save().await
     }
 
     pub async fn save(self) -> Result<()> {

@@ -20,8 +20,11 @@ pub(super) static POSTGRES_MIGRATIONS: Migrator = sqlx::migrate!("migrations/pos
 pub(super) const PATIENCE: Duration = Duration::from_secs(5);
 
 const POSTGRES_SESSION: &str = "
-    -- Every query here has an index. Otherwise a plan cached while a table was small would go on scanning it.
-    SET enable_seqscan = off; SET jit = off;
+    -- Every query here walks indexes in the order in which it names its tables, as SQLite does. Left to choose,
+    -- Postgres keeps a plan made while the tables were small, or spends longer on planning than on the query.
+    SET join_collapse_limit = 1; SET plan_cache_mode = force_generic_plan; SET jit = off;
+    SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_sort = off;
+    SET enable_hashjoin = off; SET enable_mergejoin = off; SET enable_material = off;
     -- Less than a statement's deadline, so that a held lock is not taken for a lost database.
     SET lock_timeout = '25s';
     -- A server that freezes or is cut off in mid-write must not keep the lock from the others for ever.
@@ -145,9 +148,10 @@ impl Database {
     }
 
     pub async fn connection(&self) -> Result<Connection> {
+        // Boxed, or every future that might need a connection would be many kilobytes to move.
         Ok(Connection::new(match &self.0 {
-            Pool::Sqlite(pool) => Driver::Sqlite(pool.acquire().await?),
-            Pool::Postgres(pool) => Driver::Postgres(pool.acquire().await?),
+            Pool::Sqlite(pool) => Driver::Sqlite(Box::pin(pool.acquire()).await?),
+            Pool::Postgres(pool) => Driver::Postgres(Box::pin(pool.acquire()).await?),
         }))
     }
 

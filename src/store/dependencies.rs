@@ -1,6 +1,6 @@
 //! Which applications a write to a document concerns.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::cell::{self, Cell, Row, cells};
 use super::sql::Sql;
@@ -72,6 +72,25 @@ pub async fn followers(db: &mut Connection, documents: &[Revision]) -> Result<Ve
     .wanted(KEY, documents.iter().map(target_cells))
     .all(db, read)
     .await
+}
+
+/// The same for each document by itself. None may be a CustomResourceDefinition.
+pub async fn followers_of_each(
+    db: &mut Connection,
+    documents: &[DocumentKey],
+) -> Result<HashMap<DocumentKey, Vec<DocumentKey>>> {
+    let pairs = Sql::new(
+        "SELECT d.kind, d.namespace, d.name, d.application_namespace, d.application FROM $wanted CROSS JOIN dependencies d
+         WHERE d.kind = w.kind AND d.namespace = w.namespace AND d.name = w.name AND d.pinned = 0",
+    )
+    .wanted(KEY, documents.iter().map(cell::key))
+    .all(db, |row| Ok((row.key()?, read(row)?)))
+    .await?;
+    let mut followers: HashMap<_, _> = documents.iter().map(|key| (key.clone(), Vec::new())).collect();
+    for (document, application) in pairs {
+        followers.entry(document).or_default().push(application);
+    }
+    Ok(followers)
 }
 
 /// The applications that use a document at any revision, by namespace and name.

@@ -1,7 +1,7 @@
-//! The rows of one write, chained as they are added and saved with one statement per table.
+//! The rows of one write, chained as they are added and saved together.
 
 use super::cell::{Cell, cells};
-use super::table::{Table, row_digest};
+use super::table::{Table, insert_all, row_digest};
 use super::{Connection, Result, events, outbox, records};
 use crate::model::{Action, Attribution, Checkpoint, Digest, Subject, Time};
 
@@ -29,6 +29,10 @@ impl Journal {
         let announce_after = has_webhooks.then_some(head.seq);
         // Asking what was current at a time needs times that follow the chain, whatever the servers' clocks do.
         Ok(Journal { head, at: now.max(last.tick()), attribution, announce_after, rows: Vec::new() })
+    }
+
+    pub fn head(&self) -> Checkpoint {
+        self.head
     }
 
     pub fn at(&self) -> Time {
@@ -72,9 +76,7 @@ impl Journal {
 
     pub async fn save(self, db: &mut Connection) -> Result<()> {
         let has_records = self.rows.iter().any(|(table, _)| table.name == records::TABLE.name);
-        for (table, rows) in self.rows {
-            table.insert(db, rows).await?;
-        }
+        insert_all(db, self.rows).await?;
         if let Some(since) = self.announce_after.filter(|_| has_records) {
             outbox::add(db, since, self.at).await?;
         }

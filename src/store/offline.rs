@@ -7,7 +7,7 @@ use super::database::{POSTGRES_MIGRATIONS, SQLITE_MIGRATIONS};
 use super::sql::Sql;
 use super::{Connection, Database, DatabaseUrl, OpenError, Result};
 
-/// Undoes the settings that suit a server's short, indexed queries.
+/// Unlike a server, these commands read whole tables, and may take long between statements.
 const POSTGRES_SESSION: &str = "RESET enable_seqscan; SET idle_in_transaction_session_timeout = 0";
 
 impl DatabaseUrl {

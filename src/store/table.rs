@@ -28,24 +28,59 @@ pub(super) struct Table {
 
 impl Table {
     pub async fn insert(&self, db: &mut Connection, rows: Vec<Vec<Cell>>) -> Result<()> {
-        let Table { name, columns, on_conflict } = self;
-        let statement = |source: String| format!("INSERT INTO {name} ({}) {source} {on_conflict}", names(columns));
-        if db.is_sqlite() {
-            let mut rows = rows.into_iter();
-            while rows.len() > 0 {
-                // Few distinct sizes keep the statements in the connection's cache.
-                let count = [128, 16, 4, 2].into_iter().find(|size| *size <= rows.len()).unwrap_or(1);
-                let values = vec![format!("({})", vec!["?"; columns.len()].join(", ")); count].join(", ");
-                let parameters = rows.by_ref().take(count).flatten().map(Parameter::One).collect();
-                db.run(statement(format!("VALUES {values}")), parameters).await?;
-            }
-        } else if !rows.is_empty() {
-            let mut parameters = Vec::new();
-            let source = format!("SELECT * FROM {}", unnest(columns, rows, &mut parameters));
-            db.run(statement(source), parameters).await?;
-        }
-        Ok(())
+        insert_all(db, vec![(self, rows)]).await
     }
+
+    fn insertion(&self, source: &str) -> String {
+        format!("INSERT INTO {} ({}) {source} {}", self.name, names(self.columns), self.on_conflict)
+    }
+
+    fn insertion_of_values(&self, rows: usize) -> String {
+        let row = format!("({})", vec!["?"; self.columns.len()].join(", "));
+        self.insertion(&format!("VALUES {}", vec![row; rows].join(", ")))
+    }
+}
+
+type Rows<'a> = Vec<(&'a Table, Vec<Vec<Cell>>)>;
+
+/// Adds rows to several tables. A small write takes one round trip, since every other write waits for it.
+pub(super) async fn insert_all(db: &mut Connection, mut tables: Rows<'_>) -> Result<()> {
+    const FEW: usize = 12;
+    tables.retain(|(_, rows)| !rows.is_empty());
+    match tables.iter().map(|(_, rows)| rows.len()).sum() {
+        0 => Ok(()),
+        _ if !db.is_sqlite() => insert_arrays(db, tables).await,
+        1..=FEW => insert_together(db, tables).await,
+        _ => insert_in_chunks(db, tables).await,
+    }
+}
+
+async fn insert_arrays(db: &mut Connection, tables: Rows<'_>) -> Result<()> {
+    let (mut insertions, mut parameters) = (Vec::new(), Vec::new());
+    for (table, rows) in tables {
+        let source = format!("SELECT * FROM {}", unnest(table.columns, rows, &mut parameters));
+        insertions.push(format!("into_{} AS ({})", table.name, table.insertion(&source)));
+    }
+    db.run(format!("WITH {} SELECT", insertions.join(", ")), parameters).await.map(drop)
+}
+
+async fn insert_together(db: &mut Connection, tables: Rows<'_>) -> Result<()> {
+    let insertions = Vec::from_iter(tables.iter().map(|(table, rows)| table.insertion_of_values(rows.len())));
+    let parameters = tables.into_iter().flat_map(|(_, rows)| rows).flatten().map(Parameter::One).collect();
+    db.run(insertions.join("; "), parameters).await.map(drop)
+}
+
+async fn insert_in_chunks(db: &mut Connection, tables: Rows<'_>) -> Result<()> {
+    for (table, rows) in tables {
+        let mut rows = rows.into_iter();
+        while rows.len() > 0 {
+            // Few distinct sizes keep the statements in the connection's cache.
+            let count = [128, 16, 4, 2].into_iter().find(|size| *size <= rows.len()).unwrap_or(1);
+            let parameters = rows.by_ref().take(count).flatten().map(Parameter::One).collect();
+            db.run(table.insertion_of_values(count), parameters).await?;
+        }
+    }
+    Ok(())
 }
 
 /// The digest of a row: each cell as `LENGTH:TEXT` and a line feed, a null as `-` and a line feed.

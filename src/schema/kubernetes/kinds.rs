@@ -41,7 +41,7 @@ impl Kind {
     }
 
     fn parse(row: &'static str) -> Option<Kind> {
-        let mut words = row.split(' ');
+        let mut words = row.split_ascii_whitespace();
         Some(Kind {
             api_version: words.next()?,
             name: words.next()?,

@@ -5,14 +5,12 @@
 
 use std::sync::{LazyLock, OnceLock};
 
-use foldhash::HashMap;
-
 use super::rules::{self, Rule};
 
-static STRUCTS: LazyLock<HashMap<&'static str, Struct>> = LazyLock::new(|| {
-    blocks(include_str!("generated/types.txt"))
-        .map(|(name, text)| (name, Struct { name, text, parsed: OnceLock::new() }))
-        .collect()
+/// Sorted by name.
+static STRUCTS: LazyLock<Vec<Struct>> = LazyLock::new(|| {
+    let blocks = blocks(include_str!("generated/types.txt"));
+    blocks.map(|(name, text)| Struct { name, text, parsed: OnceLock::new() }).collect()
 });
 
 /// The first line and the rest of each paragraph.
@@ -21,8 +19,13 @@ pub(super) fn blocks(text: &'static str) -> impl Iterator<Item = (&'static str, 
     memchr::memmem::find_iter(text.as_bytes(), b"\n\n").chain([text.len()]).filter_map(move |end| {
         let block = text.get(start..end)?;
         start = end + 2;
-        Some(block.split_once('\n').unwrap_or((block, "")))
+        Some(cut(block, b'\n'))
     })
+}
+
+/// What comes before the first `mark`, and what after. On words this short, `split_once` takes three times as long.
+fn cut(text: &str, mark: u8) -> (&str, &str) {
+    text.bytes().position(|byte| byte == mark).map_or((text, ""), |at| (&text[..at], &text[at + 1..]))
 }
 
 #[derive(Debug)]
@@ -69,7 +72,7 @@ pub enum Type {
 
 impl Struct {
     pub fn named(name: &str) -> Option<&'static Struct> {
-        STRUCTS.get(name)
+        STRUCTS.get(STRUCTS.binary_search_by_key(&name, |found| found.name).ok()?)
     }
 
     /// The type of `metadata`, in every object.
@@ -114,8 +117,8 @@ impl Field {
     }
 
     fn parse(line: &'static str) -> Option<Field> {
-        let (name, rest) = line.trim_start().split_once(' ')?;
-        let (of, notes) = rest.split_once(' ').unwrap_or((rest, ""));
+        let (name, rest) = cut(line.trim_ascii_start(), b' ');
+        let (of, notes) = cut(rest, b' ');
         Some(Field {
             name,
             of: Type::parse(of)?,
@@ -154,7 +157,8 @@ mod tests {
 
     #[test]
     fn every_line_of_the_table_is_understood() {
-        for found in STRUCTS.values() {
+        assert!(STRUCTS.is_sorted_by_key(|found| found.name));
+        for found in STRUCTS.iter() {
             assert_eq!(found.fields().len(), found.text.lines().count(), "{}", found.name);
         }
         assert!(Kind::all().iter().all(|kind| kind.root().is_some()));

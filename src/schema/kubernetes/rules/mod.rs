@@ -24,7 +24,8 @@ const TABLES: [&str; 9] = [
 /// Each type that a block's first line names, with the block's rules as text. Sorted by type.
 static BLOCKS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
     let blocks = TABLES.into_iter().flat_map(blocks).filter(|(types, _)| !types.starts_with('#'));
-    let mut named: Vec<_> = blocks.flat_map(|(types, rules)| types.split(' ').map(move |name| (name, rules))).collect();
+    let mut named: Vec<_> =
+        blocks.flat_map(|(types, rules)| types.split_ascii_whitespace().map(move |name| (name, rules))).collect();
     named.sort_by_key(|(name, _)| *name);
     named
 });
@@ -43,7 +44,7 @@ pub(super) fn of_type(name: &str) -> Vec<Rule> {
 }
 
 fn lines(block: &'static str) -> impl Iterator<Item = &'static str> {
-    block.lines().map(str::trim_start).filter(|line| !line.starts_with('#'))
+    block.lines().map(str::trim_ascii_start).filter(|line| !line.starts_with('#'))
 }
 
 #[derive(Debug)]
@@ -110,11 +111,15 @@ pub struct Condition {
 
 impl Rule {
     fn parse(line: &'static str) -> Option<Rule> {
-        let (line, unless) = match line.split_once(" unless ") {
-            Some((line, unless)) => (line, Some(Condition::parse(unless)?)),
-            None => (line, None),
-        };
         let mut words = line.split_ascii_whitespace();
+        let mut ending = words.clone();
+        let unless = match (ending.next_back()?, ending.next_back()) {
+            (condition, Some("unless")) => {
+                words = ending;
+                Some(Condition::parse(condition)?)
+            }
+            _ => None,
+        };
         let first = words.next()?;
         let (scope, path) = match first.strip_suffix(':') {
             Some(scope) => (Some(RulePath::parse(scope)?), RulePath::parse(words.next()?)?),

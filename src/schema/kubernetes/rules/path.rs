@@ -35,12 +35,12 @@ pub enum Step {
 
 impl RulePath {
     pub fn parse(text: &'static str) -> Option<RulePath> {
-        let (start, mut rest) = match text.as_bytes().first()? {
+        let (start, text) = match text.as_bytes().first()? {
             b'^' => (Start::Owner, &text[1..]),
             b'/' => (Start::Object, &text[1..]),
             _ => (Start::Scope, text),
         };
-        let mut steps = Vec::new();
+        let (mut steps, mut rest) = (Vec::new(), text);
         while let Some(first) = rest.bytes().next() {
             let step;
             (step, rest) = match first {
@@ -56,12 +56,13 @@ impl RulePath {
                     _ => return None,
                 },
                 _ => {
-                    let (names, rest) = rest.split_at(rest.find(['.', '[', '{']).unwrap_or(rest.len()));
+                    let end = rest.bytes().position(|byte| matches!(byte, b'.' | b'[' | b'{'));
+                    let (names, rest) = rest.split_at(end.unwrap_or(rest.len()));
                     (Some(Step::Fields(names)), rest)
                 }
             };
             steps.extend(step);
         }
-        Some(RulePath { start, steps, text: text.trim_start_matches(['^', '/']) })
+        Some(RulePath { start, steps, text })
     }
 }
