@@ -8,7 +8,7 @@ import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from harness import WEB, Bench, Row, at_least, require_same_objects, run_on_every_core
+from harness import WEB, Bench, Row, at_least, document, require_same_objects, run_on_every_core, stream, times
 from server import APPLICATIONS, DATABASES, fleet, release, serve
 
 NGINX = """
@@ -21,15 +21,32 @@ http {{
 """
 
 
+# Every request has other values. A comment of the given text leads the component.
+PREVIEWS = """
+wrk.method = "POST"
+component, application, counter = io.open([[%s]]):read("*a"), [==[%s]==], 0
+request = function()
+  counter = counter + 1
+  local body = "# " .. %s .. "\\n" .. component .. "---\\n" .. string.format(application, counter)
+  return wrk.format(nil, nil, nil, body)
+end
+"""
+
+
 def preview(bench: Bench) -> Iterator[Row]:
-    seconds, outputs = run_on_every_core([bench.helm("web")] * 100)
+    seconds, outputs = run_on_every_core([bench.helm("web", "--set", "image.tag=v1")] * 100)
     helm = len(outputs) / seconds
+    instance = {"componentName": "web", "values": {"image": {"tag": "v%d"}}}
+    application = document("ApplicationConfiguration", "web", {"components": [instance]})
     with serve(bench) as server:
-        require_same_objects(server.call("POST", "/v1/preview", WEB.read_text()), outputs[0])
-        script = f'wrk.method = "POST"; wrk.body = io.open([[{WEB}]]):read("*a")'
-        ours = bench.rate(server.url("/v1/preview"), 8, server.admin, script)
-    work = "`POST /v1/preview` of `examples/web`"
-    yield at_least(work, f"{ours:,.0f}/s", f"Helm on every core, {helm:.0f}/s", ours / helm, 100)
+        require_same_objects(server.call("POST", "/v1/preview", stream(WEB.read_text(), application % 1)), outputs[0])
+        familiar, new = (
+            bench.rate(server.url("/v1/preview"), 8, server.admin, PREVIEWS % (WEB, application, comment))
+            for comment in ("0", "counter")
+        )
+    work, beside = "`POST /v1/preview` of `examples/web`, new values each time", f"Helm on every core, {helm:.0f}/s"
+    yield at_least(work, f"{familiar:,.0f}/s", beside, familiar / helm, 100)
+    yield Row("the same with a new component each time", f"{new:,.0f}/s", beside, times(new / helm))
 
 
 @contextmanager

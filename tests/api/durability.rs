@@ -11,6 +11,7 @@ use crate::support::{Backend, Client, TestApp};
 on_both_databases!(
     a_killed_server_loses_no_acknowledged_write_and_keeps_no_half_of_one,
     concurrent_writers_on_two_servers_leave_no_gap_and_no_stale_record,
+    a_queued_write_sees_what_those_before_it_changed,
     a_second_server_sees_each_write_and_revocation_at_once,
 );
 
@@ -84,6 +85,39 @@ fn concurrent_writers_on_two_servers_leave_no_gap_and_no_stale_record(backend: B
     for writer in 0..WRITERS {
         let live = live_data(app, &format!("/v1/namespaces/team/applications/own-{writer}"));
         assert_eq!(live, json!({"version": shared["spec"]["values"]["version"], "password": "p3"}));
+    }
+    app.database.verify(&["--replay"]).unwrap();
+}
+
+fn a_queued_write_sees_what_those_before_it_changed(backend: Backend) {
+    const APPLICATIONS: usize = 4;
+    let app = TestApp::start(backend);
+    let url = |number: usize| format!("/v1/namespaces/team/applications/a{number}");
+    let following = |number: usize, round: usize| {
+        let instance = format!("componentName: web, valuesFrom: [{{parameterSet: s{}}}]", (number + round) % 2);
+        application(&format!("a{number}"), &instance)
+    };
+    app.apply(&[WEB, &set("s0", "version: start"), &set("s1", "version: start")]);
+    (0..APPLICATIONS).for_each(|number| drop(app.apply(&[&following(number, 0)])));
+
+    for round in 1..=10 {
+        // At once: each application moves to the other set, both sets change twice, and one application is held.
+        let (client, held) = (&*app, round % APPLICATIONS);
+        let moves = (0..APPLICATIONS).map(|number| following(number, round));
+        let changes = (0..4).map(|number| set(&format!("s{}", number % 2), &format!("version: v{round}-{number}")));
+        let documents = Vec::from_iter(moves.zip(changes).flat_map(|(first, second)| [first, second]));
+        thread::scope(|scope| {
+            documents[..4].iter().for_each(|document| drop(scope.spawn(|| client.apply(&[document]))));
+            scope.spawn(|| client.post(&format!("{}/rollback", url(held)), "to: 1").expect(200));
+            documents[4..].iter().for_each(|document| drop(scope.spawn(|| client.apply(&[document]))));
+        });
+
+        assert_eq!(live_data(&app, &url(held))["version"], "start");
+        app.delete(&format!("{}/rollback", url(held))).expect(200);
+        for number in 0..APPLICATIONS {
+            let set = app.json(&format!("/v1/namespaces/team/parametersets/s{}?format=json", (number + round) % 2));
+            assert_eq!(live_data(&app, &url(number)), set["spec"]["values"], "a{number} in round {round}");
+        }
     }
     app.database.verify(&["--replay"]).unwrap();
 }

@@ -77,7 +77,7 @@ fn an_explanation_names_the_revision_and_line_of_each_field(backend: Backend) {
     assert_eq!(fields[0]["overrode"][0]["source"]["document"], "ParameterSet/team/prod");
     assert_eq!(column(&fields[0]["conversions"], "to"), json!(["string"]));
 
-    app.post("/v1/apply?namespace=team&message=why&author=bot", &set("secrets", "version: last")).expect(200);
+    app.post("/v1/apply?namespace=team&message=why&author=bot", set("secrets", "version: last")).expect(200);
     let revisions = app.json(&format!("{SHOP}/renders/latest/explain"))["revisions"].take();
     let newest = revisions.as_array().unwrap().last().unwrap();
     let who = ["name", "revision", "author", "message"].map(|field| newest[field].clone());

@@ -6,6 +6,7 @@ mod diffs;
 mod examples;
 mod expression_limits;
 mod expressions;
+mod familiar;
 mod import;
 mod kubernetes;
 mod layers;
