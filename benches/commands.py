@@ -4,13 +4,28 @@ import json
 import shutil
 from collections.abc import Iterator
 
-from harness import ROOT, WEB, Bench, Command, Row, at_least, at_most, duration, output, require_same_objects, times
+from harness import (
+    ROOT,
+    WEB,
+    Bench,
+    Command,
+    Row,
+    at_least,
+    at_most,
+    duration,
+    in_turns,
+    output,
+    require_same_objects,
+    times,
+)
 
 
 def small_render(bench: Bench) -> Iterator[Row]:
     render: Command = [bench.binary, "render", WEB.parent]
     require_same_objects(output(render), output(bench.helm("web")))
-    ours, helm = bench.median_seconds(render, 300), bench.median_seconds(bench.helm("web"), 50)
+    ours, helm = in_turns(
+        lambda: bench.median_seconds(render, 100), lambda: bench.median_seconds(bench.helm("web"), 5), turns=21
+    )
     yield at_least("`render` of `examples/web`", duration(ours), f"`helm template`, {duration(helm)}", helm / ours, 20)
 
 
@@ -25,7 +40,7 @@ def large_render(bench: Bench) -> Iterator[Row]:
     build: Command = ["kustomize", "build", base]
     require_same_objects(output(render), output(build))
 
-    ours, theirs = bench.median_seconds(render, 20), bench.median_seconds(build, 5)
+    ours, theirs = in_turns(lambda: bench.median_seconds(render, 10), lambda: bench.median_seconds(build, 1), turns=7)
     work = "`render` of imported kube-prometheus"
     yield at_least(work, duration(ours), f"`kustomize build`, {duration(theirs)}", theirs / ours, 15)
     ours, theirs = bench.peak_megabytes(render), bench.peak_megabytes(build)

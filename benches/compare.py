@@ -47,7 +47,7 @@ def main() -> int:
     parser.add_argument("kube_prometheus", type=Path, help="the manifests/ folder of kube-prometheus")
     parser.add_argument("--only", nargs="+", choices=GROUPS, default=list(GROUPS))
     parser.add_argument("--binary", type=Path, help="default: build a release")
-    parser.add_argument("--seconds", type=int, default=5, help="of each load run")
+    parser.add_argument("--seconds", type=int, default=2, help="of each of the five turns of a load")
     options = parser.parse_args()
     if options.binary is None:
         subprocess.run(["cargo", "build", "--release", "--locked", "-q"], cwd=ROOT, check=True)

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import statistics
 import subprocess
 import tempfile
 import time
@@ -76,7 +77,7 @@ class Bench:
     def median_seconds(self, command: Command, runs: int) -> float:
         report = self.file("")
         line = shlex.join(map(str, command))
-        output(["hyperfine", "-N", "--warmup", str(1 + runs // 10), "--runs", str(runs), "--export-json", report, line])
+        output(["hyperfine", "-N", "--warmup", str(runs // 5), "--runs", str(runs), "--export-json", report, line])
         return float(json.loads(report.read_text())["results"][0]["median"])
 
     def peak_megabytes(self, command: Command) -> float:
@@ -106,6 +107,12 @@ def timed(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
+
+
+def in_turns(*measures: Callable[[], float], turns: int = 5) -> list[float]:
+    """The median of each. They take turns, so that a slow spell of the machine falls on all of them."""
+    rounds = [[measure() for measure in measures] for _ in range(turns)]
+    return [statistics.median(results) for results in zip(*rounds, strict=True)]
 
 
 def run_on_every_core(commands: list[Command]) -> tuple[float, list[bytes]]:

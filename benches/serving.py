@@ -5,10 +5,23 @@ import subprocess
 import time
 import urllib.error
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
-from harness import WEB, Bench, Row, at_least, document, require_same_objects, run_on_every_core, stream, times
+from harness import (
+    WEB,
+    Bench,
+    Row,
+    at_least,
+    document,
+    in_turns,
+    output,
+    require_same_objects,
+    run_on_every_core,
+    stream,
+    times,
+)
 from server import APPLICATIONS, DATABASES, fleet, release, serve
 
 NGINX = """
@@ -34,15 +47,18 @@ end
 
 
 def preview(bench: Bench) -> Iterator[Row]:
-    seconds, outputs = run_on_every_core([bench.helm("web", "--set", "image.tag=v1")] * 100)
-    helm = len(outputs) / seconds
+    template = bench.helm("web", "--set", "image.tag=v1")
     instance = {"componentName": "web", "values": {"image": {"tag": "v%d"}}}
     application = document("ApplicationConfiguration", "web", {"components": [instance]})
     with serve(bench) as server:
-        require_same_objects(server.call("POST", "/v1/preview", stream(WEB.read_text(), application % 1)), outputs[0])
-        familiar, new = (
-            bench.rate(server.url("/v1/preview"), 8, server.admin, PREVIEWS % (WEB, application, comment))
-            for comment in ("0", "counter")
+        require_same_objects(
+            server.call("POST", "/v1/preview", stream(WEB.read_text(), application % 1)), output(template)
+        )
+        rate = partial(bench.rate, server.url("/v1/preview"), 8, server.admin)
+        familiar, new, helm = in_turns(
+            lambda: rate(PREVIEWS % (WEB, application, "0")),
+            lambda: rate(PREVIEWS % (WEB, application, "counter")),
+            lambda: 50 / run_on_every_core([template] * 50)[0],
         )
     work, beside = "`POST /v1/preview` of `examples/web`, new values each time", f"Helm on every core, {helm:.0f}/s"
     yield at_least(work, f"{familiar:,.0f}/s", beside, familiar / helm, 100)
@@ -72,12 +88,13 @@ def fetch(url: str, headers: dict[str, str]) -> tuple[int, bytes, str]:
         return answer.code, b"", ""
 
 
-def poll_rates(bench: Bench, url: str, headers: dict[str, str], content: bytes) -> dict[int, float]:
+def pollers(bench: Bench, url: str, headers: dict[str, str], content: bytes) -> dict[int, Callable[[], float]]:
+    """What measures the rate of each status."""
     status, served, etag = fetch(url, headers)
     conditional = {**headers, "If-None-Match": etag}
     if (status, served) != (200, content) or fetch(url, conditional)[0] != 304:
         raise SystemExit(f"{url} does not serve the manifests with an ETag")
-    return {200: bench.rate(url, 64, headers), 304: bench.rate(url, 64, conditional)}
+    return {200: partial(bench.rate, url, 64, headers), 304: partial(bench.rate, url, 64, conditional)}
 
 
 def poll(bench: Bench) -> Iterator[Row]:
@@ -86,12 +103,12 @@ def poll(bench: Bench) -> Iterator[Row]:
             server.apply(WEB.read_text(), release("v1"), *fleet(1))
             path = f"{APPLICATIONS}/app-0/manifests"
             content = server.call("GET", path)
-            ours = poll_rates(bench, server.url(path), server.pull_token(), content)
-        with nginx(bench, content) as url:
-            theirs = poll_rates(bench, url, {}, content)
-        for status, rate in ours.items():
-            work = f"polls with a token, {status}, 64 connections, {database}"
-            yield at_least(work, f"{rate:,.0f}/s", f"nginx, {theirs[status]:,.0f}/s", rate / theirs[status], 1 / 3)
+            with nginx(bench, content) as url:
+                sides = pollers(bench, server.url(path), server.pull_token(), content), pollers(bench, url, {}, content)
+                for status in (200, 304):
+                    ours, theirs = in_turns(*(side[status] for side in sides))
+                    work = f"polls with a token, {status}, 64 connections, {database}"
+                    yield at_least(work, f"{ours:,.0f}/s", f"nginx, {theirs:,.0f}/s", ours / theirs, 1 / 3)
 
 
 def idle_memory(bench: Bench) -> Iterator[Row]:

@@ -6,7 +6,18 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from harness import WEB, Bench, Row, at_least, document, duration, require_same_objects, run_on_every_core, timed
+from harness import (
+    WEB,
+    Bench,
+    Row,
+    at_least,
+    document,
+    duration,
+    in_turns,
+    require_same_objects,
+    run_on_every_core,
+    timed,
+)
 from server import APPLICATIONS, DATABASES, Server, fleet, release, serve
 
 FLEET = 1000
@@ -55,7 +66,9 @@ def small_writes(bench: Bench) -> Iterator[Row]:
     for database in DATABASES:
         with serve(bench, database) as server:
             server.apply(WEB.read_text(), *(values(f"set-{n}", "v0") for n in range(64)), *map(application, range(64)))
-            one, many = (bench.rate(server.url("/"), clients, server.admin, script) for clients in (1, 64))
+            one, many = in_turns(
+                *(partial(bench.rate, server.url("/"), clients, server.admin, script) for clients in (1, 64))
+            )
         work = f"small writes from 64 clients, {database}"
         yield at_least(work, f"{many:,.0f}/s", f"one client, {one:,.0f}/s", many / one, 2)
 
