@@ -24,7 +24,7 @@ pub(super) enum Format {
     Json,
 }
 
-/// What to render, for `render` and `explain`.
+// What to render, for `render` and `explain`.
 #[derive(clap::Args)]
 pub(super) struct InputArgs {
     /// Files, folders, or `-` for standard input

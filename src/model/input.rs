@@ -53,8 +53,8 @@ fn read_parts(
         return trees;
     }
     for part in parts {
-        let tree = match known(&part) {
-            Some(tree) => extent.include(&tree).map(|()| tree),
+        let tree = match known(&part).filter(|tree| count_again(tree, extent)) {
+            Some(tree) => Ok(tree),
             None => parse(&Source::new(part.text, file.cloned(), part.lines_before), extent),
         };
         if let Ok(tree) = findings.check(tree) {
@@ -65,6 +65,16 @@ fn read_parts(
         }
     }
     trees
+}
+
+/// Adds what parsing `tree` counted, unless that passes a limit: only the parser can say where it does.
+fn count_again(tree: &Node, extent: &mut Extent) -> bool {
+    let mut sum = *extent;
+    let fits = tree.origin.source.extent().is_some_and(|own| sum.add(own).is_ok());
+    if fits {
+        *extent = sum;
+    }
+    fits
 }
 
 /// Reads a text that holds one value of any shape, such as a values file. An empty text is null.

@@ -5,12 +5,13 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use crate::model::{Document, Name, ReadOptions};
 use crate::value::stream::Part;
-use crate::value::{Failed, Findings, Node};
+use crate::value::{Failed, Findings, Node, Source};
 
 use super::Input;
 
 const MOST_COMPONENTS: usize = 16;
-const LONGEST_TEXT: usize = 128 << 10;
+const MOST_BYTES: usize = 128 << 10;
+const MOST_NODES: usize = 20_000;
 
 /// Shared between readers, it changes nothing that they give, only how long they take.
 #[derive(Debug, Default)]
@@ -45,7 +46,7 @@ impl Familiar {
         }
         let input = Input::prepare(document, findings)?;
         // What compiling warns of would go unsaid the next time.
-        if input.compiled().is_some() && input.document.text().len() <= LONGEST_TEXT && findings.warnings.is_empty() {
+        if input.compiled().is_some() && is_small(input.document.source()) && findings.warnings.is_empty() {
             let entry = Arc::new(Entry { input: input.clone(), default_namespace: options.namespace.clone() });
             let mut entries = self.entries();
             entries.push_front(entry);
@@ -63,4 +64,10 @@ impl Familiar {
     fn entries(&self) -> MutexGuard<'_, VecDeque<Arc<Entry>>> {
         self.0.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
     }
+}
+
+/// Both as it is written and with its aliases written out, as compiling does.
+fn is_small(source: &Source) -> bool {
+    source.text().len() <= MOST_BYTES
+        && source.extent().is_some_and(|it| it.nodes <= MOST_NODES && it.bytes <= MOST_BYTES)
 }

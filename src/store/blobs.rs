@@ -56,7 +56,7 @@ pub async fn get(db: &mut Connection, digest: Digest) -> Result<Option<Blob>> {
 pub async fn get_many(db: &mut Connection, mut digests: Vec<Digest>) -> Result<HashMap<Digest, Blob>> {
     digests.sort_unstable();
     digests.dedup();
-    let blobs = Sql::new("SELECT b.digest, b.bytes FROM $wanted CROSS JOIN blobs b WHERE b.digest = w.digest")
+    let blobs = Sql::new("SELECT b.digest, b.bytes FROM $wanted $seek blobs b (b.digest = w.digest)")
         .wanted(&[("digest", Text)], digests.into_iter().map(|digest| cells![digest]))
         .all(db, read)
         .await?;

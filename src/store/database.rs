@@ -20,11 +20,10 @@ pub(super) static POSTGRES_MIGRATIONS: Migrator = sqlx::migrate!("migrations/pos
 pub(super) const PATIENCE: Duration = Duration::from_secs(5);
 
 const POSTGRES_SESSION: &str = "
-    -- Every query here walks indexes in the order in which it names its tables, as SQLite does. Left to choose,
-    -- Postgres keeps a plan made while the tables were small, or spends longer on planning than on the query.
-    SET join_collapse_limit = 1; SET plan_cache_mode = force_generic_plan; SET jit = off;
+    -- Every query here walks indexes, in the order that its text gives. Left to choose, Postgres keeps a plan that
+    -- scans a table which was once small, or spends longer on planning than on the query.
     SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_sort = off;
-    SET enable_hashjoin = off; SET enable_mergejoin = off; SET enable_material = off;
+    SET plan_cache_mode = force_generic_plan; SET jit = off;
     -- Less than a statement's deadline, so that a held lock is not taken for a lost database.
     SET lock_timeout = '25s';
     -- A server that freezes or is cut off in mid-write must not keep the lock from the others for ever.

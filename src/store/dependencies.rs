@@ -55,9 +55,14 @@ pub async fn replace(db: &mut Connection, records: &[&Record]) -> Result<()> {
 }
 
 pub async fn remove(db: &mut Connection, applications: &[&DocumentKey]) -> Result<()> {
-    Sql::new(
-        "DELETE FROM dependencies WHERE (application_namespace, application) IN (SELECT namespace, name FROM $wanted)",
-    )
+    // A DELETE takes no join, and Postgres might answer the plain form by reading the whole table.
+    Sql::new(match db.is_sqlite() {
+        true => "DELETE FROM dependencies WHERE (application_namespace, application) IN (SELECT * FROM $wanted)",
+        false => {
+            "DELETE FROM dependencies WHERE ctid = ANY (ARRAY(SELECT d.ctid FROM $wanted CROSS JOIN LATERAL (
+                 SELECT ctid FROM dependencies WHERE application_namespace = w.namespace AND application = w.name OFFSET 0) d))"
+        }
+    })
     .wanted(&KEY[1..], applications.iter().map(|key| cells![cell::namespace(key), &key.name]))
     .execute(db)
     .await
@@ -66,8 +71,8 @@ pub async fn remove(db: &mut Connection, applications: &[&DocumentKey]) -> Resul
 /// The applications that follow the latest revision of any of these documents.
 pub async fn followers(db: &mut Connection, documents: &[Revision]) -> Result<Vec<DocumentKey>> {
     Sql::new(
-        "SELECT DISTINCT d.application_namespace, d.application FROM $wanted CROSS JOIN dependencies d
-         WHERE d.kind = w.kind AND d.namespace = w.namespace AND d.name = w.name AND d.pinned = 0",
+        "SELECT DISTINCT d.application_namespace, d.application FROM $wanted
+         $seek dependencies d (d.kind = w.kind AND d.namespace = w.namespace AND d.name = w.name) WHERE d.pinned = 0",
     )
     .wanted(KEY, documents.iter().map(target_cells))
     .all(db, read)
@@ -80,8 +85,8 @@ pub async fn followers_of_each(
     documents: &[DocumentKey],
 ) -> Result<HashMap<DocumentKey, Vec<DocumentKey>>> {
     let pairs = Sql::new(
-        "SELECT d.kind, d.namespace, d.name, d.application_namespace, d.application FROM $wanted CROSS JOIN dependencies d
-         WHERE d.kind = w.kind AND d.namespace = w.namespace AND d.name = w.name AND d.pinned = 0",
+        "SELECT d.kind, d.namespace, d.name, d.application_namespace, d.application FROM $wanted
+         $seek dependencies d (d.kind = w.kind AND d.namespace = w.namespace AND d.name = w.name) WHERE d.pinned = 0",
     )
     .wanted(KEY, documents.iter().map(cell::key))
     .all(db, |row| Ok((row.key()?, read(row)?)))

@@ -1,6 +1,7 @@
 //! Which revision of each document is current, and the deletions that hide some.
 
 use super::cell::{self, Row, cells};
+use super::events::EVENT;
 use super::journal::Happening;
 use super::revisions::{self, FIELDS};
 use super::sql::Sql;
@@ -21,8 +22,9 @@ pub(super) static DELETIONS: Table = Table {
     on_conflict: "",
 };
 
-const CURRENT: &str =
-    "r.kind = d.kind AND r.namespace = d.namespace AND r.name = d.name AND r.revision = d.revision AND e.seq = r.seq";
+/// Joins the last revision `r` of a document `d`.
+const LAST: &str =
+    "$seek revisions r (r.kind = d.kind AND r.namespace = d.namespace AND r.name = d.name AND r.revision = d.revision)";
 
 /// A document's last revision.
 #[derive(Clone)]
@@ -55,8 +57,8 @@ pub async fn current(db: &mut Connection, key: &DocumentKey) -> Result<Option<Re
 
 pub async fn latest(db: &mut Connection, keys: &[DocumentKey]) -> Result<Vec<Latest>> {
     Sql::new(format!(
-        "SELECT d.deleted, {FIELDS} FROM $wanted CROSS JOIN documents d CROSS JOIN revisions r CROSS JOIN events e
-         WHERE d.kind = w.kind AND d.namespace = w.namespace AND d.name = w.name AND {CURRENT}"
+        "SELECT d.deleted, {FIELDS} FROM $wanted
+         $seek documents d (d.kind = w.kind AND d.namespace = w.namespace AND d.name = w.name) {LAST} {EVENT}"
     ))
     .wanted(KEY, keys.iter().map(cell::key))
     .all(db, |row| Ok(Latest { deleted: row.flag()?, revision: revisions::read(row)? }))
@@ -66,8 +68,9 @@ pub async fn latest(db: &mut Connection, keys: &[DocumentKey]) -> Result<Vec<Lat
 /// The current CustomResourceDefinitions of these kinds, each written `Kind.group`.
 pub async fn defining(db: &mut Connection, kinds: &[String]) -> Result<Vec<Revision>> {
     Sql::new(format!(
-        "SELECT {FIELDS} FROM $wanted CROSS JOIN revisions r CROSS JOIN documents d CROSS JOIN events e
-         WHERE r.defines = w.defines AND {CURRENT} AND d.deleted = 0"
+        "SELECT {FIELDS} FROM $wanted $seek revisions r (r.defines = w.defines)
+         $seek documents d (d.kind = r.kind AND d.namespace = r.namespace AND d.name = r.name) {EVENT}
+         WHERE d.revision = r.revision AND d.deleted = 0"
     ))
     .wanted(&[("defines", Text)], kinds.iter().map(|kind| cells![kind.as_str()]))
     .all(db, revisions::read)
@@ -83,8 +86,8 @@ pub async fn list(
     limit: usize,
 ) -> Result<Vec<Revision>> {
     Sql::new(format!(
-        "SELECT {FIELDS} FROM documents d CROSS JOIN revisions r CROSS JOIN events e
-         WHERE d.kind = $1 AND d.namespace = $2 AND d.deleted = 0 AND {CURRENT}"
+        "SELECT {FIELDS} FROM documents d {LAST} {EVENT}
+         WHERE d.kind = $1 AND d.namespace = $2 AND d.deleted = 0"
     ))
     .bind(kind.as_str())
     .bind(namespace.map_or("", Name::as_str))
@@ -103,8 +106,8 @@ pub async fn list_in_all_namespaces(
 ) -> Result<Vec<Revision>> {
     let (namespace, name) = after.map_or(("", ""), |(namespace, name)| (namespace.as_str(), name.as_str()));
     Sql::new(format!(
-        "SELECT {FIELDS} FROM documents d CROSS JOIN revisions r CROSS JOIN events e
-         WHERE d.kind = $1 AND (d.namespace, d.name) > ($2, $3) AND d.deleted = 0 AND {CURRENT}"
+        "SELECT {FIELDS} FROM documents d {LAST} {EVENT}
+         WHERE d.kind = $1 AND (d.namespace, d.name) > ($2, $3) AND d.deleted = 0"
     ))
     .bind(kind.as_str())
     .bind(namespace)

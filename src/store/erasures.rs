@@ -30,11 +30,11 @@ pub async fn erase(db: &mut Connection, mut journal: Journal, revision: &Revisio
     for digest in still_needed(db, &digests).await? {
         digests.remove(&digest);
     }
-    Sql::new("DELETE FROM blobs WHERE digest IN (SELECT digest FROM $wanted)")
+    Sql::new("DELETE FROM blobs WHERE digest $among")
         .wanted(&[("digest", Text)], digests.iter().map(|digest| cells![*digest]))
         .execute(db)
         .await?;
-    Sql::new("DELETE FROM artifacts WHERE record IN (SELECT seq FROM $wanted)")
+    Sql::new("DELETE FROM artifacts WHERE record $among")
         .wanted(&[("seq", Int)], records.iter().map(|record| cells![record.seq]))
         .execute(db)
         .await
@@ -45,9 +45,10 @@ async fn still_needed(db: &mut Connection, digests: &HashSet<Digest>) -> Result<
     let mut needed = Vec::new();
     for (table, column) in [("revisions", "digest"), ("records", "digest"), ("records", "details"), ("records", "body")]
     {
+        // No index serves this. `IS TRUE` makes Postgres hash the list, where a join would walk it for each row.
         let sql = Sql::new(format!(
-            "SELECT DISTINCT t.{column} FROM {table} t WHERE t.{column} IN (SELECT digest FROM $wanted)
-               AND NOT EXISTS (SELECT 1 FROM erasures x WHERE x.erased = t.seq)"
+            "SELECT DISTINCT t.{column} FROM {table} t WHERE (t.{column} IN (SELECT digest FROM $wanted)) IS TRUE
+               AND (SELECT x.seq FROM erasures x WHERE x.erased = t.seq) IS NULL"
         ));
         let sql = sql.wanted(&[("digest", Text)], digests.iter().map(|digest| cells![*digest]));
         needed.extend(sql.all(db, Row::parse::<Digest>).await?);

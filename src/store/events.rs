@@ -28,6 +28,9 @@ pub(super) static TABLE: Table = Table {
     on_conflict: "",
 };
 
+/// Joins the event `e` of a history row `r`.
+pub(super) const EVENT: &str = "$seek events e (e.seq = r.seq)";
+
 /// The last event and its time.
 pub async fn head(db: &mut Connection) -> Result<(Checkpoint, Time)> {
     let read = |row: &mut Row| Ok((Checkpoint { seq: row.int()?, hash: row.parse()? }, row.parse()?));

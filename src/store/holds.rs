@@ -41,9 +41,10 @@ pub async fn get(db: &mut Connection, application: &DocumentKey) -> Result<Optio
 /// The holds that are in force on any of these applications.
 pub async fn active(db: &mut Connection, applications: &[DocumentKey]) -> Result<HashMap<DocumentKey, Hold>> {
     let holds = Sql::new(
-        "SELECT w.kind, h.namespace, h.name, h.reason, h.record, h.secrets FROM $wanted CROSS JOIN holds h
-         WHERE h.reason <> 'release' AND h.seq = (SELECT l.seq FROM holds l
-             WHERE l.namespace = w.namespace AND l.name = w.name ORDER BY l.seq DESC LIMIT 1)",
+        "SELECT w.kind, h.namespace, h.name, h.reason, h.record, h.secrets FROM $wanted
+         $seek holds h (h.seq = (SELECT l.seq FROM holds l
+             WHERE l.namespace = w.namespace AND l.name = w.name ORDER BY l.seq DESC LIMIT 1))
+         WHERE h.reason <> 'release'",
     )
     .wanted(KEY, applications.iter().map(cell::key))
     .all(db, read)

@@ -1,6 +1,7 @@
 //! The records that each webhook has yet to be told of.
 
 use super::cell::{Row, cells};
+use super::events::EVENT;
 use super::records::{self, FIELDS};
 use super::sql::Sql;
 use super::table::Type::Int;
@@ -28,7 +29,7 @@ pub(super) async fn add(db: &mut Connection, since: u64, at: Time) -> Result<()>
 pub async fn next(db: &mut Connection, webhook: &Name, limit: usize) -> Result<Vec<Record>> {
     Sql::new(format!(
         "SELECT {FIELDS} FROM (SELECT record, queued_at FROM outbox WHERE webhook = $1 ORDER BY queued_at, record LIMIT $2) o
-         CROSS JOIN records r CROSS JOIN events e WHERE r.seq = o.record AND e.seq = r.seq ORDER BY o.queued_at, o.record"
+         $seek records r (r.seq = o.record) {EVENT} ORDER BY o.queued_at, o.record"
     ))
     .bind_all(cells![webhook, limit])
     .all(db, records::read)
@@ -36,7 +37,7 @@ pub async fn next(db: &mut Connection, webhook: &Name, limit: usize) -> Result<V
 }
 
 pub async fn remove(db: &mut Connection, webhook: &Name, records: &[u64]) -> Result<()> {
-    Sql::new("DELETE FROM outbox WHERE webhook = $1 AND record IN (SELECT seq FROM $wanted)")
+    Sql::new("DELETE FROM outbox WHERE webhook = $1 AND record $among")
         .bind(webhook)
         .wanted(&[("seq", Int)], records.iter().map(|record| cells![*record]))
         .execute(db)

@@ -1,6 +1,7 @@
 //! Render records.
 
 use super::cell::{self, Row, cells};
+use super::events::EVENT;
 use super::journal::Happening;
 use super::sql::Sql;
 use super::table::Type::{Int, Text};
@@ -56,19 +57,17 @@ pub async fn list(db: &mut Connection, key: &DocumentKey, below: Option<u32>, li
 }
 
 fn of_one(key: &DocumentKey) -> Sql {
-    Sql::new(format!(
-        "SELECT {FIELDS} FROM records r CROSS JOIN events e
-         WHERE r.kind = $1 AND r.namespace = $2 AND r.name = $3 AND e.seq = r.seq"
-    ))
-    .bind_all(cell::key(key))
+    Sql::new(format!("SELECT {FIELDS} FROM records r {EVENT} WHERE r.kind = $1 AND r.namespace = $2 AND r.name = $3"))
+        .bind_all(cell::key(key))
 }
 
 /// The last record of each, deleted or not.
 pub async fn latest(db: &mut Connection, keys: &[DocumentKey]) -> Result<Vec<Record>> {
     Sql::new(format!(
-        "SELECT {FIELDS} FROM $wanted CROSS JOIN records r CROSS JOIN events e
-         WHERE e.seq = r.seq AND r.seq = (SELECT l.seq FROM records l
-             WHERE l.kind = w.kind AND l.namespace = w.namespace AND l.name = w.name ORDER BY l.number DESC LIMIT 1)"
+        "SELECT {FIELDS} FROM $wanted
+         $seek records r (r.seq = (SELECT l.seq FROM records l
+             WHERE l.kind = w.kind AND l.namespace = w.namespace AND l.name = w.name ORDER BY l.number DESC LIMIT 1))
+         {EVENT}"
     ))
     .wanted(KEY, keys.iter().map(cell::key))
     .all(db, read)
@@ -113,11 +112,11 @@ fn all_current(db: &Connection, kind: Kind, seq: u64) -> Sql {
         false => "(l.kind, l.namespace, l.name, l.seq) <= (d.kind, d.namespace, d.name, $1)",
     };
     Sql::new(format!(
-        "SELECT {FIELDS} FROM documents d CROSS JOIN records r CROSS JOIN events e
-         WHERE r.seq = (SELECT l.seq FROM records l WHERE {up_to}
-                 ORDER BY l.kind DESC, l.namespace DESC, l.name DESC, l.seq DESC LIMIT 1)
-           AND r.kind || '/' || r.namespace || '/' || r.name = d.kind || '/' || d.namespace || '/' || d.name
-           AND e.seq = r.seq
+        "SELECT {FIELDS} FROM documents d
+         $seek records r (r.seq = (SELECT l.seq FROM records l WHERE {up_to}
+             ORDER BY l.kind DESC, l.namespace DESC, l.name DESC, l.seq DESC LIMIT 1))
+         {EVENT}
+         WHERE r.kind || '/' || r.namespace || '/' || r.name = d.kind || '/' || d.namespace || '/' || d.name
            AND (SELECT g.seq FROM deletions g
                 WHERE g.kind = d.kind AND g.namespace = d.namespace AND g.name = d.name
                   AND g.seq > r.seq AND g.seq <= $1 LIMIT 1) IS NULL"
@@ -128,20 +127,17 @@ fn all_current(db: &Connection, kind: Kind, seq: u64) -> Sql {
 
 /// Everybody's records after event `seq`, oldest first.
 pub async fn after(db: &mut Connection, seq: u64, limit: usize) -> Result<Vec<Record>> {
-    Sql::new(format!(
-        "SELECT {FIELDS} FROM records r CROSS JOIN events e WHERE r.seq > $1 AND e.seq = r.seq AND e.seq > $1"
-    ))
-    .bind(seq)
-    .then("ORDER BY r.seq LIMIT", limit)
-    .all(db, read)
-    .await
+    Sql::new(format!("SELECT {FIELDS} FROM records r {EVENT} WHERE r.seq > $1"))
+        .bind(seq)
+        .then("ORDER BY r.seq LIMIT", limit)
+        .all(db, read)
+        .await
 }
 
 /// Reads every record since `revision`. Only an erasure asks, too seldom to pay for an index on each write.
 pub async fn made_from(db: &mut Connection, revision: &Revision) -> Result<Vec<Record>> {
     let mut records = Sql::new(format!(
-        "SELECT {FIELDS} FROM records r CROSS JOIN events e
-         WHERE r.seq > $1 AND r.inputs LIKE $2 AND e.seq = r.seq ORDER BY r.seq"
+        "SELECT {FIELDS} FROM records r {EVENT} WHERE r.seq > $1 AND r.inputs LIKE $2 ORDER BY r.seq"
     ))
     .bind(revision.seq)
     .bind(format!("%{}%", revision.digest))

@@ -1,6 +1,7 @@
 //! The numbered texts of documents.
 
 use super::cell::{self, Row, cells};
+use super::events::EVENT;
 use super::journal::Happening;
 use super::sql::Sql;
 use super::table::Type::{Int, Text};
@@ -46,9 +47,9 @@ pub async fn get(db: &mut Connection, key: &DocumentKey, number: u32) -> Result<
 pub async fn get_many(db: &mut Connection, wanted: &[(DocumentKey, u32)]) -> Result<Vec<Revision>> {
     const NUMBERED: &[Column] = &[("kind", Text), ("namespace", Text), ("name", Text), ("revision", Int)];
     Sql::new(format!(
-        "SELECT {FIELDS} FROM $wanted CROSS JOIN revisions r CROSS JOIN events e
-         WHERE r.kind = w.kind AND r.namespace = w.namespace AND r.name = w.name AND r.revision = w.revision
-           AND e.seq = r.seq"
+        "SELECT {FIELDS} FROM $wanted
+         $seek revisions r (r.kind = w.kind AND r.namespace = w.namespace AND r.name = w.name AND r.revision = w.revision)
+         {EVENT}"
     ))
     .wanted(NUMBERED, wanted.iter().map(|(key, number)| [cell::key(key), cells![*number]].concat()))
     .all(db, read)
@@ -57,15 +58,12 @@ pub async fn get_many(db: &mut Connection, wanted: &[(DocumentKey, u32)]) -> Res
 
 /// Newest first.
 pub async fn list(db: &mut Connection, key: &DocumentKey, below: Option<u32>, limit: usize) -> Result<Vec<Revision>> {
-    Sql::new(format!(
-        "SELECT {FIELDS} FROM revisions r CROSS JOIN events e
-         WHERE r.kind = $1 AND r.namespace = $2 AND r.name = $3 AND e.seq = r.seq"
-    ))
-    .bind_all(cell::key(key))
-    .then_if("AND r.revision <", below)
-    .then("ORDER BY r.revision DESC LIMIT", limit)
-    .all(db, read)
-    .await
+    Sql::new(format!("SELECT {FIELDS} FROM revisions r {EVENT} WHERE r.kind = $1 AND r.namespace = $2 AND r.name = $3"))
+        .bind_all(cell::key(key))
+        .then_if("AND r.revision <", below)
+        .then("ORDER BY r.revision DESC LIMIT", limit)
+        .all(db, read)
+        .await
 }
 
 pub(super) fn read(row: &mut Row) -> Result<Revision> {

@@ -1,4 +1,11 @@
 //! Statements that are written once for both databases.
+//!
+//! Both would choose a join order by statistics that may date from an empty table, and Postgres then keeps that plan.
+//! So the text says how each table is reached:
+//!
+//! - `$seek table alias (condition)` joins a table by looking its rows up for each row so far;
+//! - `$wanted` is a table `w` of the rows given to [`Sql::wanted`];
+//! - `column $among` looks up each value of that table's one column.
 
 use std::fmt::Write;
 
@@ -48,8 +55,7 @@ impl Sql {
         }
     }
 
-    /// Makes `$wanted` in the text a table `w` of these rows, so that one statement serves any number of keys.
-    /// Follow it with `CROSS JOIN`, which tells SQLite to start from it.
+    /// Lets one statement serve any number of keys.
     pub fn wanted(mut self, columns: &'static [Column], rows: impl IntoIterator<Item = Vec<Cell>>) -> Sql {
         self.wanted = Some((columns, rows.into_iter().collect()));
         self
@@ -61,9 +67,11 @@ impl Sql {
                 return Ok(Vec::new());
             }
             let table = if db.is_sqlite() { self.json_table(columns, rows) } else { self.array_table(columns, rows) };
-            self.text = self.text.replace("$wanted", &table);
+            let among =
+                if db.is_sqlite() { "IN (SELECT * FROM $wanted)" } else { "= ANY (ARRAY(SELECT * FROM $wanted))" };
+            self.text = self.text.replace("$among", among).replace("$wanted", &table);
         }
-        db.run(self.text, self.parameters).await?.iter_mut().map(read).collect()
+        db.run(with_joins(&self.text, db.is_sqlite()), self.parameters).await?.iter_mut().map(read).collect()
     }
 
     pub async fn first<T>(self, db: &mut Connection, read: impl Fn(&mut Row) -> Result<T>) -> Result<Option<T>> {
@@ -91,4 +99,31 @@ impl Sql {
         let unnest = table::unnest(columns, rows, &mut self.parameters);
         format!("{unnest} AS w ({})", table::names(columns))
     }
+}
+
+/// Spells each `$seek` in the way that leaves the database no choice.
+fn with_joins(text: &str, is_sqlite: bool) -> String {
+    let mut parts = text.split("$seek ");
+    let mut spelt = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let (table, rest) = part.split_at(part.find('(').unwrap_or_default());
+        let (condition, rest) = rest.split_at(end_of_brackets(rest));
+        let alias = table.split_whitespace().last().unwrap_or_default();
+        let _ = match is_sqlite {
+            true => write!(spelt, "CROSS JOIN {table}ON {condition}{rest}"),
+            false => {
+                write!(spelt, "CROSS JOIN LATERAL (SELECT * FROM {table}WHERE {condition} OFFSET 0) {alias}{rest}")
+            }
+        };
+    }
+    spelt
+}
+
+fn end_of_brackets(text: &str) -> usize {
+    let mut depth = 0;
+    let closes_the_first = |byte| {
+        depth += i32::from(byte == b'(') - i32::from(byte == b')');
+        depth == 0
+    };
+    text.bytes().position(closes_the_first).map_or(text.len(), |at| at + 1)
 }

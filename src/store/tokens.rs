@@ -17,8 +17,8 @@ pub(super) static TABLE: Table = Table {
 pub(super) static REVOCATIONS: Table =
     Table { name: "revocations", columns: &[("seq", Int), ("name", Text)], on_conflict: "" };
 
-const UNREVOKED: &str = "SELECT t.name, t.grants, t.expires_at, e.at, e.actor FROM tokens t CROSS JOIN events e
-    WHERE e.seq = t.seq AND NOT EXISTS (SELECT 1 FROM revocations v WHERE v.name = t.name)";
+const UNREVOKED: &str = "SELECT t.name, t.grants, t.expires_at, e.at, e.actor FROM tokens t
+    $seek events e (e.seq = t.seq) WHERE NOT EXISTS (SELECT 1 FROM revocations v WHERE v.name = t.name)";
 
 pub fn add(journal: &mut Journal, token: &Token, secret: Digest) {
     let row = cells![&token.name, secret, cell::json(&token.grants), token.expires_at];

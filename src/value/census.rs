@@ -55,7 +55,7 @@ impl Census<'_> {
                 b'-' if here == 0 && self.text[start..].starts_with(b"---") && is_blank(self.peek(3)) => self.at += 3,
                 mark @ (b'-' | b'?' | b':') if is_blank(self.peek(1)) => {
                     self.nodes += usize::from(mark == b'-') + 2 * usize::from(mark == b'?');
-                    self.parent = Some(here);
+                    self.parent = column.take().or(Some(here));
                     self.at += 1;
                 }
                 b'&' | b'!' => {
@@ -191,6 +191,7 @@ fn is_flow_mark(byte: u8) -> bool {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
 
     use super::*;
     use crate::value::{Source, parse};
@@ -206,6 +207,7 @@ mod tests {
             "[a, 'b,''c', \"d\\\",e\", {f: g, h}, [], i: j, it's, ] # k, l",
             "{\"a\":\"b, c\",\"d\":[1,2]}",
             "a: |\n  - b\n\n  c: [d, e]\nf:\n- g\n  - h\n- &i j: k, l\r\n  m:\n",
+            "&k : >\n a: b\n",
             "--- !!seq\n- - a\n  - 'b\n    - c'\n- >\n - d\n# - e\n- ? f\n  : g\n",
         ] {
             assert_eq!(Some(least_nodes(text, usize::MAX)), parsed_nodes(text), "{text}");
@@ -213,7 +215,12 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig::with_cases(5000))]
+        #![proptest_config(ProptestConfig {
+            cases: 5000,
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
 
         #[test]
         fn the_count_is_never_above_the_parsers(text in r#"(a|b|- |: |\? |\n|\n |\n  |[ ,:#'"|>\[\]{}\\]|&x ){0,16}"#) {

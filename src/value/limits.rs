@@ -50,6 +50,10 @@ impl Extent {
         }
     }
 
+    pub(super) fn since(self, before: Extent) -> Extent {
+        Extent { nodes: self.nodes - before.nodes, bytes: self.bytes - before.bytes }
+    }
+
     /// Stops as soon as a limit is passed, so it is safe on a tree of any size or depth.
     pub fn of(node: &Node) -> Result<Self, Fault> {
         let mut extent = Self::default();

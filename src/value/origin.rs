@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use super::Extent;
+
 /// The text of one document, shared by every node that was read from it.
 #[derive(Default)]
 pub struct Source {
@@ -13,6 +15,7 @@ pub struct Source {
     identity: OnceLock<Identity>,
     revision: OnceLock<u32>,
     line_starts: OnceLock<Vec<usize>>,
+    pub(super) extent: OnceLock<Extent>,
 }
 
 /// What a source turned out to hold.
@@ -45,6 +48,11 @@ impl Source {
 
     pub fn lines_before(&self) -> u32 {
         self.lines_before
+    }
+
+    /// What parsing it counted towards the limits.
+    pub fn extent(&self) -> Option<Extent> {
+        self.extent.get().copied()
     }
 
     pub fn identity(&self) -> Option<&Identity> {

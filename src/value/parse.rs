@@ -15,7 +15,10 @@ const QUOTE_THE_EXPRESSION: &str = "if this is an expression, quote it";
 
 /// Reads the one document in `source`; no document is null. What it holds is added to `extent`.
 pub fn parse(source: &Arc<Source>, extent: &mut Extent) -> Result<Node, Fault> {
-    Builder::new(Origin::start_of(source), true, extent).build(source.text())
+    let before = *extent;
+    let root = Builder::new(Origin::start_of(source), true, extent).build(source.text())?;
+    source.extent.get_or_init(|| extent.since(before));
+    Ok(root)
 }
 
 /// Reads a string that holds YAML or JSON. Its nodes point into the document that holds the string.
@@ -124,8 +127,7 @@ impl<'a> Builder<'a> {
     fn end(&mut self, collect: fn(std::vec::Drain<'_, Node>, &Origin) -> Result<Node, Fault>) -> Result<(), Fault> {
         let Some(Open { origin, anchor, first_child, extent_before, height }) = self.open.pop() else { return Ok(()) };
         let node = collect(self.finished.drain(first_child..), &origin).map_err(advise_quoting)?;
-        let (nodes, bytes) = (self.extent.nodes - extent_before.nodes, self.extent.bytes - extent_before.bytes);
-        self.finish(node, anchor, Extent { nodes, bytes }, height)
+        self.finish(node, anchor, self.extent.since(extent_before), height)
     }
 
     fn finish(&mut self, node: Node, anchor: usize, extent: Extent, height: usize) -> Result<(), Fault> {

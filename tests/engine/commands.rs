@@ -84,3 +84,13 @@ fn users_text_cannot_steer_the_terminal() {
     assert_eq!(ran.code, Some(1));
     assert!(!ran.stderr.contains(['\u{1b}', '\u{9b}']), "{:?}", ran.stderr);
 }
+
+#[test]
+fn each_commands_help_starts_with_its_line_in_the_overview() {
+    let overview = manifestry(&["--help"], b"").stdout;
+    for command in ["render", "explain", "import", "completions"] {
+        let help = manifestry(&[command, "--help"], b"").stdout;
+        let line = overview.lines().find_map(|line| line.trim().strip_prefix(command)).unwrap();
+        assert_eq!(help.lines().next(), Some(line.trim()));
+    }
+}

@@ -66,3 +66,26 @@ fn what_was_read_before_changes_no_answer() {
         }
     }
 }
+
+#[test]
+fn a_short_text_that_aliases_make_large_is_not_kept() {
+    let levels = String::from_iter((1..16).map(|level| format!(", a{level}: &a{level} [*a{0}, *a{0}]", level - 1)));
+    let text = COMPONENT.replace("v: 1.10", &format!("v: 1, a0: &a0 x{levels}"));
+    let familiar = Arc::new(Familiar::default());
+    let [first, second] = [(); 2].map(|()| read(Reader::sharing(familiar.clone()), &text, &ReadOptions::default()));
+    assert!(!Arc::ptr_eq(first.inputs[0].document.source(), second.inputs[0].document.source()));
+}
+
+#[test]
+fn a_familiar_component_counts_towards_the_limits_as_a_new_one_does() {
+    // Merging one map many times gives a small tree, but each alias counts in full.
+    let merges = |times: usize| format!("b: &b {{k: [{}]}}, m: {{<<: [{}]}}", "x,".repeat(997), "*b,".repeat(times));
+    let component = COMPONENT.replace("v: 1.10", &format!("v: 1, {}", merges(15)));
+    let text = format!("{component}---\n{{kind: Other, {}}}", merges(4990));
+    let familiar = Arc::new(Familiar::default());
+    assert!(!read(Reader::sharing(familiar.clone()), &component, &ReadOptions::default()).report.failed());
+    let [shared, alone] = [Reader::sharing(familiar), Reader::default()]
+        .map(|reader| read(reader, &text, &ReadOptions::default()).report);
+    assert!(alone.failed());
+    assert_eq!(shared.errors, alone.errors);
+}

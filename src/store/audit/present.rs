@@ -60,7 +60,7 @@ pub(super) async fn check_dependencies(db: &mut Connection, audit: &mut Audit) -
         }
         let stored = Sql::new(
             "SELECT d.application_namespace, d.application, d.kind, d.namespace, d.name, d.pinned
-             FROM $wanted CROSS JOIN dependencies d WHERE d.application_namespace = w.namespace AND d.application = w.name",
+             FROM $wanted $seek dependencies d (d.application_namespace = w.namespace AND d.application = w.name)",
         )
         .wanted(&KEY[1..], page.iter().map(|record| cells![cell::namespace(&record.key), &record.key.name]))
         .all(db, read_dependency)
