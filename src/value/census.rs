@@ -207,11 +207,15 @@ mod tests {
             "[a, 'b,''c', \"d\\\",e\", {f: g, h}, [], i: j, it's, ] # k, l",
             "{\"a\":\"b, c\",\"d\":[1,2]}",
             "a: |\n  - b\n\n  c: [d, e]\nf:\n- g\n  - h\n- &i j: k, l\r\n  m:\n",
-            "&k : >\n a: b\n",
             "--- !!seq\n- - a\n  - 'b\n    - c'\n- >\n - d\n# - e\n- ? f\n  : g\n",
         ] {
             assert_eq!(Some(least_nodes(text, usize::MAX)), parsed_nodes(text), "{text}");
         }
+    }
+
+    #[test]
+    fn a_block_under_an_anchored_empty_key_is_not_counted() {
+        assert_eq!(least_nodes("&k : >\n a: [b, c]\n", usize::MAX), 0);
     }
 
     proptest! {

@@ -5,7 +5,7 @@
 
 use std::sync::{LazyLock, OnceLock};
 
-use super::rules::{self, Rule};
+use super::rules::{self, Rules};
 
 /// Sorted by name.
 static STRUCTS: LazyLock<Vec<Struct>> = LazyLock::new(|| {
@@ -38,7 +38,7 @@ pub struct Struct {
 #[derive(Debug)]
 struct Parsed {
     fields: Vec<Field>,
-    rules: Vec<Rule>,
+    rules: Rules,
 }
 
 #[derive(Debug)]
@@ -89,7 +89,7 @@ impl Struct {
         self.fields().iter().find(|field| field.name == name)
     }
 
-    pub fn rules(&self) -> &[Rule] {
+    pub fn rules(&self) -> &Rules {
         &self.parsed().rules
     }
 

@@ -13,7 +13,7 @@ use select::{Spot, Starts, items, select};
 
 use super::Verdicts;
 use crate::schema::crd::{self, Schema};
-use crate::schema::kubernetes::rules::{Demand, OF_EMBEDDED, Rule, Step};
+use crate::schema::kubernetes::rules::{Demand, OF_EMBEDDED, Rule, Rules, Step};
 use crate::schema::kubernetes::{Field, Struct, Type};
 use crate::value::{Node, Place, Style};
 
@@ -25,10 +25,11 @@ pub struct Inspector<'a, 'v> {
 impl Inspector<'_, '_> {
     /// The rules of this type, then those of everything in it.
     pub fn structure(&mut self, of: &Struct, node: &Node, place: &Place) {
-        let node = &self.without_replaced(of, node);
-        self.apply(of.rules(), node, place);
+        let rules = &of.rules().concerning(node);
+        let node = &self.without_replaced(rules, node);
+        self.enforce_all(rules, node, place);
         // The server discards the status of a new object.
-        let is_checked = |field: &&Field| !is_unchecked(of, field) && (field.name != "status" || !field.implied);
+        let is_checked = |field: &&Field| !is_unchecked(rules, field) && (field.name != "status" || !field.implied);
         for (key, value) in node.entries().filter(|(_, value)| !value.is_null()) {
             if let Some(field) = of.field(key.as_str()).filter(is_checked) {
                 self.value(field, &field.of, Spot::Field(value), &place.key(key));
@@ -54,7 +55,11 @@ impl Inspector<'_, '_> {
         }
     }
 
-    pub fn apply(&mut self, rules: &[Rule], owner: &Node, place: &Place) {
+    pub fn apply(&mut self, rules: &Rules, owner: &Node, place: &Place) {
+        self.enforce_all(&rules.concerning(owner), owner, place);
+    }
+
+    fn enforce_all(&mut self, rules: &[&Rule], owner: &Node, place: &Place) {
         for rule in rules {
             let scopes = rule.scope.as_ref().map_or(&[][..], |scope| &scope.steps);
             select(Spot::Member(owner), scopes, place, &mut |scope, place| {
@@ -66,9 +71,9 @@ impl Inspector<'_, '_> {
     }
 
     /// Replaced items become markers, so that the others keep their indexes.
-    fn without_replaced(&self, of: &Struct, node: &Node) -> Node {
+    fn without_replaced(&self, rules: &[&Rule], node: &Node) -> Node {
         let mut kept = node.clone();
-        for rule in of.rules() {
+        for rule in rules {
             let [Demand::ReplacedBy(path)] = &rule.demands[..] else { continue };
             let mut names = HashSet::default();
             Starts { object: self.object, owner: node, scope: node }.each(path, |name| names.extend(name.text()));
@@ -103,8 +108,8 @@ impl Inspector<'_, '_> {
     }
 }
 
-fn is_unchecked(of: &Struct, field: &Field) -> bool {
-    of.rules().iter().any(|rule| match (&rule.demands[..], &rule.path.steps[..]) {
+fn is_unchecked(rules: &[&Rule], field: &Field) -> bool {
+    rules.iter().any(|rule| match (&rule.demands[..], &rule.path.steps[..]) {
         ([Demand::Unchecked], [Step::Fields(names)]) => names.split('|').any(|name| name == field.name),
         _ => false,
     })

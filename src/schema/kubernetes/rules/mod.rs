@@ -1,9 +1,11 @@
 //! What the API server demands beyond types, as tables: the `.rules` files here, whose language `README.md` explains.
 
+mod list;
 mod path;
 
 use std::sync::LazyLock;
 
+pub use list::Rules;
 pub use path::{RulePath, Start, Step};
 
 use super::formats::Format;
@@ -21,26 +23,21 @@ const TABLES: [&str; 9] = [
     include_str!("extensions.rules"),
 ];
 
-/// Each type that a block's first line names, with the block's rules as text. Sorted by type.
+/// Each type that a block's first line names, with the block's rules as text.
 static BLOCKS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
     let blocks = TABLES.into_iter().flat_map(blocks).filter(|(types, _)| !types.starts_with('#'));
-    let mut named: Vec<_> =
-        blocks.flat_map(|(types, rules)| types.split_ascii_whitespace().map(move |name| (name, rules))).collect();
-    named.sort_by_key(|(name, _)| *name);
-    named
+    blocks.flat_map(|(types, rules)| types.split_ascii_whitespace().map(move |name| (name, rules))).collect()
 });
 
 /// For every object; for those in a namespace; for those of a CRD, and inside those; for those without a schema.
-pub static OF_OBJECTS: LazyLock<Vec<Rule>> = LazyLock::new(|| of_type("@object"));
-pub static OF_NAMESPACED: LazyLock<Vec<Rule>> = LazyLock::new(|| of_type("@namespaced"));
-pub static OF_CUSTOM: LazyLock<Vec<Rule>> = LazyLock::new(|| of_type("@custom"));
-pub static OF_EMBEDDED: LazyLock<Vec<Rule>> = LazyLock::new(|| of_type("@embedded"));
-pub static OF_UNKNOWN: LazyLock<Vec<Rule>> = LazyLock::new(|| of_type("@unknown"));
+pub static OF_OBJECTS: LazyLock<Rules> = LazyLock::new(|| of_type("@object"));
+pub static OF_NAMESPACED: LazyLock<Rules> = LazyLock::new(|| of_type("@namespaced"));
+pub static OF_CUSTOM: LazyLock<Rules> = LazyLock::new(|| of_type("@custom"));
+pub static OF_EMBEDDED: LazyLock<Rules> = LazyLock::new(|| of_type("@embedded"));
+pub static OF_UNKNOWN: LazyLock<Rules> = LazyLock::new(|| of_type("@unknown"));
 
-pub(super) fn of_type(name: &str) -> Vec<Rule> {
-    let first = BLOCKS.partition_point(|(listed, _)| *listed < name);
-    let blocks = BLOCKS[first..].iter().take_while(|(listed, _)| *listed == name);
-    blocks.flat_map(|(_, rules)| lines(rules)).filter_map(Rule::parse).collect()
+pub(super) fn of_type(name: &str) -> Rules {
+    Rules::new(BLOCKS.iter().filter(|(listed, _)| *listed == name).flat_map(|(_, rules)| lines(rules)))
 }
 
 fn lines(block: &'static str) -> impl Iterator<Item = &'static str> {
