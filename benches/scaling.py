@@ -1,9 +1,10 @@
 """Ten times the input, in each direction in which an input can grow."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
-from harness import WEB, Bench, Command, Row, document, duration, stream, times
+from harness import WEB, Bench, Command, Row, document, duration, in_turns, stream, times
 from server import DATABASES, fleet, release, serve
 from writes import median_change_seconds
 
@@ -68,9 +69,10 @@ def compared(work: str, usual: tuple[float, float], tenfold: tuple[float, float]
 
 
 def tenfold(bench: Bench) -> Iterator[Row]:
-    def render(text: str) -> tuple[float, float]:
-        command: Command = [bench.binary, "render", bench.file(text)]
-        return bench.median_seconds(command, 10), bench.peak_megabytes(command)
+    def renders(*texts: str) -> list[tuple[float, float]]:
+        commands: list[Command] = [[bench.binary, "render", bench.file(text)] for text in texts]
+        seconds = in_turns(*(partial(bench.median_seconds, command, 3) for command in commands), turns=7)
+        return list(zip(seconds, map(bench.peak_megabytes, commands), strict=True))
 
     def change(database: str, count: int) -> tuple[float, float]:
         with serve(bench, database) as server:
@@ -78,7 +80,7 @@ def tenfold(bench: Bench) -> Iterator[Row]:
             return median_change_seconds(server, count), server.resident_megabytes()
 
     for name, (shape, count) in SHAPES.items():
-        yield compared(f"`render` of {10 * count:,} {name}", render(shape(count)), render(shape(10 * count)))
+        yield compared(f"`render` of {10 * count:,} {name}", *renders(shape(count), shape(10 * count)))
     for database in DATABASES:
         yield compared(
             f"one change to 10,000 applications, {database}", change(database, 1000), change(database, 10000)

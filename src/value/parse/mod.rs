@@ -1,5 +1,7 @@
 //! Builds a tree from the events of a YAML parser. JSON is read as the YAML that it is.
 
+mod halves;
+
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -16,7 +18,7 @@ const QUOTE_THE_EXPRESSION: &str = "if this is an expression, quote it";
 /// Reads the one document in `source`; no document is null. What it holds is added to `extent`.
 pub fn parse(source: &Arc<Source>, extent: &mut Extent) -> Result<Node, Fault> {
     let before = *extent;
-    let root = Builder::new(Origin::start_of(source), true, extent).build(source.text())?;
+    let root = Builder::new(Origin::start_of(source), true, extent).build_on_two_cores(source.text())?;
     source.extent.get_or_init(|| extent.since(before));
     Ok(root)
 }
@@ -49,9 +51,11 @@ struct Builder<'a> {
     finished: Vec<Node>,
     open: Vec<Open>,
     anchors: HashMap<usize, Anchored>,
+    deepest: usize,
 }
 
 struct Open {
+    is_map: bool,
     origin: Origin,
     anchor: usize,
     first_child: usize,
@@ -68,16 +72,28 @@ struct Anchored {
 impl<'a> Builder<'a> {
     fn new(start: Origin, follows_source: bool, extent: &'a mut Extent) -> Self {
         let (finished, open, anchors) = Default::default();
-        Self { start, follows_source, secret: false, extent, finished, open, anchors }
+        Self { start, follows_source, secret: false, extent, finished, open, anchors, deepest: 0 }
     }
 
-    fn build(mut self, text: &str) -> Result<Node, Fault> {
+    fn build(&mut self, text: &str) -> Result<Node, Fault> {
         census::check([text].into_iter(), self.extent).map_err(|fault| fault.at(&self.start))?;
+        self.read(text, |_, _| Ok(false))
+    }
+
+    /// `before_map` is told where each map starts, and says whether it has finished the document.
+    fn read(
+        &mut self,
+        text: &str,
+        mut before_map: impl FnMut(&mut Self, Marker) -> Result<bool, Fault>,
+    ) -> Result<Node, Fault> {
         for next in Parser::new_from_str_with_options(text, options! { simple_key_max_lookahead: LONGEST_KEY }) {
             let (event, span) = next.map_err(|error| self.syntax_fault(&error))?;
             if let Some(tag) = event.tag() {
                 check_tag(tag, &event)
                     .map_err(|fault| fault.at(&self.origin(span.tag_start().unwrap_or(span.start))))?;
+            }
+            if matches!(event, Event::MappingStart { .. }) && before_map(self, span.start)? {
+                break;
             }
             self.accept(event, span.start).map_err(|fault| fault.or_at(&self.origin(span.start)))?;
         }
@@ -99,9 +115,9 @@ impl<'a> Builder<'a> {
                 self.extent.add(*extent)?;
                 self.finish(node.clone(), 0, *extent, *height)
             }
-            Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => self.begin(anchor_id, at),
-            Event::SequenceEnd { .. } => self.end(|children, origin| Ok(Node::list(children.collect(), origin))),
-            Event::MappingEnd { .. } => self.end(|children, origin| Ok(Node::map(entries(children)?, origin))),
+            Event::SequenceStart { anchor_id, .. } => self.begin(false, anchor_id, at),
+            Event::MappingStart { anchor_id, .. } => self.begin(true, anchor_id, at),
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.end(),
             _ => Ok(()),
         }
     }
@@ -115,23 +131,30 @@ impl<'a> Builder<'a> {
         })
     }
 
-    fn begin(&mut self, anchor: usize, at: Marker) -> Result<(), Fault> {
+    fn begin(&mut self, is_map: bool, anchor: usize, at: Marker) -> Result<(), Fault> {
         if self.open.len() >= MAX_DEPTH {
             return Err(too_deep());
         }
         let (origin, first_child, extent_before) = (self.origin(at), self.finished.len(), *self.extent);
-        self.open.push(Open { origin, anchor, first_child, extent_before, height: 1 });
+        self.open.push(Open { is_map, origin, anchor, first_child, extent_before, height: 1 });
         self.extent.add(Extent { nodes: 1, bytes: 0 })
     }
 
-    fn end(&mut self, collect: fn(std::vec::Drain<'_, Node>, &Origin) -> Result<Node, Fault>) -> Result<(), Fault> {
-        let Some(Open { origin, anchor, first_child, extent_before, height }) = self.open.pop() else { return Ok(()) };
-        let node = collect(self.finished.drain(first_child..), &origin).map_err(advise_quoting)?;
+    fn end(&mut self) -> Result<(), Fault> {
+        let Some(Open { is_map, origin, anchor, first_child, extent_before, height }) = self.open.pop() else {
+            return Ok(());
+        };
+        let children = self.finished.drain(first_child..);
+        let node = match is_map {
+            true => Node::map(entries(children).map_err(advise_quoting)?, &origin),
+            false => Node::list(children.collect(), &origin),
+        };
         self.finish(node, anchor, self.extent.since(extent_before), height)
     }
 
     fn finish(&mut self, node: Node, anchor: usize, extent: Extent, height: usize) -> Result<(), Fault> {
-        if self.open.len() + height > MAX_DEPTH {
+        self.deepest = self.deepest.max(self.open.len() + height);
+        if self.deepest > MAX_DEPTH {
             return Err(too_deep());
         }
         if let Some(parent) = self.open.last_mut() {
