@@ -29,9 +29,9 @@ GROUPS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "fan-out": writes.fan_out,
     "writes": writes.small_writes,
     "scaling": scaling.tenfold,
-    "history": history.million_records,
     "idle": serving.idle_memory,
     "busy": writes.poll_during_large_write,
+    "history": history.million_records,
 }
 
 

@@ -8,6 +8,7 @@ use sqlx::sqlite::{SqliteArguments, SqliteRow};
 use sqlx::{Arguments, AssertSqlSafe, Postgres, Row as _, Sqlite, TypeInfo, ValueRef};
 
 use super::cell::{Cell, Row};
+use super::database::PATIENCE;
 use super::{Error, Result};
 
 const STATEMENT_DEADLINE: Duration = Duration::from_secs(30);
@@ -128,8 +129,14 @@ impl Health {
 /// A connection given up in mid-transaction must not go back to the pool. Closing it rolls back.
 impl Drop for Connection {
     fn drop(&mut self) {
+        let is_reusable = !self.in_transaction && self.health == Health::Sound;
         match &mut self.driver {
-            _ if !self.in_transaction && self.health == Health::Sound => {}
+            // The pool pings what comes back, and after a silent outage would wait for ever, one connection short.
+            Driver::Postgres(connection) if is_reusable => {
+                let returned = connection.return_to_pool();
+                tokio::spawn(async { tokio::time::timeout(PATIENCE, returned).await });
+            }
+            Driver::Sqlite(_) if is_reusable => {}
             Driver::Sqlite(connection) => connection.close_on_drop(),
             Driver::Postgres(connection) => connection.close_on_drop(),
         }

@@ -8,7 +8,6 @@ use std::thread;
 use sqlx::postgres::PgConnectOptions;
 
 use crate::support::documents::*;
-use crate::support::history::eventually;
 use crate::support::{Answer, Backend, TestApp, TestDatabase};
 
 on_both_databases!(a_full_disk_refuses_writes_with_its_cause_and_still_serves);
@@ -50,6 +49,8 @@ enum Network {
     Cut,
     /// Bytes vanish, and connections stay open.
     Silent,
+    /// It works until Postgres has answered a commit.
+    SilentAfterCommit,
 }
 
 /// A server that reaches Postgres through a relay, and the state of that relay.
@@ -77,7 +78,10 @@ fn relay(mut from: TcpStream, mut to: TcpStream, network: &Mutex<Network>) {
     to.set_nodelay(true).unwrap();
     while let Ok(count @ 1..) = from.read(&mut buffer) {
         let state = *network.lock().unwrap();
-        if state == Network::Cut || (state == Network::Working && to.write_all(&buffer[..count]).is_err()) {
+        if state == Network::SilentAfterCommit && buffer.starts_with(b"C\0\0\0\x0bCOMMIT") {
+            *network.lock().unwrap() = Network::Silent;
+        }
+        if state == Network::Cut || (state != Network::Silent && to.write_all(&buffer[..count]).is_err()) {
             break;
         }
     }
@@ -89,6 +93,9 @@ fn assert_outage_passes(outage: Network) {
     let (app, network) = behind_a_relay(backend);
     shop(&app);
     *network.lock().unwrap() = outage;
+    if outage == Network::SilentAfterCommit {
+        app.apply(&[&set("prod", "version: last")]);
+    }
     assert_unavailable(app.get("/readyz"), "the database is unavailable");
     if outage == Network::Cut {
         assert_unavailable(app.get(&format!("{SHOP}/manifests")), "the database is unavailable");
@@ -97,7 +104,7 @@ fn assert_outage_passes(outage: Network) {
     app.get("/healthz").expect(200);
 
     *network.lock().unwrap() = Network::Working;
-    eventually(|| (app.try_apply("", &[&set("prod", "version: back")]).status == 200).then_some(()));
+    assert!((0..5).any(|_| app.try_apply("", &[&set("prod", "version: back")]).status == 200));
     app.get("/readyz").expect(200);
     assert_eq!(live_data(&app, SHOP)["version"], "back");
 }
@@ -110,4 +117,9 @@ fn a_lost_postgres_is_a_503_until_it_is_back() {
 #[test]
 fn a_silent_postgres_is_a_503_until_it_is_back() {
     assert_outage_passes(Network::Silent);
+}
+
+#[test]
+fn a_connection_that_falls_silent_on_its_way_back_to_the_pool_is_replaced() {
+    assert_outage_passes(Network::SilentAfterCommit);
 }
