@@ -69,12 +69,7 @@ fn read_parts(
 
 /// Adds what parsing `tree` counted, unless that passes a limit: only the parser can say where it does.
 fn count_again(tree: &Node, extent: &mut Extent) -> bool {
-    let mut sum = *extent;
-    let fits = tree.origin.source.extent().is_some_and(|own| sum.add(own).is_ok());
-    if fits {
-        *extent = sum;
-    }
-    fits
+    tree.origin.source.extent().is_some_and(|own| extent.add_if_it_fits(own))
 }
 
 /// Reads a text that holds one value of any shape, such as a values file. An empty text is null.

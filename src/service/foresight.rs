@@ -57,7 +57,7 @@ impl Lookout {
             (state.kept.take(), if is_unread { std::mem::take(&mut state.waiting) } else { Vec::new() })
         };
         match Vec::from_iter(waiting.iter().filter_map(Weak::upgrade)).as_slice() {
-            [] => Ok(kept.filter(|(stamp, _)| *stamp == head).unwrap_or((head, Foresight::default())).1),
+            [] => Ok(kept.filter(|(stamp, _)| *stamp == head).map(|(_, foresight)| foresight).unwrap_or_default()),
             [_] => Ok(Foresight::default()),
             several => Foresight::read(db, several).await,
         }

@@ -22,6 +22,10 @@ pub(super) static TABLE: Table = Table {
     on_conflict: "",
 };
 
+/// The rows `d` of the applications that follow a wanted document, and do not pin it.
+const FOLLOWING: &str = "$wanted
+    $seek dependencies d (d.kind = w.kind AND d.namespace = w.namespace AND d.name = w.name) WHERE d.pinned = 0";
+
 /// What a record depends on, by kind, namespace and name, and whether only through pins.
 /// Revisions are no part of it, so most new records leave this table alone.
 pub fn of(record: &Record) -> BTreeMap<[&str; 3], bool> {
@@ -70,13 +74,10 @@ pub async fn remove(db: &mut Connection, applications: &[&DocumentKey]) -> Resul
 
 /// The applications that follow the latest revision of any of these documents.
 pub async fn followers(db: &mut Connection, documents: &[Revision]) -> Result<Vec<DocumentKey>> {
-    Sql::new(
-        "SELECT DISTINCT d.application_namespace, d.application FROM $wanted
-         $seek dependencies d (d.kind = w.kind AND d.namespace = w.namespace AND d.name = w.name) WHERE d.pinned = 0",
-    )
-    .wanted(KEY, documents.iter().map(target_cells))
-    .all(db, read)
-    .await
+    Sql::new(format!("SELECT DISTINCT d.application_namespace, d.application FROM {FOLLOWING}"))
+        .wanted(KEY, documents.iter().map(target_cells))
+        .all(db, read)
+        .await
 }
 
 /// The same for each document by itself. None may be a CustomResourceDefinition.
@@ -84,10 +85,9 @@ pub async fn followers_of_each(
     db: &mut Connection,
     documents: &[DocumentKey],
 ) -> Result<HashMap<DocumentKey, Vec<DocumentKey>>> {
-    let pairs = Sql::new(
-        "SELECT d.kind, d.namespace, d.name, d.application_namespace, d.application FROM $wanted
-         $seek dependencies d (d.kind = w.kind AND d.namespace = w.namespace AND d.name = w.name) WHERE d.pinned = 0",
-    )
+    let pairs = Sql::new(format!(
+        "SELECT d.kind, d.namespace, d.name, d.application_namespace, d.application FROM {FOLLOWING}"
+    ))
     .wanted(KEY, documents.iter().map(cell::key))
     .all(db, |row| Ok((row.key()?, read(row)?)))
     .await?;

@@ -50,6 +50,16 @@ impl Extent {
         }
     }
 
+    /// Adds `more` only if that passes no limit, and says whether it did.
+    pub fn add_if_it_fits(&mut self, more: Extent) -> bool {
+        let mut sum = *self;
+        let fits = sum.add(more).is_ok();
+        if fits {
+            *self = sum;
+        }
+        fits
+    }
+
     pub(super) fn since(self, before: Extent) -> Extent {
         Extent { nodes: self.nodes - before.nodes, bytes: self.bytes - before.bytes }
     }

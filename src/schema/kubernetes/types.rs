@@ -23,7 +23,7 @@ pub(super) fn blocks(text: &'static str) -> impl Iterator<Item = (&'static str, 
     })
 }
 
-/// What comes before the first `mark`, and what after. On words this short, `split_once` takes three times as long.
+/// What comes before the first `mark`, and what after. `split_once` sets up a search, which words this short do not repay.
 fn cut(text: &str, mark: u8) -> (&str, &str) {
     text.bytes().position(|byte| byte == mark).map_or((text, ""), |at| (&text[..at], &text[at + 1..]))
 }

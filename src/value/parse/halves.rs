@@ -5,9 +5,9 @@ use std::thread;
 use super::{Builder, Open};
 use crate::value::limits::MAX_DEPTH;
 use crate::value::origin::line_starts;
-use crate::value::{Extent, Fault, Node, Origin, census};
+use crate::value::{Extent, Fault, Node, Origin};
 
-/// Below this, a thread costs more than it saves.
+/// A shorter text is read in a few milliseconds, and gets no thread.
 const LONG_TEXT: usize = 256 << 10;
 
 /// The end of a text, from a line that looks like a list's item. Only the parser can tell whether it is one.
@@ -62,7 +62,7 @@ impl Builder<'_> {
     /// Gives what [`Builder::build`] does. If the other core's half is of no use, this one just reads on.
     pub(super) fn build_on_two_cores(&mut self, text: &str) -> Result<Node, Fault> {
         let Some(tail) = Tail::of(text) else { return self.build(text) };
-        census::check([text].into_iter(), self.extent).map_err(|fault| fault.at(&self.start))?;
+        self.take_census(text)?;
         let start = Origin { line: self.start.line + tail.lines_before as u32, ..self.start.clone() };
         thread::scope(|scope| {
             let mut other = thread::Builder::new().spawn_scoped(scope, || Rest::read(tail.text, start)).ok();
@@ -77,13 +77,11 @@ impl Builder<'_> {
     /// Adds the last items of the open list and closes everything, unless that needs a key or passes a limit.
     fn end_with(&mut self, Rest { items, extent, depth }: Rest) -> Result<bool, Fault> {
         let awaits_value = |pair: &[Open]| !pair[0].is_map || (pair[1].first_child - pair[0].first_child) % 2 == 1;
-        let mut sum = *self.extent;
         let fits = self.open.last().is_some_and(|list| !list.is_map)
             && self.open.windows(2).all(awaits_value)
             && self.open.len() + depth <= MAX_DEPTH
-            && sum.add(extent).is_ok();
+            && self.extent.add_if_it_fits(extent);
         if fits {
-            *self.extent = sum;
             self.finished.extend(items);
             while !self.open.is_empty() {
                 self.end()?;

@@ -76,8 +76,12 @@ impl<'a> Builder<'a> {
     }
 
     fn build(&mut self, text: &str) -> Result<Node, Fault> {
-        census::check([text].into_iter(), self.extent).map_err(|fault| fault.at(&self.start))?;
+        self.take_census(text)?;
         self.read(text, |_, _| Ok(false))
+    }
+
+    fn take_census(&self, text: &str) -> Result<(), Fault> {
+        census::check([text].into_iter(), self.extent).map_err(|fault| fault.at(&self.start))
     }
 
     /// `before_map` is told where each map starts, and says whether it has finished the document.
