@@ -21,6 +21,7 @@ TABLES = {
     "erasures": ["revision.erased", "record.erased"],
     "tokens": ["token.created"],
     "revocations": ["token.revoked"],
+    "ownerships": ["document.owned", "document.disowned"],
 }
 
 
@@ -47,7 +48,8 @@ def check(database: sqlite3.Connection, checkpoint: str | None) -> str:
             added[table] += 1
         if checkpoint == f"{seq}:{last}":
             checkpoint = None
-    for table in TABLES:
+    # A database that an earlier version wrote lacks the newer tables.
+    for table in TABLES.keys() & {row[0] for row in database.execute("SELECT name FROM sqlite_schema")}:
         if database.execute(f"SELECT count(*) FROM {table}").fetchone()[0] != added[table]:
             sys.exit(f"{table} has a row that no event added")
     if checkpoint:

@@ -73,7 +73,10 @@ impl<'a> Evaluator<'a> {
     fn at<T>(&mut self, expression: &'a Expression, then: impl FnOnce(&mut Self, Datum) -> Outcome<T>) -> Outcome<T> {
         self.meter.origin = &expression.origin;
         self.evaluate(&expression.root).and_then(|datum| then(self, datum)).map_err(|stop| match stop {
-            Stop::Fault(fault) => fault.at(&expression.origin).into(),
+            Stop::Fault(mut fault) => {
+                fault.secret |= self.meter.work.blames_secrets && self.meter.saw_secret;
+                fault.at(&expression.origin).into()
+            }
             Stop::Reported => Stop::Reported,
         })
     }

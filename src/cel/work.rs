@@ -28,6 +28,8 @@ pub mod cost {
 #[derive(Debug, Default)]
 pub struct Work {
     units: usize,
+    /// Whether a failure says that it met a secret.
+    pub blames_secrets: bool,
     pub(super) patterns: Patterns,
 }
 

@@ -1,7 +1,7 @@
 //! `manifestry copy`
 
 use super::keys::KeyFiles;
-use super::{Failure, runtime};
+use super::{Failure, progress, runtime};
 use crate::store::{self, Copied, DatabaseUrl, Keys};
 
 #[derive(clap::Args)]
@@ -25,7 +25,9 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let to: DatabaseUrl = args.to.parse().map_err(Failure::Usage)?;
     let keys = args.keys.read()?;
     let to_keys = if args.decrypt { Keys::default() } else { keys.clone() };
-    let copied = runtime::run(store::copy_with(&from, &keys, &to, &to_keys))?;
+    let copied = progress::counting("copying", |progress| {
+        runtime::run(store::copy_with(&from, &keys, &to, &to_keys, progress))
+    })?;
     let Copied { rows, head } = copied.map_err(|error| Failure::Other(error.to_string()))?;
     super::print(format!("copied {rows} rows to {to}\ncheckpoint {head}\n").as_bytes())
 }

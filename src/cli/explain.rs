@@ -8,9 +8,17 @@ use crate::value::Path;
 
 use super::Failure;
 use super::diagnostics::printable;
+#[cfg(feature = "server")]
+use super::remote;
 use super::render::{Format, InputArgs};
 
 #[derive(clap::Args)]
+#[cfg_attr(feature = "server", command(
+    after_help = "With --application and no PATH, it explains a record on a server.",
+    mut_arg("paths", |it| it.required(false).required_unless_present("application").conflicts_with_all(["record", "at"])),
+    mut_arg("values", |it| it.requires("paths")),
+    mut_arg("set", |it| it.requires("paths")),
+))]
 pub struct Args {
     #[command(flatten)]
     input: InputArgs,
@@ -23,13 +31,24 @@ pub struct Args {
     /// Only the fields at or below this path
     #[arg(long, value_parser = |text: &str| Path::parse(text).map_err(|fault| fault.message))]
     path: Option<Path>,
+    #[cfg(feature = "server")]
+    #[command(flatten)]
+    record: remote::records::RecordArgs,
+    #[cfg(feature = "server")]
+    #[command(flatten)]
+    server: remote::client::ServerArgs,
 }
 
+/// Comments line up here, unless the line is longer.
+const COLUMN: usize = 48;
+
 pub(super) fn run(args: &Args) -> Result<(), Failure> {
-    /// Comments line up here, unless the line is longer.
-    const COLUMN: usize = 48;
-    let manifests = args.input.render()?;
     let filter = ExplainFilter { object: args.object.clone(), path: args.path.clone() };
+    #[cfg(feature = "server")]
+    if let Some(application) = args.input.application.as_ref().filter(|_| args.input.paths.is_empty()) {
+        return stored(args, application, &filter);
+    }
+    let manifests = args.input.render()?;
     let mut out = String::new();
     let mut line = |text: &str, field: Option<&ExplainedField>| match field {
         Some(field) => writeln!(out, "{text:COLUMN$} # {}", printable(&story(field))).ok(),
@@ -46,11 +65,50 @@ pub(super) fn run(args: &Args) -> Result<(), Failure> {
         }
         Format::Yaml => {
             for field in render::explain(manifests, &filter) {
-                line(&printable(&format!("{} {}: {}", field.object, field.path, field.value)), Some(&field));
+                line(&whole(&field), Some(&field));
             }
         }
     }
     super::print(out.as_bytes())
+}
+
+#[cfg(feature = "server")]
+fn stored(args: &Args, application: &str, filter: &ExplainFilter) -> Result<(), Failure> {
+    use serde::Deserialize;
+    use serde_json::Value;
+
+    use crate::model::{Attribution, DocumentKey, Kind};
+
+    let key = remote::key(Kind::Application, application, args.input.namespace.as_ref())?;
+    let answer = args.record.explain(&args.server.client(&args.input.diagnostics)?, &key, filter)?;
+    if let Format::Json = args.format {
+        return super::print(format!("{answer}\n").as_bytes());
+    }
+    if answer["identical"] == false {
+        args.input.diagnostics.note("this server renders the record's inputs differently; these are today's fields");
+    }
+    let fields =
+        Vec::<ExplainedField>::deserialize(&answer["items"]).map_err(|error| Failure::Other(error.to_string()))?;
+    let mut out =
+        String::from_iter(fields.iter().map(|it| format!("{:COLUMN$} # {}\n", whole(it), printable(&story(it)))));
+
+    let writer = |it: &Value| {
+        let (key, Attribution { actor, claims }) =
+            (DocumentKey::deserialize(it).ok()?, Attribution::deserialize(it).ok()?);
+        let by = claims.author.map_or(actor.clone(), |author| format!("{author} ({actor})"));
+        let why = claims
+            .message
+            .map(|message| format!(": {}", message.lines().next().unwrap_or_default()))
+            .unwrap_or_default();
+        let line = format!("# {key}, revision {}, by {by} at {}{why}", it["revision"], it["createdAt"].as_str()?);
+        fields.iter().any(|field| field.source.document == key.to_string()).then(|| printable(&line) + "\n")
+    };
+    out.extend(answer["revisions"].as_array().into_iter().flatten().filter_map(writer));
+    super::print(out.as_bytes())
+}
+
+fn whole(field: &ExplainedField) -> String {
+    printable(&format!("{} {}: {}", field.object, field.path, field.value))
 }
 
 /// `prod.yaml:7, via web.yaml:31; overrides 1 at web.yaml:9`

@@ -3,8 +3,6 @@
 //! A command parses its flags, calls a layer and prints. It returns a [`Failure`] instead of exiting, so that exit codes
 //! are decided in one place.
 
-#[cfg(feature = "server")]
-mod apply;
 mod chart_folder;
 mod completions;
 #[cfg(feature = "server")]
@@ -12,8 +10,6 @@ mod copy;
 #[cfg(feature = "server")]
 mod database;
 mod diagnostics;
-#[cfg(feature = "server")]
-mod diff;
 mod explain;
 #[cfg(feature = "server")]
 mod fetch;
@@ -24,6 +20,8 @@ mod input;
 mod keys;
 #[cfg(feature = "server")]
 mod log;
+#[cfg(feature = "server")]
+mod progress;
 #[cfg(feature = "server")]
 mod rekey;
 #[cfg(feature = "server")]
@@ -57,19 +55,47 @@ enum Command {
     #[cfg(feature = "server")]
     Serve(Box<serve::Args>),
     /// Render documents to manifests, with no server
-    Render(render::Args),
-    /// Render, and print each field with the place that set it
-    Explain(explain::Args),
+    Render(Box<render::Args>),
+    /// Print each field of a render or a stored record with the place that set it
+    Explain(Box<explain::Args>),
     /// Render a Helm chart, as `helm template` does
     Template(Box<template::Args>),
     /// Print a Component that renders these manifests unchanged
     Import(import::Args),
     /// Store documents on a server, all or none, and render what they affect
     #[cfg(feature = "server")]
-    Apply(Box<remote::RemoteArgs>),
-    /// Show what `apply` would change in every application, and store nothing
+    Apply(Box<remote::apply::Args>),
+    /// Show what `apply` would change in every application, or how two records differ
     #[cfg(feature = "server")]
-    Diff(Box<diff::Args>),
+    Diff(Box<remote::diff::Args>),
+    /// List documents, or print one
+    #[cfg(feature = "server")]
+    Get(Box<remote::get::Args>),
+    /// Print an application's manifests
+    #[cfg(feature = "server")]
+    Manifests(Box<remote::records::Args>),
+    /// Show who changed an application, when and why
+    #[cfg(feature = "server")]
+    History(Box<remote::history::Args>),
+    /// Find who runs an image or an object, or did at some time
+    #[cfg(feature = "server")]
+    Search(Box<remote::search::Args>),
+    /// Go back to an earlier record's inputs, and hold the application there
+    #[cfg(feature = "server")]
+    Rollback(Box<remote::holds::RollbackArgs>),
+    /// End a hold, and render the current documents
+    #[cfg(feature = "server")]
+    Release(Box<remote::holds::Args>),
+    /// Make an application's generated passwords, keys and certificates anew
+    #[cfg(feature = "server")]
+    Rotate(Box<remote::holds::RotateArgs>),
+    /// Delete a document, or one version of a component
+    #[cfg(feature = "server")]
+    Delete(Box<remote::delete::Args>),
+    /// Make, list and revoke tokens
+    #[cfg(feature = "server")]
+    #[command(subcommand)]
+    Token(Box<remote::token::Command>),
     /// Check a database's hash chain and every stored digest
     #[cfg(feature = "server")]
     Verify(verify::Args),
@@ -111,9 +137,28 @@ fn run() -> ExitCode {
         Command::Template(args) => template::run(&args),
         Command::Import(args) => import::run(&args),
         #[cfg(feature = "server")]
-        Command::Apply(args) => apply::run(&args),
+        Command::Apply(args) => remote::apply::run(&args),
         #[cfg(feature = "server")]
-        Command::Diff(args) => diff::run(&args),
+        Command::Diff(args) => remote::diff::run(&args),
+        #[cfg(feature = "server")]
+        Command::Get(args) => remote::get::run(&args),
+        #[cfg(feature = "server")]
+        Command::Manifests(args) => remote::records::run(&args),
+        #[cfg(feature = "server")]
+        Command::History(args) => remote::history::run(&args),
+        #[cfg(feature = "server")]
+        Command::Search(args) => remote::search::run(&args),
+        #[cfg(feature = "server")]
+        Command::Rollback(args) => remote::holds::roll_back(&args),
+        #[cfg(feature = "server")]
+        Command::Release(args) => remote::holds::release(&args),
+        #[cfg(feature = "server")]
+        Command::Rotate(args) => remote::holds::rotate(&args),
+        #[cfg(feature = "server")]
+        Command::Delete(args) => remote::delete::run(&args),
+        #[cfg(feature = "server")]
+        Command::Token(args) => remote::token::run(&args),
+
         #[cfg(feature = "server")]
         Command::Verify(args) => verify::run(&args),
         #[cfg(feature = "server")]

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::database::DatabaseArg;
 use super::keys::KeyFiles;
-use super::{Failure, runtime};
+use super::{Failure, progress, runtime};
 use crate::store::{self, DatabaseUrl, Rekeyed};
 
 #[derive(clap::Args)]
@@ -20,7 +20,8 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<(), Failure> {
     let (database, keys) = (args.database.url()?, args.keys.read()?);
     let key = keys.writing().ok_or_else(|| Failure::Usage("name the new key's file with --key-file".into()))?;
-    let rekeyed = runtime::run(store::rekey(&database, key, &keys))?;
+    let rekeyed =
+        progress::counting("encrypting", |progress| runtime::run(store::rekey(&database, key, &keys, progress)))?;
     let Rekeyed { converted, head } = rekeyed.map_err(|error| Failure::Other(error.to_string()))?;
     if converted > 0 && matches!(database, DatabaseUrl::Postgres(_)) {
         let note = "Postgres keeps the old values in its free space and its log until it overwrites them";

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::model::{Assignment, Report, Written, read_tree};
+use crate::model::{Assignment, Name, Report, Written, read_tree};
 use crate::render::{self, Manifests, Options};
 use crate::value::{Code, Failed, Fault, Findings, Operation, Origin, Path, Source};
 
@@ -29,10 +29,13 @@ pub(super) enum Format {
 #[derive(clap::Args)]
 pub(super) struct InputArgs {
     #[command(flatten)]
-    paths: PathArgs,
+    pub paths: PathArgs,
+    /// The namespace of the documents that name none [default: default]
+    #[arg(long, short, value_parser = Name::parse_namespace)]
+    pub namespace: Option<Name>,
     /// Render only this application
     #[arg(long, value_name = "[NAMESPACE/]NAME")]
-    application: Option<String>,
+    pub application: Option<String>,
     /// The instance that --values and --set are for, if there are several
     #[arg(long, value_name = "NAME")]
     instance: Option<String>,
@@ -46,7 +49,7 @@ pub(super) struct InputArgs {
     #[arg(long)]
     strict: bool,
     #[command(flatten)]
-    diagnostics: DiagnosticsArgs,
+    pub diagnostics: DiagnosticsArgs,
 }
 
 #[derive(Clone)]
@@ -92,7 +95,7 @@ pub(super) fn run(args: &Args) -> Result<(), Failure> {
 impl InputArgs {
     /// Prints the diagnostics too. The trees are left for the end of the process, which frees them at once.
     pub fn render(&self) -> Result<&'static Manifests, Failure> {
-        let Gathered { mut report, loaded, .. } = self.paths.gather(None)?;
+        let Gathered { mut report, loaded, .. } = self.paths.gather(self.namespace.as_ref())?;
         let inputs = loaded.inputs.leak();
         report.extend(loaded.report);
         let options = self.options(&mut report)?;

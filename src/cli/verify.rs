@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::database::DatabaseArg;
 use super::keys::KeyFiles;
-use super::{Failure, runtime};
+use super::{Failure, progress, runtime};
 use crate::model::Checkpoint;
 use crate::service::{self, Verdict};
 
@@ -18,14 +18,16 @@ pub struct Args {
     /// A head of the chain that was noted earlier, and must still be part of it; may be repeated
     #[arg(long, value_name = "SEQ:HASH")]
     checkpoint: Vec<Checkpoint>,
-    /// Also render every record again, and compare the bytes
+    /// Also render every record again, compare the bytes, and check the search index
     #[arg(long)]
     replay: bool,
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
     let (database, keys) = (args.database.url()?, args.keys.read()?);
-    let verdict = runtime::run(service::verify_with(&database, &keys, &args.checkpoint, args.replay))?;
+    let verdict = progress::counting("verifying", |progress| {
+        runtime::run(service::verify_with(&database, &keys, &args.checkpoint, args.replay, progress))
+    })?;
     let Verdict { audit, replayed } = verdict.map_err(|error| Failure::Other(error.to_string()))?;
     let Some(head) = audit.head.filter(|_| audit.flaws.is_empty()) else {
         writeln!(io::stderr(), "{}", audit.flaws.join("\n")).ok();

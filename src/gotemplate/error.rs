@@ -18,6 +18,8 @@ pub(super) struct Details {
     pub message: String,
     /// The message is known to hold no secret, whatever the failed call was given.
     pub is_safe: bool,
+    /// The failed call was given a secret, or a secret chose its branch.
+    pub is_by_secret: bool,
     pub origin: Option<Origin>,
     /// How the failing template was reached, innermost first.
     pub callers: Vec<Caller>,
@@ -51,7 +53,15 @@ impl Error {
     }
 
     pub(super) fn new(code: Code, message: String, is_safe: bool) -> Self {
-        Self(Box::new(Details { code, message, is_safe, origin: None, callers: Vec::new(), missing: None }))
+        Self(Box::new(Details {
+            code,
+            message,
+            is_safe,
+            is_by_secret: false,
+            origin: None,
+            callers: Vec::new(),
+            missing: None,
+        }))
     }
 
     #[must_use]
@@ -63,6 +73,10 @@ impl Error {
     /// Functions that swallow errors, as `toYaml` does, pass these on.
     pub fn is_limit(&self) -> bool {
         self.0.code == Code::LimitExceeded
+    }
+
+    pub fn is_by_secret(&self) -> bool {
+        self.0.is_by_secret
     }
 
     pub fn message(&self) -> &str {

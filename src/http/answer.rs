@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::backpressure::SMALL;
 use super::problem::{self, Problem};
+use crate::model::Diagnostic;
 use crate::service::{Caller, DocumentText, Error, Format, Representation, Result, Service};
 
 pub const NO_STORE: HeaderValue = HeaderValue::from_static("no-store");
@@ -31,6 +32,22 @@ pub fn tagged(mut response: HttpResponseBuilder, tag: &str) -> HttpResponseBuild
         .insert_header((header::ETAG, format!("\"{tag}\"")))
         .insert_header((header::VARY, HeaderValue::from_static("Accept")))
         .insert_header((header::CACHE_CONTROL, HeaderValue::from_static("private, no-cache")));
+    response
+}
+
+/// With a `Warning` header for each, in the form that Kubernetes uses.
+pub fn warned<'w>(
+    mut response: HttpResponseBuilder,
+    warnings: impl IntoIterator<Item = &'w Diagnostic>,
+) -> HttpResponseBuilder {
+    /// Proxies refuse answers whose headers are large.
+    const MOST: usize = 10;
+    const LONGEST: usize = 250;
+    let printable = |c| if matches!(c, ' '..='~') && !matches!(c, '"' | '\\') { c } else { '\'' };
+    for warning in warnings.into_iter().take(MOST) {
+        let message: String = warning.message.chars().take(LONGEST).map(printable).collect();
+        response.append_header((header::WARNING, format!("299 - \"{}: {message}\"", warning.code)));
+    }
     response
 }
 

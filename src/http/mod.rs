@@ -18,4 +18,5 @@ mod routes;
 mod server;
 mod trace;
 
+pub(crate) use api::collection_name;
 pub use server::run;

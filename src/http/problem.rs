@@ -101,6 +101,9 @@ impl ResponseError for Error {
             Error::Rejected(it) if it.report.errors.iter().any(|error| error.code == Code::Syntax) => {
                 StatusCode::BAD_REQUEST
             }
+            Error::Rejected(_) if matches!(self.code(), Code::Owned | Code::InUse | Code::Conflict) => {
+                StatusCode::CONFLICT
+            }
             Error::Rejected(_) => StatusCode::UNPROCESSABLE_ENTITY,
             Error::Store(_) if self.code() == Code::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
             Error::Store(_) | Error::Internal | Error::Unexpected(_) => StatusCode::INTERNAL_SERVER_ERROR,

@@ -3,7 +3,7 @@
 use crate::value::{Code, Node, Operation, Origin, Path, Text};
 
 use super::fields::{Fields, parse_revision};
-use super::source::{document_key, reference};
+use super::source::reference;
 use super::{DocumentKey, InstanceSettings, Kind, Name, Reference, Settings, ValueSource};
 
 #[derive(Debug, Clone, Default)]
@@ -105,7 +105,7 @@ fn component_reference(fields: &Fields<'_, '_>, namespace: &Name) -> Option<Refe
     }
     let written = fields.scalar("revisionName")?;
     let pinned = written.text()?.rsplit_once("-v").and_then(|(name, number)| {
-        Some((document_key(name, Kind::Component, namespace).ok()?, parse_revision(number)?))
+        Some((DocumentKey::parse(name, Kind::Component, namespace).ok()?, parse_revision(number)?))
     });
     if pinned.is_none() {
         fields.refuse("revisionName", "`revisionName` must be a component's name, `-v` and a revision, as in `web-v3`");

@@ -94,6 +94,8 @@ pub enum Action {
     WebhookDeleted,
     VersionChosen,
     VersionWithdrawn,
+    Owned,
+    Disowned,
 }
 
 impl Action {
@@ -114,6 +116,8 @@ impl Action {
             Action::WebhookDeleted => "webhook.deleted",
             Action::VersionChosen => "version.chosen",
             Action::VersionWithdrawn => "version.withdrawn",
+            Action::Owned => "document.owned",
+            Action::Disowned => "document.disowned",
         }
     }
 }

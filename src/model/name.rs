@@ -30,6 +30,10 @@ impl Kind {
         Self::ALL.into_iter().chain([Self::GeneratedValues])
     }
 
+    pub(crate) fn is_namespaced(self) -> bool {
+        self != Self::Crd
+    }
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Component => "Component",
@@ -150,6 +154,21 @@ pub struct DocumentKey {
 }
 
 impl DocumentKey {
+    /// `NAME` or `NAMESPACE/NAME`.
+    pub(crate) fn parse(text: &str, kind: Kind, own_namespace: &Name) -> Result<Self, InvalidName> {
+        let (namespace, name) = match text.split_once('/').filter(|_| kind.is_namespaced()) {
+            Some((namespace, name)) => (Name::parse_namespace(namespace)?, name),
+            None => (own_namespace.clone(), text),
+        };
+        Ok(Self { kind, namespace: kind.is_namespaced().then_some(namespace), name: Name::parse(name)? })
+    }
+
+    /// Another of its kind, which is in the same namespace unless `text` names one.
+    #[cfg(feature = "server")]
+    pub(crate) fn sibling(&self, text: &str) -> Result<Self, InvalidName> {
+        Self::parse(text, self.kind, &self.namespace.clone().unwrap_or_else(Name::default_namespace))
+    }
+
     /// Where the generated values of this application are kept, or those of this component's direct renders.
     #[cfg(feature = "server")]
     pub(crate) fn generated_values(&self) -> Self {

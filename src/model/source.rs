@@ -3,7 +3,7 @@
 use crate::value::{Path, Text};
 
 use super::fields::Fields;
-use super::{DocumentKey, InvalidName, Kind, Name, Reference};
+use super::{DocumentKey, Kind, Name, Reference};
 
 /// An entry of `valuesFrom`, or a `valueFrom`.
 #[derive(Debug, Clone)]
@@ -35,15 +35,6 @@ impl ValueSource {
 /// Reads the document named in the field `name`, and the `revision` beside it.
 pub(super) fn reference(fields: &Fields<'_, '_>, name: &str, kind: Kind, namespace: &Name) -> Option<Reference> {
     let revision = fields.revision("revision");
-    let key = fields.parsed(name, |text| document_key(text, kind, namespace))?;
+    let key = fields.parsed(name, |text| DocumentKey::parse(text, kind, namespace))?;
     Some(Reference { key, revision, optional: false, origin: fields.scalar(name)?.origin.clone() })
-}
-
-/// `NAME` or `NAMESPACE/NAME`.
-pub(super) fn document_key(text: &str, kind: Kind, own_namespace: &Name) -> Result<DocumentKey, InvalidName> {
-    let (namespace, name) = match text.split_once('/') {
-        Some((namespace, name)) => (Name::parse_namespace(namespace)?, name),
-        None => (own_namespace.clone(), text),
-    };
-    Ok(DocumentKey { kind, namespace: Some(namespace), name: Name::parse(name)? })
 }

@@ -28,7 +28,7 @@ pub struct Grant {
     pub permissions: Vec<Permission>,
 }
 
-/// `write` includes `read` and `pull`; `admin` includes everything.
+/// `plan` includes `read`; `write` includes those and `pull`; `admin` includes everything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Permission {
@@ -36,6 +36,7 @@ pub enum Permission {
     Pull,
     Write,
     Admin,
+    Plan,
 }
 
 impl Permission {
@@ -43,6 +44,7 @@ impl Permission {
         match self {
             Permission::Admin => true,
             Permission::Write => other != Permission::Admin,
+            Permission::Plan => matches!(other, Permission::Plan | Permission::Read),
             Permission::Read | Permission::Pull => self == other,
         }
     }
@@ -55,6 +57,7 @@ impl fmt::Display for Permission {
             Permission::Pull => "pull",
             Permission::Write => "write",
             Permission::Admin => "admin",
+            Permission::Plan => "plan",
         })
     }
 }

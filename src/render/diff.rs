@@ -1,6 +1,7 @@
 //! How two renders differ, with secrets masked. A secret that changed still shows as a change.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -56,18 +57,68 @@ pub enum ChangeKind {
 
 /// Objects are matched by group, kind, namespace and name, and list items by their keys.
 pub fn diff(old: &Manifests, new: &Manifests) -> Diff {
-    let mut unmatched: HashMap<_, Vec<usize>> = HashMap::new();
-    for (index, object) in old.objects().iter().enumerate().rev() {
-        unmatched.entry(identity(object)).or_default().push(index);
+    let mut pairing = Pairing::new(old.objects(), new.objects());
+    pairing.match_by(identity, identity);
+    pairing.finish()
+}
+
+/// The same for the manifests of two applications, each with its name, whose objects are seldom named alike.
+///
+/// Unless `compares_secrets`, any two secrets count as equal: whoever writes one side could test guesses at the other.
+#[cfg(feature = "server")]
+pub(crate) fn diff_across(old: (&str, &Manifests), new: (&str, &Manifests), compares_secrets: bool) -> Diff {
+    let shown = |object: &Node| if compares_secrets { object.clone() } else { object.masked() };
+    let [before, after] = [old.1, new.1].map(|side| Vec::from_iter(side.objects().iter().map(shown)));
+    let named = |object| (identity(object).0, identity(object).2);
+    let but_for = |own: &str, object| (identity(object).0, identity(object).2.map(|name| name.replace(own, "*")));
+    // Those that are alone of their kind, on their side.
+    let alone = |side: &[Node]| {
+        let mut counts = HashMap::<_, usize>::new();
+        side.iter().for_each(|object| *counts.entry(identity(object).0).or_default() += 1);
+        counts
+    };
+    let counts = [alone(&before), alone(&after)];
+    let sole = |side: usize, object| {
+        let kind = identity(object).0;
+        ((counts[side][&kind] > 1).then_some(side), kind)
+    };
+
+    let mut pairing = Pairing::new(&before, &after);
+    pairing.match_by(identity, identity);
+    pairing.match_by(named, named);
+    pairing.match_by(|object| but_for(old.0, object), |object| but_for(new.0, object));
+    pairing.match_by(|object| sole(0, object), |object| sole(1, object));
+    pairing.finish()
+}
+
+/// Which old object each new one stands for.
+pub(super) struct Pairing<'a> {
+    gone: Vec<Option<&'a Node>>,
+    pairs: Vec<(Option<&'a Node>, &'a Node)>,
+}
+
+impl<'a> Pairing<'a> {
+    fn new(old: &'a [Node], new: &'a [Node]) -> Self {
+        Self { gone: old.iter().map(Some).collect(), pairs: new.iter().map(|object| (None, object)).collect() }
     }
-    let mut gone: Vec<Option<&Node>> = old.objects().iter().map(Some).collect();
-    let mut diff = Diff::default();
-    for object in new.objects() {
-        let before = unmatched.get_mut(&identity(object)).and_then(Vec::pop).and_then(|index| gone[index].take());
-        diff.add(before, Some(object));
+
+    /// Pairs those that are still single and have equal keys.
+    fn match_by<K: Eq + Hash>(&mut self, old_key: impl Fn(&'a Node) -> K, new_key: impl Fn(&'a Node) -> K) {
+        let mut single: HashMap<_, Vec<usize>> = HashMap::new();
+        for (index, object) in self.gone.iter().enumerate().rev().filter_map(|(index, it)| Some((index, (*it)?))) {
+            single.entry(old_key(object)).or_default().push(index);
+        }
+        for (before, object) in self.pairs.iter_mut().filter(|(before, _)| before.is_none()) {
+            *before = single.get_mut(&new_key(object)).and_then(Vec::pop).and_then(|index| self.gone[index].take());
+        }
     }
-    gone.into_iter().flatten().for_each(|object| diff.add(Some(object), None));
-    diff
+
+    fn finish(self) -> Diff {
+        let mut diff = Diff::default();
+        self.pairs.into_iter().for_each(|(before, object)| diff.add(before, Some(object)));
+        self.gone.into_iter().flatten().for_each(|object| diff.add(Some(object), None));
+        diff
+    }
 }
 
 fn identity(object: &Node) -> (GroupKind, Option<&str>, Option<&str>) {

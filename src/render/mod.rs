@@ -47,12 +47,12 @@ pub use reader::{Loaded, Reader, read};
 pub use released::*;
 pub(crate) use verdict::check_as_printed;
 #[cfg(feature = "server")]
-pub(crate) use {crate::chart::Files, charts::changed_defaults};
+pub(crate) use {crate::chart::Files, charts::changed_defaults, diff::diff_across};
 
-use crate::chart::Outside;
+pub(crate) use crate::chart::Outside;
 use crate::model::{Application, Assignment, Digest, Document, GroupKind, Instance, InstanceSettings, Report};
 use crate::schema::Catalog;
-use crate::value::{Budget, Code, Extent, Failed, Fault, Findings, Node};
+use crate::value::{Budget, Code, Extent, Failed, Fault, Findings, Node, Pardon};
 
 use charts::Keeper;
 use custom_kinds::CustomKinds;
@@ -85,14 +85,17 @@ pub struct Outcome {
 
 /// Renders one application from the documents that `library` gives for its references.
 pub fn application(input: &Input, library: &impl Library, options: &Options) -> Outcome {
-    application_with(input, &Unversioned(library), options, Generating::default(), &mut System).0
+    application_with(input, &Unversioned(library), options, Context::default(), &mut System).0
 }
 
-/// What becomes of the values that an application's charts have generated before.
+/// What a store knows of an application, beyond its documents.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Generating<'a> {
+pub(crate) struct Context<'a> {
+    /// The values that its charts have generated before.
     pub stored: Option<&'a State>,
     pub rotation: Option<&'a Rotation>,
+    /// If its secrets are stand-ins.
+    pub pardon: Option<&'a Pardon>,
 }
 
 /// Like [`application`], with versions to choose among, and generated values that are kept.
@@ -100,11 +103,13 @@ pub(crate) fn application_with<'a>(
     input: &'a Input,
     library: &'a dyn VersionedLibrary,
     options: &'a Options,
-    generating: Generating<'_>,
+    context: Context<'_>,
     outside: &'a mut dyn Outside,
 ) -> (Outcome, Kept) {
     let mut run = Run::new(library, options, outside);
-    match run.application(input, generating) {
+    run.findings = Findings::pardoning(context.pardon.cloned());
+    run.work.blames_secrets = context.pardon.is_some();
+    match run.application(input, context) {
         Ok((objects, kept)) => (run.finish(Ok(objects)), kept),
         Err(failed) => (run.finish(Err(failed)), Kept::default()),
     }
@@ -148,7 +153,7 @@ impl<'a> Run<'a> {
         Self { library, options, outside, keeper, findings, budget, work, extent, entries, custom_kinds, secret_lines }
     }
 
-    fn application(&mut self, input: &'a Input, generating: Generating<'_>) -> Result<(Vec<Node>, Kept), Failed> {
+    fn application(&mut self, input: &'a Input, context: Context<'_>) -> Result<(Vec<Node>, Kept), Failed> {
         let document = &input.document;
         let not_one = || Fault::new(Code::InvalidDocument, format!("{} is not an application", document.key));
         let (spec, prepared) =
@@ -156,7 +161,7 @@ impl<'a> Run<'a> {
         self.findings.strict = spec.strict || self.options.strict;
         let sources = spec.references().filter_map(|reference| self.library.document(reference));
         let secrets = Digest::of(String::from_iter(sources.filter_map(Input::secret_digest).map(String::from)));
-        self.keeper = Keeper::new(generating.stored, secrets, generating.rotation);
+        self.keeper = Keeper::new(context.stored, secrets, context.rotation);
         let objects = self.objects(App { document, spec, prepared })?;
         Ok((objects, std::mem::take(&mut self.keeper).finish(self.outside, &mut self.findings)?))
     }

@@ -6,7 +6,7 @@ use crate::model::{Document, DocumentKey, GroupKind, Kind, Reference, Settings, 
 use crate::value::{Code, Failed, Fault, Findings, Version, did_you_mean};
 
 use super::library::choose_version;
-use super::{Generating, Input, Library, Options, Outcome, Run, System, VersionedLibrary};
+use super::{Context, Input, Library, Options, Outcome, Run, System, VersionedLibrary};
 
 /// Renders the applications among `inputs`; if there is none, its one component.
 pub fn preview(inputs: &[Input], options: &Options) -> Outcome {
@@ -18,7 +18,7 @@ pub fn preview(inputs: &[Input], options: &Options) -> Outcome {
     let mut objects = applications.as_ref().map(|_| Vec::new()).map_err(|_| Failed);
     for application in applications.iter().flatten() {
         warn_of_pins(&application.document, &mut run.findings);
-        match (run.application(application, Generating::default()), &mut objects) {
+        match (run.application(application, Context::default()), &mut objects) {
             (Ok((more, _)), Ok(objects)) => objects.extend(more),
             _ => objects = Err(Failed),
         }

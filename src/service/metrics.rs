@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use prometheus_client::encoding::{EncodeLabelSet, prometheus_text};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
-use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
 use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::{Metric, Registry};
 
@@ -146,8 +146,8 @@ impl Metrics {
         self.write_times.observe(took.as_secs_f64());
     }
 
-    /// `expiries` are those that the caller may see, and so are in no registry that callers share.
-    pub(super) fn encode(&self, outbox_depth: i64, expiries: &[(DocumentKey, Time)]) -> Result<String> {
+    /// `expiries` and `held` are those that the caller may see, and so are in no registry that callers share.
+    pub(super) fn encode(&self, outbox_depth: i64, expiries: &[(DocumentKey, Time)], held: usize) -> Result<String> {
         self.outbox_depth.set(outbox_depth);
         let (mut own, gauges) = (Registry::with_prefix("manifestry"), Family::<[(&str, String); 2], Gauge>::default());
         for (key, time) in expiries {
@@ -159,6 +159,11 @@ impl Metrics {
             "certificate_expiry_timestamp_seconds",
             "When an application's first generated certificate expires",
             gauges,
+        );
+        own.register(
+            "held_applications",
+            "Applications that a rollback or a forced write holds",
+            ConstGauge::new(held as i64),
         );
         let mut text = String::new();
         let written = [&self.registry, &own].into_iter().try_for_each(|it| prometheus_text::encode(&mut text, it));

@@ -38,10 +38,14 @@ pub(crate) use read::charts::{ChartListing, Representation};
 pub use read::dependents::Dependent;
 pub(crate) use read::dependents::VersionedDependent;
 pub use read::diff::{InputChange, RecordDiff};
+pub(crate) use read::documents::OwnedDocument;
 pub use read::documents::{DocumentSummary, DocumentText};
+pub(crate) use read::events::OwnedEvent;
 pub use read::events::{EventFilter, Order};
 pub use read::explain::{ExplainedRecord, FieldFilter};
+pub(crate) use read::history::History;
 pub use read::lines::{DocumentLine, DocumentLines, RecordLines};
+pub(crate) use read::objects::{FoundObject, ObjectFilter};
 pub use read::parameters::{Parameters, Setting};
 pub use read::preview::{Preview, PreviewOptions};
 pub(crate) use read::records::RenderRecord;
@@ -52,9 +56,11 @@ pub use read::timeline::Moment;
 pub(crate) use read::upgrades::{ChartChange, Comparison};
 pub(crate) use read::verify::verify_with;
 pub use read::verify::{Verdict, VerifyError, verify};
-pub use released::{FullRecord, HeldRecord};
-pub use write::apply::{Applied, AppliedDocument, AppliedRender, ApplyResult, Precondition};
+pub use released::{Applied, FullRecord, HeldRecord};
+pub use write::apply::{AppliedDocument, AppliedRender, ApplyResult, Precondition};
 pub(crate) use write::erase::Erasure;
+pub(crate) use write::outcome::{DocumentOutcome, Outcome, Warning};
+pub(crate) use write::owners::Owning;
 pub use write::rollback::Rollback;
 pub(crate) use write::rollback::{CurrentRecord, Intervention};
 pub(crate) use write::rotate::Rotate;
@@ -80,6 +86,8 @@ pub struct Service {
     writer: Writer,
     /// Held by the one write that is queued with leave to render for long under the lock.
     slow_commit: tokio::sync::Mutex<()>,
+    /// Held by whoever adds to the search index.
+    indexing: tokio::sync::Mutex<()>,
     head: HeadReader,
     /// For renders, and whatever else may take long.
     queue: queue::Queue,
@@ -115,6 +123,7 @@ impl Service {
         url.migrate().await?;
         url.check_keys(keys).await?;
         let service = Arc::new(Service::new(url, keys, admin_token));
+        tokio::spawn(Service::keep_index(Arc::downgrade(&service)));
         if matches!(url, DatabaseUrl::Sqlite(_)) {
             tokio::spawn(Service::finish_erasures(Arc::downgrade(&service)));
         }
@@ -133,6 +142,7 @@ impl Service {
             fetches: delivery::fetches::FetchLog::start(writer.clone()),
             writer,
             slow_commit: Default::default(),
+            indexing: Default::default(),
             queue: queue::Queue::new(),
             unpacking: queue::Queue::new(),
             heavy_requests: queue::Quota::new(2 * queue::cores(), WAITING_HEAVY_REQUESTS),

@@ -2,14 +2,25 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::{AppliedDocument, AppliedRender, DocumentSummary, Outcome, Owning, Precondition};
 use super::{
     Caller, CurrentRecord, Dependent, Intervention, Page, Paging, RecordDiff, RenderRecord, Result, Rollback, Service,
     Which, WriteOptions,
 };
 use crate::model::{Details, DocumentKey, Hold, LabelSelector, Name, Record, Time};
+use crate::model::{Diagnostic, Kind};
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Applied {
+    pub documents: Vec<AppliedDocument>,
+    /// The request's own applications first, then the others that it affects.
+    pub renders: Vec<AppliedRender>,
+    pub warnings: Vec<Diagnostic>,
+}
 
 #[derive(Debug, Serialize, ToSchema)]
 #[schema(as = RenderRecord)]
@@ -29,6 +40,11 @@ pub struct HeldRecord {
     pub diff: Option<RecordDiff>,
 }
 
+fn applied(Outcome { documents, renders, warnings, .. }: Outcome) -> Applied {
+    let documents = documents.into_iter().map(|it| it.document).collect();
+    Applied { documents, renders, warnings: warnings.into_iter().map(|it| it.diagnostic).collect() }
+}
+
 fn full(RenderRecord { record, details, .. }: RenderRecord) -> FullRecord {
     FullRecord { record, details }
 }
@@ -42,6 +58,50 @@ fn each<A, B>(Page { items, next }: Page<A>, convert: fn(A) -> B) -> Page<B> {
 }
 
 impl Service {
+    /// `namespace` is for the documents that name none.
+    pub async fn apply(
+        self: &Arc<Self>,
+        caller: &Caller,
+        body: Bytes,
+        namespace: Option<Name>,
+        options: WriteOptions,
+    ) -> Result<Applied> {
+        self.apply_as(caller, body, namespace, options, Owning::default()).await.map(applied)
+    }
+
+    /// Applies a body that must hold the document `key` and no other.
+    pub async fn put(
+        self: &Arc<Self>,
+        caller: &Caller,
+        key: &DocumentKey,
+        body: Bytes,
+        precondition: Precondition,
+        options: WriteOptions,
+    ) -> Result<Applied> {
+        self.put_as(caller, key, body, precondition, options, Owning::default()).await.map(applied)
+    }
+
+    pub async fn delete(
+        self: &Arc<Self>,
+        caller: &Caller,
+        key: DocumentKey,
+        precondition: Precondition,
+        options: WriteOptions,
+    ) -> Result<()> {
+        self.delete_document(caller, key, precondition, options).await.map(drop)
+    }
+
+    pub async fn documents(
+        &self,
+        caller: &Caller,
+        kind: Kind,
+        namespace: Option<&Name>,
+        selector: &LabelSelector,
+        paging: &Paging,
+    ) -> Result<Page<DocumentSummary>> {
+        Ok(each(self.owned_documents(caller, kind, namespace, (selector, None), paging).await?, |it| it.summary))
+    }
+
     pub async fn record(&self, caller: &Caller, key: &DocumentKey, which: Which) -> Result<FullRecord> {
         self.render_record(caller, key, which).await.map(full)
     }
@@ -64,7 +124,7 @@ impl Service {
         selector: &LabelSelector,
         paging: &Paging,
     ) -> Result<Page<FullRecord>> {
-        Ok(each(self.current_render_records(caller, at, namespace, selector, paging).await?, full))
+        Ok(each(self.current_render_records(caller, at, namespace, (selector, None), paging).await?, full))
     }
 
     pub async fn dependents(&self, caller: &Caller, key: &DocumentKey, paging: &Paging) -> Result<Page<Dependent>> {

@@ -1,6 +1,6 @@
 //! Copying every row of one database into another, of either kind.
 
-use super::driver::scan::{self, Scan};
+use super::driver::scan::{self, Progress, Scan};
 use super::driver::sealing::{Keys, in_use};
 use super::tables::{erasures, events};
 use super::{Connection, DatabaseUrl, Error, OpenError};
@@ -25,7 +25,7 @@ pub struct Copied {
 
 /// Reads one snapshot and writes one transaction, so the target gets a whole history or stays empty.
 pub async fn copy(from: &DatabaseUrl, to: &DatabaseUrl) -> Result<Copied, CopyError> {
-    copy_with(from, &Keys::default(), to, &Keys::default()).await
+    copy_with(from, &Keys::default(), to, &Keys::default(), None).await
 }
 
 /// Like [`copy`]. Content is opened with `from_keys`, and sealed with the first of `to_keys` if there is one.
@@ -34,10 +34,12 @@ pub(crate) async fn copy_with(
     from_keys: &Keys,
     to: &DatabaseUrl,
     to_keys: &Keys,
+    progress: Progress,
 ) -> Result<Copied, CopyError> {
     use CopyError::Writing;
 
     let source = &mut from.for_snapshots().snapshot_with(from_keys).await?;
+    source.progress = progress;
     // Before migrating, so that a database which is named by mistake stays as it is.
     if let Ok(mut existing) = to.for_snapshots().snapshot_with(to_keys).await
         && scan::count(&mut existing, "events").await.map_err(Writing)? > 0

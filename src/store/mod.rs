@@ -21,14 +21,15 @@ pub(crate) use copy::copy_with;
 pub use copy::{Copied, CopyError, copy};
 pub use driver::connection::Connection;
 pub use driver::database::{Database, DatabaseUrl};
+pub(crate) use driver::scan::Progress;
 pub(crate) use driver::sealing::{KEY_BYTES, Key, Keys};
 pub use error::{Error, OpenError, Result};
 pub use head::HeadReader;
 pub(crate) use rekey::{Rekeyed, rekey};
 pub use tables::journal::Journal;
-pub(crate) use tables::versions;
 pub use tables::{
     artifacts, blobs, dependencies, documents, erasures, events, fetches, holds, outbox, records, revisions, tokens,
     webhooks,
 };
+pub(crate) use tables::{ownerships, spans, versions};
 pub use writer::Writer;

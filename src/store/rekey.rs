@@ -6,7 +6,7 @@
 use std::time::{Duration, Instant};
 
 use super::driver::cell::{Cell, Row};
-use super::driver::scan::Scan;
+use super::driver::scan::{Progress, Scan};
 use super::driver::sealing::{self, Key, Keys, Place, in_use, key_id};
 use super::driver::sql::Sql;
 use super::{Connection, DatabaseUrl, Error, OpenError, Result, erasures, events};
@@ -51,10 +51,16 @@ pub(crate) struct Rekeyed {
 }
 
 /// Leaves the database in need of `key` alone, which must be the first of `keys`.
-pub(crate) async fn rekey(url: &DatabaseUrl, key: &Key, keys: &Keys) -> Result<Rekeyed, RekeyError> {
+pub(crate) async fn rekey(
+    url: &DatabaseUrl,
+    key: &Key,
+    keys: &Keys,
+    progress: Progress,
+) -> Result<Rekeyed, RekeyError> {
     // Before migrating, so that a mistyped URL or key neither makes a database nor changes one.
     let reader = &mut url.for_snapshots().snapshot_with(keys).await?;
     reader.commit().await?;
+    reader.progress = progress;
     url.migrate().await?;
     let mut connection = url.patient_connection(keys).await?;
     let db = &mut connection;

@@ -56,6 +56,9 @@ pub enum Code {
     GeneratedValue,
     Regenerated,
     CertificateExpiring,
+    Owned,
+    UnportablePin,
+    StandIn,
 }
 
 impl fmt::Display for Code {

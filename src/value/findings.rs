@@ -1,6 +1,7 @@
 //! Everything that one piece of work has to report.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use super::{Code, Fault, Origin, Retyped};
 
@@ -18,6 +19,32 @@ pub struct Converted {
     pub secret: bool,
 }
 
+/// Which errors are put down to the stand-ins of a render that has no secrets, and so are only warnings.
+#[derive(Debug, Clone)]
+#[cfg_attr(not(feature = "server"), expect(dead_code, reason = "only a server has stand-ins"))]
+pub(crate) enum Pardon {
+    /// The same inputs are known to render with the real secrets.
+    All,
+    /// Those about a secret, and those whose [`Pardon::key`] is among these.
+    Like(Arc<HashSet<String>>),
+}
+
+impl Pardon {
+    /// What two `stand-in` warnings of one cause have in common.
+    pub fn key(path: Option<&str>, message: &str) -> String {
+        format!("{}\n{}", path.unwrap_or_default(), message.lines().next().unwrap_or_default())
+    }
+
+    fn warning_for(&self, fault: &Fault) -> Option<Fault> {
+        let message = format!("with stand-ins for the secrets, {}", fault.message);
+        let is_known = match self {
+            Self::All => true,
+            Self::Like(keys) => fault.secret || keys.contains(&Self::key(fault.path.as_deref(), &message)),
+        };
+        (is_known && fault.code != Code::LimitExceeded).then(|| Fault { code: Code::StandIn, message, ..fault.clone() })
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Findings {
     pub errors: Vec<Fault>,
@@ -25,6 +52,7 @@ pub struct Findings {
     pub conversions: Vec<Converted>,
     /// Conversions and doubts are errors.
     pub strict: bool,
+    pardon: Option<Pardon>,
     /// Every error counts here, also one that is not listed.
     failures: usize,
     past_a_limit: bool,
@@ -46,6 +74,11 @@ impl Findings {
 
     /// Only the first error for a path is kept.
     pub fn error(&mut self, fault: Fault) {
+        if let Some(warning) = self.pardon.as_ref().and_then(|pardon| pardon.warning_for(&fault)) {
+            // A template that broke off has left no objects worth checking.
+            self.failures += usize::from(matches!(fault.code, Code::ExpressionFailed | Code::TemplateFailed));
+            return self.warn(warning);
+        }
         self.failures += 1;
         self.past_a_limit |= fault.code == Code::LimitExceeded;
         if self.errors.len() <= Self::MOST && fault.path.clone().is_none_or(|path| self.faulty_fields.insert(path)) {
@@ -72,7 +105,15 @@ impl Findings {
 
     /// Empty findings for a trial, which [`absorb`](Self::absorb) can make part of these.
     pub(crate) fn trial(&self) -> Self {
-        Self { strict: self.strict, ..Self::default() }
+        Self { strict: self.strict, ..Self::pardoning(self.pardon.clone()) }
+    }
+
+    pub(crate) fn pardoning(pardon: Option<Pardon>) -> Self {
+        Self { pardon, ..Self::default() }
+    }
+
+    pub(crate) fn pardons(&self) -> bool {
+        self.pardon.is_some()
     }
 
     pub(crate) fn absorb(&mut self, trial: Self) {

@@ -51,3 +51,4 @@ pub const MASK: &str = "(secret)";
 pub mod census {
     pub use crate::value::node_count::check;
 }
+pub(crate) use findings::Pardon;

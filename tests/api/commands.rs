@@ -184,7 +184,7 @@ fn an_answer_from_anything_but_manifestry_is_a_failure() {
         std::thread::scope(|scope| {
             let diff = scope.spawn(|| folder.run(&client, &["diff", "--diagnostics", "json"], 2));
             let request = other.next();
-            assert_eq!(request.target, "/v1/apply?dryRun=true&namespace=team");
+            assert_eq!(request.target, "/v1/apply?namespace=team&dryRun=true");
             drop(answer.map(move |answer| request.answer(answer)));
             let report: Value = serde_json::from_str(&diff.join().unwrap().stderr).unwrap();
             assert_eq!(report["errors"][0]["code"], "unavailable");

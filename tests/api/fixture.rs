@@ -75,6 +75,16 @@ fn check_each_version(backend: Backend, new_key: Option<&KeyFile>) {
         for (token, status) in expected["tokens"].as_object().unwrap() {
             assert_eq!(app.with_token(Some(&format!("mfy_{token}"))).get("/v1/renders").status, *status);
         }
+        let objects = app.json("/v1/objects?since=2000-01-01T00:00:00Z&limit=1000");
+        for record in app.json("/v1/renders")["items"].as_array().unwrap() {
+            let is_its = |it: &&Value| {
+                it["application"] == record["name"]
+                    && it["namespace"] == record["namespace"]
+                    && it["number"] == record["number"]
+            };
+            let found = objects["items"].as_array().unwrap().iter().filter(is_its).count();
+            assert!(found > 0 && found == record["objects"].as_array().unwrap().len(), "{record}");
+        }
         assert_eq!(app.json("/v1/webhooks")["items"][0]["name"], "idle");
         app.token("after-the-upgrade", "*", "read");
         database.verify(&key_flags(keys)).unwrap();

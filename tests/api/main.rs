@@ -18,6 +18,7 @@ mod encryption;
 mod erasure;
 mod fetching;
 mod fixture;
+mod fleet;
 mod generator;
 mod history;
 mod holds;

@@ -114,7 +114,9 @@ fn need(operation: &Operation<'_>) -> Need {
         // Its example holds a CustomResourceDefinition.
         (_, "/v1/apply") => Need::Everywhere("write"),
         _ if under("/v1/tokens") || under("/v1/webhooks") => Need::Everywhere("admin"),
-        ("GET", "/v1/namespaces" | "/v1/renders" | "/v1/events" | "/v1/events/checkpoint") => Need::Anywhere("read"),
+        ("GET", "/v1/namespaces" | "/v1/objects" | "/v1/renders" | "/v1/events" | "/v1/events/checkpoint") => {
+            Need::Anywhere("read")
+        }
         ("GET", _) if under("/v1/crds") => Need::Anywhere("read"),
         _ if under("/v1/crds") => Need::Everywhere(if is_erasure { "admin" } else { "write" }),
         (_, path) if !under("/v1/namespaces/") => panic!("say here who may use {path}"),
@@ -125,7 +127,12 @@ fn need(operation: &Operation<'_>) -> Need {
 }
 
 fn admits(need: &Need, namespace: &str, held: &str) -> bool {
-    let has = |needed: &str| held == needed || held == "admin" || (held == "write" && needed != "admin");
+    let has = |needed: &str| {
+        held == needed
+            || held == "admin"
+            || (held == "write" && needed != "admin")
+            || (held, needed) == ("plan", "read")
+    };
     match need {
         Need::Nothing | Need::AnyToken => true,
         Need::Here(needed) => has(needed) && namespace != "other",
@@ -140,7 +147,7 @@ fn every_operation_admits_exactly_the_tokens_that_it_should(backend: Backend) {
     let mut tokens = Vec::new();
     app.install_example();
     for namespace in ["other", "demo", "*"] {
-        for permission in ["read", "pull", "write", "admin"] {
+        for permission in ["read", "plan", "pull", "write", "admin"] {
             tokens.push((namespace, permission, app.token(&format!("t{}", tokens.len()), namespace, permission)));
         }
     }
@@ -151,6 +158,29 @@ fn every_operation_admits_exactly_the_tokens_that_it_should(backend: Backend) {
         for stranger in [None, Some("mfy_guessed")] {
             let answer = operation.try_out(&app.with_token(stranger), "application/yaml");
             assert_eq!(answer.status, if need == Need::Nothing { 200 } else { 401 }, "{}", answer.request);
+        }
+        // A dry run takes only `plan`, unless it is of an erasure.
+        let parameters = operation.described["parameters"].as_array().unwrap();
+        if parameters.iter().any(|it| it["name"] == "dryRun") {
+            let need = match need {
+                Need::Here("write") => &Need::Here("plan"),
+                Need::Everywhere("write") => &Need::Everywhere("plan"),
+                _ => &need,
+            };
+            let dry_run = Operation {
+                path: &format!("{}?dryRun=true", operation.path),
+                method: operation.method.clone(),
+                ..operation
+            };
+            for (namespace, permission, client) in &tokens {
+                let answer = dry_run.try_out(client, "application/yaml");
+                assert_eq!(
+                    answer.status != 403,
+                    admits(need, namespace, permission),
+                    "{} with {permission} on {namespace}",
+                    answer.request
+                );
+            }
         }
         let mut succeeded = false;
         for (namespace, permission, client) in &tokens {

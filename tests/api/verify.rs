@@ -12,8 +12,9 @@ on_both_databases!(
     verify_neither_creates_nor_migrates_a_database,
 );
 
-/// They log and queue deliveries or list keys, and decide nothing about what is served.
-const OUTSIDE_THE_CHAIN: [&str; 4] = ["fetches", "outbox", "sealing_keys", "webhooks"];
+/// They log and queue deliveries or list keys, and decide nothing about what is served. The search index is checked
+/// by `--replay` alone.
+const OUTSIDE_THE_CHAIN: [&str; 6] = ["fetches", "outbox", "sealing_keys", "spans", "watermarks", "webhooks"];
 
 /// Expects `tampering` to be blamed on `place`, which starts with its table, and undoes it.
 #[track_caller]

@@ -29,6 +29,7 @@ use self::error::{Error, Result};
 use self::index::Index;
 use self::repositories::Repository;
 use self::selector::Selector;
+use super::progress::spinner;
 use crate::value::{Code, Fault};
 
 /// As a version: the newest, be it a prerelease.
@@ -61,6 +62,7 @@ impl Fetcher {
     /// The archive of `oci://host/path/name`, of `repository/name` or at a URL. `version` may be a range, or empty
     /// for the newest release. `login` stands in for saved credentials.
     pub fn by_reference(&mut self, reference: &str, version: &str, login: Option<&Login>) -> Result<Vec<u8>> {
+        let _spinner = spinner(&format!("fetching {}", label(reference)));
         if let Some(reference) = reference.strip_prefix("oci://") {
             return self.pull(reference, version, login);
         }
@@ -79,6 +81,7 @@ impl Fetcher {
 
     /// The archive of a chart in `repository`, which is a URL, an `oci://` path, or `@` and a name saved by Helm.
     pub fn by_name(&mut self, repository: &str, name: &str, version: &str, login: Option<&Login>) -> Result<Vec<u8>> {
+        let _spinner = spinner(&format!("fetching {name} {version}"));
         if let Some(path) = repository.strip_prefix("oci://") {
             return self.pull(&format!("{}/{name}", path.trim_end_matches('/')), version, login);
         }

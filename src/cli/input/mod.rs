@@ -41,6 +41,11 @@ pub(super) struct Gathered {
 }
 
 impl PathArgs {
+    #[cfg(feature = "server")]
+    pub fn is_empty(&self) -> bool {
+        self.paths.is_empty()
+    }
+
     /// `namespace` is for the documents that name none.
     pub fn gather(&self, namespace: Option<&Name>) -> Result<Gathered, Failure> {
         let (files, paths) = files::read_with_charts(&self.paths)?;

@@ -105,7 +105,7 @@ impl Machine<'_, '_> {
             let is_open = args.all().iter().all(|value| self.cx.mark_of(value).is_ok_and(|mark| !mark.is_secret()));
             let reason = if is_open { error.message() } else { "it was given a secret, so the reason is not shown" };
             error.0.message = format!("`{}` failed: {reason}", args.function());
-            error.0.is_safe = true;
+            (error.0.is_safe, error.0.is_by_secret) = (true, !is_open);
         }
         error
     }

@@ -112,8 +112,11 @@ impl Machine<'_, '_> {
             true => (&branch.then, if moves_dot { &value } else { dot }),
             false => (&branch.otherwise, dot),
         };
-        let flow = self.nested(|this| this.run(frame, body, dot, out));
+        let mut flow = self.nested(|this| this.run(frame, body, dot, out));
         self.variables.truncate(declared);
+        if let Err(error) = &mut flow {
+            error.0.is_by_secret |= value.is_secret();
+        }
         flow
     }
 

@@ -11,7 +11,7 @@ use utoipa::IntoParams;
 
 use super::path::{extractor, malformed};
 use crate::model::{Claims, LabelSelector, Name, Time};
-use crate::service::{Error, Format, Precondition, Result, WriteOptions};
+use crate::service::{Error, Format, Owning, Precondition, Result, WriteOptions};
 
 /// Like actix-web's, but a failure is a problem that names the parameter.
 pub struct Query<T>(pub T);
@@ -56,6 +56,40 @@ pub struct DryRun {
 pub struct Force {
     /// Store the change even if it breaks applications, and hold those on their current records.
     force: Option<bool>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Claim {
+    /// Whose the documents become, such as a repository's name.
+    #[param(value_type = Option<Name>, inline)]
+    owner: Option<Name>,
+    /// Take the documents that another owner has.
+    adopt: Option<bool>,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
+#[into_params(parameter_in = Query)]
+pub struct Prune {
+    /// Delete the owner's documents and versions that the body lacks, in the namespaces that you may write.
+    prune: Option<bool>,
+    /// Let that delete more than three applications and more than half of the owner's.
+    allow_mass_delete: Option<bool>,
+}
+
+pub fn owning(request: &HttpRequest) -> Result<Owning> {
+    let (Claim { owner, adopt }, Prune { prune, allow_mass_delete }) = (parse(request)?, parse(request)?);
+    let [adopt, prune, allow_mass_delete] = [adopt, prune, allow_mass_delete].map(Option::unwrap_or_default);
+    Ok(Owning { owner, adopt, prune, allow_mass_delete })
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct OneOwner {
+    /// Only what this owner has now.
+    #[param(value_type = Option<Name>, inline)]
+    pub owner: Option<Name>,
 }
 
 /// A write's options. Any parameter but its claims and `others` is refused: a misspelt `dryRun` must not write.

@@ -6,8 +6,10 @@ use actix_web::{HttpRequest, HttpResponse};
 use crate::http::answer;
 use crate::http::api::Api;
 use crate::http::extract::body::Body;
-use crate::http::extract::query::{ClaimParameters, DefaultNamespace, DryRun, Force, Query, write_options};
-use crate::service::{Applied, Caller, Result, Service};
+use crate::http::extract::query::{
+    Claim, ClaimParameters, DefaultNamespace, DryRun, Force, Prune, Query, owning, write_options,
+};
+use crate::service::{Caller, Outcome, Result, Service};
 
 pub fn register(api: &mut Api) {
     api.add(__path_apply, apply);
@@ -18,10 +20,12 @@ pub fn register(api: &mut Api) {
 /// Stores every document of the body and renders each application that they affect, in one transaction. If any of
 /// those would fail, nothing is stored. Needs `write` in each document's namespace, and `read` in any other that an
 /// application refers to. The body may also be a chart's archive, or a multipart form of archives and files.
+///
+/// For a dry run `plan` will do. It then renders both sides of each diff with stand-ins for the stored secrets.
 #[utoipa::path(
     post, path = "/v1/apply", tag = "Writing",
-    params(DefaultNamespace, DryRun, Force, ClaimParameters),
-    responses((status = 200, description = "What was stored and rendered", body = Applied), (status = 422)),
+    params(DefaultNamespace, Claim, Prune, DryRun, Force, ClaimParameters),
+    responses((status = 200, description = "What was stored and rendered", body = Outcome), (status = 409), (status = 422)),
 )]
 async fn apply(
     caller: Caller,
@@ -30,7 +34,9 @@ async fn apply(
     Query(namespace): Query<DefaultNamespace>,
     body: Body,
 ) -> Result<HttpResponse> {
-    let options = write_options(&request, &["namespace", "dryRun", "force"])?;
-    let applied = service.apply(&caller, body.files(&caller).await?, namespace.parse()?, options).await;
+    let options =
+        write_options(&request, &["namespace", "dryRun", "force", "owner", "adopt", "prune", "allowMassDelete"])?;
+    let applied =
+        service.apply_as(&caller, body.files(&caller).await?, namespace.parse()?, options, owning(&request)?).await;
     answer::json(&service, &caller, applied).await
 }

@@ -10,10 +10,12 @@ use crate::http::answer;
 use crate::http::api::Api;
 use crate::http::extract::body::Body;
 use crate::http::extract::path::Collection;
-use crate::http::extract::query::{ClaimParameters, DryRun, Force, FormatParameter, Query, Selection, write_options};
+use crate::http::extract::query::{
+    Claim, ClaimParameters, DryRun, Force, FormatParameter, OneOwner, Query, Selection, owning, write_options,
+};
 use crate::model::{DocumentKey, Kind, Name};
 use crate::service::{
-    Applied, ApplyResult, Caller, DocumentSummary, Error, Format, Page, Paging, Precondition, Result, Service,
+    ApplyResult, Caller, Error, Format, Outcome, OwnedDocument, Page, Paging, Precondition, Result, Service,
 };
 
 pub fn register(api: &mut Api) {
@@ -59,18 +61,21 @@ async fn list_namespaces(
 ///
 /// The current revision of each, without its text. Needs `read`.
 #[utoipa::path(
-    get, path = "/v1/{collection}",
-    params(Selection, Paging),
-    responses((status = 200, description = "The documents, by name", body = Page<DocumentSummary>)),
+    get, path = "/v1/{collection}", params(Selection, OneOwner, Paging),
+    responses((status = 200, description = "The documents, by name", body = Page<OwnedDocument>)),
 )]
 async fn list_documents(
     caller: Caller,
     service: Data<Service>,
     Collection { kind, namespace }: Collection,
+    Query(OneOwner { owner }): Query<OneOwner>,
     Query(selection): Query<Selection>,
     Query(paging): Query<Paging>,
-) -> Result<Json<Page<DocumentSummary>>> {
-    service.documents(&caller, kind, namespace.as_ref(), &selection.label_selector, &paging).await.map(Json)
+) -> Result<Json<Page<OwnedDocument>>> {
+    service
+        .owned_documents(&caller, kind, namespace.as_ref(), (&selection.label_selector, owner.as_ref()), &paging)
+        .await
+        .map(Json)
 }
 
 /// Get a document
@@ -101,12 +106,11 @@ async fn get_document(
 /// A component may be a chart's `.tgz`. Needs `write`.
 #[utoipa::path(
     put, path = "/v1/{writable}/{name}",
-    params(DryRun, Force, ClaimParameters, ("If-Match" = Option<String>, Header, nullable = false, description = "The revision that you mean to replace")),
+    params(Claim, DryRun, Force, ClaimParameters, ("If-Match" = Option<String>, Header, nullable = false, description = "The revision that you mean to replace")),
     responses(
-        (status = 200, description = "Updated or unchanged", body = Applied, headers(("ETag" = String, description = "Its revision"))),
-        (status = 201, description = "Created", body = Applied, headers(("ETag" = String, description = "Its revision"))),
-        (status = 412),
-        (status = 422),
+        (status = 200, description = "Updated or unchanged", body = Outcome, headers(("ETag" = String, description = "Its revision"))),
+        (status = 201, description = "Created", body = Outcome, headers(("ETag" = String, description = "Its revision"))),
+        (status = 409), (status = 412), (status = 422),
     ),
 )]
 async fn put_document(
@@ -117,11 +121,12 @@ async fn put_document(
     precondition: Precondition,
     body: Body,
 ) -> Result<HttpResponse> {
-    let options = write_options(&request, &["dryRun", "force"])?;
+    let options = write_options(&request, &["dryRun", "force", "owner", "adopt"])?;
     let is_real = !options.dry_run;
-    let applied = service.put(&caller, &key, body.files(&caller).await?, precondition, options).await;
+    let applied =
+        service.put_as(&caller, &key, body.files(&caller).await?, precondition, options, owning(&request)?).await;
     let stored = applied.iter().flat_map(|applied| &applied.documents).next().filter(|_| is_real);
-    let stored = stored.map(|document| (document.revision, document.result));
+    let stored = stored.map(|it| (it.document.revision, it.document.result));
     let mut response = answer::json(&service, &caller, applied).await?;
     if let Some((revision, result)) = stored {
         let tag = format!("\"{revision}\"").try_into().map_err(|error| Error::internal("writing an ETag", error))?;
@@ -139,7 +144,7 @@ async fn put_document(
 #[utoipa::path(
     delete, path = "/v1/{collection}/{name}",
     params(OneVersion, DryRun, ClaimParameters, ("If-Match" = Option<String>, Header, nullable = false, description = "The revision that you mean to delete")),
-    responses((status = 204, description = "Deleted"), (status = 409), (status = 412)),
+    responses((status = 204, description = "Deleted", headers(("Warning" = String, description = "If it has an owner"))), (status = 409), (status = 412)),
 )]
 async fn delete_document(
     caller: Caller,
@@ -153,9 +158,9 @@ async fn delete_document(
     let known: &[&str] =
         if key.kind == Kind::Component { &["dryRun", "force", "version"] } else { &["dryRun", "force"] };
     let options = write_options(&request, known)?;
-    match only.version {
+    let warning = match only.version {
         Some(version) => service.withdraw(&caller, key, &version, precondition, options).await?,
-        None => service.delete(&caller, key, precondition, options).await?,
-    }
-    Ok(HttpResponse::NoContent().finish())
+        None => service.delete_document(&caller, key, precondition, options).await?,
+    };
+    Ok(answer::warned(HttpResponse::NoContent(), &warning).finish())
 }

@@ -25,12 +25,15 @@ struct Against {
     /// The number of the record to compare with, `latest`, or 0 for none: the one before unless you say.
     #[param(pattern = "^([0-9]+|latest)$")]
     from: Option<String>,
+    /// Compare with this other application, as `NAMESPACE/NAME` or `NAME`. `from` is then one of its records: its last
+    /// unless you say.
+    against: Option<String>,
 }
 
 /// Compare a record with another
 ///
 /// The inputs, objects and fields that differ, and a unified diff. Secrets are masked, though a change of one shows.
-/// Needs `read`.
+/// Between two applications it shows only if you may `pull` both. Needs `read`.
 #[utoipa::path(
     get, path = "/v1/{renderable}/{name}/renders/{number}/diff", tag = "Records",
     params(At, Against),
@@ -43,7 +46,14 @@ async fn diff_record(
     Query(against): Query<Against>,
 ) -> Result<HttpResponse> {
     let from = against.from.as_deref().map(path::which).transpose()?;
-    answer::json(&service, &caller, service.comparison(&caller, &key, which, from).await).await
+    let comparison = match against.against {
+        None => service.comparison(&caller, &key, which, from).await,
+        Some(other) => {
+            let other = key.sibling(&other).map_err(path::malformed)?;
+            service.diff_against(&caller, (&key, which), (&other, from)).await.map(Comparison::from)
+        }
+    };
+    answer::json(&service, &caller, comparison).await
 }
 
 /// Explain a record's fields

@@ -7,6 +7,7 @@ mod apply;
 mod components;
 mod documents;
 mod events;
+mod fleet;
 pub(super) mod generator;
 mod history;
 mod manifests;
@@ -30,6 +31,7 @@ pub(super) fn api() -> Api {
     manifests::register(&mut api);
     records::register(&mut api);
     history::register(&mut api);
+    fleet::register(&mut api);
     rollback::register(&mut api);
     documents::register(&mut api);
     revisions::register(&mut api);

@@ -1,7 +1,6 @@
 //! `POST /v1/preview`
 
 use actix_web::HttpResponse;
-use actix_web::http::header;
 use actix_web::web::Data;
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -10,12 +9,7 @@ use crate::http::answer;
 use crate::http::api::Api;
 use crate::http::extract::body::Body;
 use crate::http::extract::query::{DefaultNamespace, FormatParameter, Query};
-use crate::model::Diagnostic;
 use crate::service::{Caller, Format, PreviewOptions, Result, Service};
-
-/// Proxies refuse answers whose headers are large.
-const MOST_WARNINGS: usize = 10;
-const LONGEST_WARNING: usize = 250;
 
 pub fn register(api: &mut Api) {
     api.add(__path_preview, preview);
@@ -52,16 +46,6 @@ async fn preview(
     let (application, strict) = (choice.application, choice.strict.unwrap_or_default());
     let options = PreviewOptions { namespace: namespace.parse()?, application, strict, format };
     let preview = service.preview(&caller, body.files(&caller).await?, options).await?;
-    let mut response = HttpResponse::Ok();
-    for warning in preview.report.warnings.iter().take(MOST_WARNINGS) {
-        response.append_header((header::WARNING, warning_header(warning)));
-    }
+    let mut response = answer::warned(HttpResponse::Ok(), &preview.report.warnings);
     Ok(response.content_type(answer::content_type(format)).body(preview.manifests))
-}
-
-/// In the form that Kubernetes uses.
-fn warning_header(warning: &Diagnostic) -> String {
-    let printable = |c| if matches!(c, ' '..='~') && !matches!(c, '"' | '\\') { c } else { '\'' };
-    let message: String = warning.message.chars().take(LONGEST_WARNING).map(printable).collect();
-    format!("299 - \"{}: {message}\"", warning.code)
 }

@@ -7,7 +7,7 @@ use utoipa::IntoParams;
 
 use crate::http::answer;
 use crate::http::api::Api;
-use crate::http::extract::query::{At, Query, Selection};
+use crate::http::extract::query::{At, OneOwner, Query, Selection};
 use crate::model::{DocumentKey, Name};
 use crate::service::{Caller, Page, Paging, RenderRecord, Result, Service, Which};
 
@@ -30,7 +30,7 @@ struct OneNamespace {
 /// The current record of every application that you can `read`, by namespace and name.
 #[utoipa::path(
     get, path = "/v1/renders", tag = "Records",
-    params(At, OneNamespace, Selection, Paging),
+    params(At, OneNamespace, OneOwner, Selection, Paging),
     responses((status = 200, description = "One record for each application", body = Page<RenderRecord>)),
 )]
 async fn list_current_records(
@@ -38,11 +38,17 @@ async fn list_current_records(
     service: Data<Service>,
     Query(at): Query<At>,
     Query(only): Query<OneNamespace>,
+    Query(OneOwner { owner }): Query<OneOwner>,
     Query(selection): Query<Selection>,
     Query(paging): Query<Paging>,
 ) -> Result<HttpResponse> {
-    let page =
-        service.current_render_records(&caller, at.at, only.namespace.as_ref(), &selection.label_selector, &paging);
+    let page = service.current_render_records(
+        &caller,
+        at.at,
+        only.namespace.as_ref(),
+        (&selection.label_selector, owner.as_ref()),
+        &paging,
+    );
     answer::json(&service, &caller, page.await).await
 }
 

@@ -12,6 +12,8 @@ pub struct Caller {
     pub(in crate::service) grants: Arc<[Grant]>,
     /// The chain's head as read after the request arrived. What was cached under it is fresh enough.
     pub(in crate::service) head: Checkpoint,
+    /// It only plans this write, which therefore gets stand-ins for all stored secrets.
+    pub(in crate::service) is_planning: bool,
 }
 
 impl AsRef<Requester> for Caller {
@@ -69,6 +71,20 @@ impl Caller {
         self.require_in(permission, key.namespace.as_ref())
     }
 
+    /// The caller as the writer of `keys`. For a dry run `plan` will do, and keeps stored secrets from it.
+    pub(in crate::service) fn writing<'k>(
+        &self,
+        keys: impl IntoIterator<Item = &'k DocumentKey>,
+        dry_run: bool,
+    ) -> Result<Caller> {
+        let mut is_planning = false;
+        for key in keys {
+            self.require_on(to_write(dry_run), key)?;
+            is_planning |= !self.may_on(Permission::Write, key);
+        }
+        Ok(Caller { is_planning, ..self.clone() })
+    }
+
     /// `None` stands for the documents that have no namespace.
     pub fn require_in(&self, permission: Permission, namespace: Option<&Name>) -> Result<()> {
         self.require(permission, scope_of(permission, namespace))
@@ -82,6 +98,11 @@ impl Caller {
     fn granting(&self, permission: Permission) -> impl Iterator<Item = &Grant> {
         self.grants.iter().filter(move |grant| grant.permissions.iter().any(|held| held.includes(permission)))
     }
+}
+
+/// The least that a write takes.
+pub(in crate::service) fn to_write(dry_run: bool) -> Permission {
+    if dry_run { Permission::Plan } else { Permission::Write }
 }
 
 /// A CustomResourceDefinition shapes every namespace's renders: any reader may see it, but changing it takes `*`.

@@ -24,8 +24,12 @@ pub(crate) fn document_text(text: String, masked: bool, format: Format) -> Resul
     })
 }
 
-/// Keeps only what is known to be harmless: comments, annotations and anchors can all repeat a secret.
 pub(crate) fn mask_sensitive_set(root: &mut Node) {
+    replace_secrets(root, |secret| Node::string(MASK, &secret.origin));
+}
+
+/// Keeps only what is known to be harmless: comments, annotations and anchors can all repeat a secret.
+pub(crate) fn replace_secrets(root: &mut Node, mut replacement: impl FnMut(&Node) -> Node) {
     fn keep(node: Option<&mut Node>, fields: &[&str]) {
         if let Some(entries) = node.and_then(Node::as_map_mut) {
             entries.retain(|key, _| fields.contains(&key.as_str()));
@@ -37,7 +41,7 @@ pub(crate) fn mask_sensitive_set(root: &mut Node) {
     if let Some(values) = root.get_mut("spec").and_then(|spec| spec.get_mut("values")) {
         values.for_each_mut(&mut |node| {
             if node.as_scalar().is_some() {
-                *node = Node::string(MASK, &node.origin);
+                *node = replacement(node);
             }
         });
     }
@@ -146,7 +150,7 @@ mod tests {
         let grants = json!([{"namespaces": [namespace], "permissions": ["read"]}]);
         let grants = serde_json::from_value::<Vec<_>>(grants).unwrap().into();
         json!(diagnostics(
-            &Caller { requester: Requester::new("reader".into()), grants, head: Checkpoint::EMPTY },
+            &Caller { requester: Requester::new("reader".into()), grants, head: Checkpoint::EMPTY, is_planning: false },
             found.to_vec()
         ))
         .to_string()

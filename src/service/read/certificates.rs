@@ -5,7 +5,7 @@ use quick_cache::sync::Cache;
 use crate::model::{Digest, DocumentKey, Permission, Time};
 use crate::service::rendering::StoredDetails;
 use crate::service::{Caller, Result, Service};
-use crate::store::{blobs, dependencies, records};
+use crate::store::{blobs, dependencies, holds, outbox, records};
 
 const APPLICATIONS_AT_ONCE: usize = 256;
 
@@ -42,6 +42,8 @@ impl Service {
     /// In Prometheus' text format. Of what is stored, it names only applications that the caller can read.
     pub async fn scrape(&self, caller: &Caller) -> Result<String> {
         let expiries = self.first_expiries(caller).await?;
-        self.metrics.encode(crate::store::outbox::depth(&mut self.db().await?).await?, &expiries)
+        let db = &mut self.db().await?;
+        let held = holds::applications(db).await?.iter().filter(|key| caller.may_on(Permission::Read, key)).count();
+        self.metrics.encode(outbox::depth(db).await?, &expiries, held)
     }
 }

@@ -1,6 +1,7 @@
 //! What differs between two records.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -8,7 +9,7 @@ use utoipa::ToSchema;
 use super::records;
 use crate::model::{DocumentKey, Name, Permission, Record, RecordInput};
 use crate::render::{self, Diff, Manifests};
-use crate::service::rendering::Content;
+use crate::service::rendering::{Content, Known, Predecessor};
 use crate::service::view::{View, only};
 use crate::service::{Caller, Error, Result, Service, Which};
 use crate::store::{self, Connection, blobs};
@@ -33,6 +34,17 @@ pub struct InputChange {
     pub to: Option<u32>,
 }
 
+impl InputChange {
+    /// Nothing for the body of a direct render.
+    pub(crate) fn key(&self) -> Option<DocumentKey> {
+        Some(DocumentKey {
+            kind: self.kind.parse().ok()?,
+            namespace: self.namespace.clone(),
+            name: self.name.parse().ok()?,
+        })
+    }
+}
+
 impl Service {
     /// Against record `from`, or else the one before. Against record 0, every object is new.
     pub async fn diff(&self, caller: &Caller, key: &DocumentKey, to: Which, from: Option<Which>) -> Result<RecordDiff> {
@@ -48,25 +60,71 @@ impl Service {
     }
 }
 
+impl Service {
+    /// Against a record of another application: record `from`, or else the one that was current at the same time.
+    pub(crate) async fn diff_against(
+        &self,
+        caller: &Caller,
+        (key, to): (&DocumentKey, Which),
+        (other, from): (&DocumentKey, Option<Which>),
+    ) -> Result<RecordDiff> {
+        [key, other].into_iter().try_for_each(|key| caller.require_on(Permission::Read, key))?;
+        let _permit = self.admit(caller).await?;
+        let mut db = self.db_for(caller).await?;
+        let from = from.unwrap_or(if let Which::At(_) = to { to } else { Which::Latest });
+        let (old, new) =
+            (records::find_intact(&mut db, other, from).await?, records::find_intact(&mut db, key, to).await?);
+        let blobs = blobs::get_many(&mut db, vec![old.digest, old.details, new.digest, new.details]).await?;
+        drop(db);
+
+        let compares_secrets = caller.may_on(Permission::Pull, key) && caller.may_on(Permission::Pull, other);
+        let compare = move || {
+            let tree = |it: &Record| {
+                Content::of(it, &blobs).ok_or_else(|| records::erased(&it.key, it.number))?.tree().map_err(Error::from)
+            };
+            let (before, after) = (tree(&old)?, tree(&new)?);
+            let manifests = render::diff_across(
+                (old.key.name.as_str(), &before),
+                (new.key.name.as_str(), &after),
+                compares_secrets,
+            );
+            let inputs = input_changes(&old.inputs, &new.inputs);
+            Ok(RecordDiff { from: Some(old.number), to: new.number, inputs, manifests })
+        };
+        self.queue.run(caller, compare).await?
+    }
+}
+
 impl View<'_> {
     pub async fn compare(&mut self, old: Option<Record>, new: Record, content: Content) -> Result<RecordDiff> {
-        only(self.compare_all(vec![(old, new, content)]).await?)
+        only(self.compare_all(vec![(old.map(|old| Arc::new(old).into()), new, content)]).await?)
     }
 
-    /// Compares stored records with others that need not be stored, and so come with their content.
-    pub async fn compare_all(&mut self, pairs: Vec<(Option<Record>, Record, Content)>) -> Result<Vec<RecordDiff>> {
-        let stored = pairs.iter().flat_map(|(old, ..)| old).flat_map(|old| [old.digest, old.details]);
-        let blobs = self.blobs(stored.collect()).await?;
-        let compare = move |(old, new, content): (Option<Record>, Record, Content)| {
-            let old = old.and_then(|old| Some((Content::of(&old, &blobs)?, old)));
-            let (from, inputs, tree) = match &old {
-                Some((content, old)) => (Some(old.number), &old.inputs[..], content.tree()?),
+    /// Compares records with others that need not be stored, and so come with their content.
+    pub async fn compare_all(&mut self, pairs: Vec<(Option<Predecessor>, Record, Content)>) -> Result<Vec<RecordDiff>> {
+        let before = self.contents(&Vec::from_iter(pairs.iter().map(|(old, ..)| old.as_ref()))).await?;
+        let compare = |((old, new, content), before): ((Option<Predecessor>, Record, Content), Option<Content>)| {
+            let (from, inputs, tree) = match old.as_ref().zip(before) {
+                Some((old, content)) => (Some(old.record.number), &old.record.inputs[..], content.tree()?),
                 None => (None, &[][..], Manifests::default()),
             };
             let manifests = render::diff(&tree, &content.tree()?);
             Ok(RecordDiff { from, to: new.number, inputs: input_changes(inputs, &new.inputs), manifests })
         };
+        let pairs = pairs.into_iter().zip(before).collect();
         Ok(self.compute(pairs, compare).await?.into_iter().collect::<store::Result<_>>()?)
+    }
+
+    /// One for each, unless it is absent or erased.
+    pub async fn contents(&mut self, of: &[Option<&Predecessor>]) -> Result<Vec<Option<Content>>> {
+        let stored = of.iter().flatten().filter(|it| matches!(it.content, Known::Stored));
+        let blobs = self.blobs(stored.flat_map(|it| [it.record.digest, it.record.details]).collect()).await?;
+        let content = |it: &Predecessor| match &it.content {
+            Known::Stored => Content::of(&it.record, &blobs),
+            Known::Rendered(content) => Some(content.clone()),
+            Known::No => None,
+        };
+        Ok(of.iter().map(|it| it.and_then(content)).collect())
     }
 }
 
@@ -91,7 +149,7 @@ async fn baseline(db: &mut Connection, new: &Record, from: Option<Which>) -> Res
     Err(Error::Erased(format!("{cause}; `from` chooses another to compare record {number} with, as in {advice}")))
 }
 
-pub(super) fn input_changes(old: &[RecordInput], new: &[RecordInput]) -> Vec<InputChange> {
+pub(in crate::service) fn input_changes(old: &[RecordInput], new: &[RecordInput]) -> Vec<InputChange> {
     let (mut removed, added) = (only_in(old, new), only_in(new, old));
     let change = |input: &RecordInput, from, to| {
         let RecordInput { kind, namespace, name, .. } = input.clone();

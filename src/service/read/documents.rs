@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 use crate::model::{DocumentKey, Hold, Kind, LabelSelector, Labels, Name, Permission, Revision};
 use crate::service::auth::masking;
 use crate::service::{Caller, Error, Format, Page, Paging, Result, Scope, Service};
-use crate::store::{blobs, documents, holds, revisions};
+use crate::store::{Connection, blobs, documents, holds, ownerships, revisions};
 
 /// The one label of a namespace, which Kubernetes also gives to each.
 const NAME_LABEL: &str = "kubernetes.io/metadata.name";
@@ -19,6 +19,30 @@ pub struct DocumentSummary {
     /// Only on an application that is held.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hold: Option<Hold>,
+}
+
+/// A document's current revision.
+#[derive(Debug, Serialize, ToSchema)]
+#[schema(as = DocumentSummary)]
+pub(crate) struct OwnedDocument {
+    #[serde(flatten)]
+    #[schema(inline)]
+    pub summary: DocumentSummary,
+    /// Only if it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owner: Option<Name>,
+}
+
+/// A test of whether a document is the owner's. Without an owner, all pass.
+pub(super) async fn owned_by(
+    db: &mut Connection,
+    owner: Option<&Name>,
+) -> Result<impl Fn(&DocumentKey) -> bool + use<>> {
+    let owned = match owner {
+        Some(owner) => Some(ownerships::documents(db, owner).await?),
+        None => None,
+    };
+    Ok(move |key: &DocumentKey| owned.as_ref().is_none_or(|owned| owned.binary_search(key).is_ok()))
 }
 
 pub struct DocumentText {
@@ -40,24 +64,29 @@ impl Service {
             .await
     }
 
-    pub async fn documents(
+    pub(crate) async fn owned_documents(
         &self,
         caller: &Caller,
         kind: Kind,
         namespace: Option<&Name>,
-        selector: &LabelSelector,
+        (selector, owner): (&LabelSelector, Option<&Name>),
         paging: &Paging,
-    ) -> Result<Page<DocumentSummary>> {
+    ) -> Result<Page<OwnedDocument>> {
         caller.require_in(Permission::Read, namespace)?;
         let db = &mut self.db_for(caller).await?;
+        let is_owned = owned_by(db, owner).await?;
         let fetch =
             async |after: Option<Name>, count| documents::list(db, kind, namespace, after.as_ref(), count).await;
-        let selected = |revision: &Revision| selector.matches(&revision.labels);
+        let selected = |revision: &Revision| selector.matches(&revision.labels) && is_owned(&revision.key);
         let Page { items, next } = paging.collect(|revision| revision.key.name.clone(), selected, fetch).await?;
 
         let applications = items.iter().filter(|_| kind == Kind::Application).map(|revision| revision.key.clone());
         let mut holds = holds::active(db, &Vec::from_iter(applications)).await?;
-        let summary = |revision: Revision| DocumentSummary { hold: holds.remove(&revision.key), revision };
+        let mut owners = ownerships::of(db, &Vec::from_iter(items.iter().map(|revision| revision.key.clone()))).await?;
+        let summary = |revision: Revision| OwnedDocument {
+            owner: owners.remove(&revision.key).and_then(|it| it.owner),
+            summary: DocumentSummary { hold: holds.remove(&revision.key), revision },
+        };
         Ok(Page { items: items.into_iter().map(summary).collect(), next })
     }
 

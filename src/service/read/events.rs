@@ -1,11 +1,12 @@
 //! Reading the audit log.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::model::{Checkpoint, Event, Name, Permission, Subject, Time};
+use crate::model::{Action, Checkpoint, Event, Name, Permission, Subject, Time};
 use crate::service::{Caller, Error, Page, Paging, Result, Scope, Service};
 use crate::store::events::{self, Filter};
+use crate::store::ownerships;
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -35,7 +36,32 @@ pub enum Order {
     Desc,
 }
 
+/// One link of the hash chain.
+#[derive(Serialize, ToSchema)]
+#[schema(as = Event)]
+pub(crate) struct OwnedEvent {
+    #[serde(flatten)]
+    #[schema(inline)]
+    pub event: Event,
+    /// For `document.owned`, who got it. `entry` covers this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owner: Option<Name>,
+}
+
 impl Service {
+    pub(crate) async fn with_owners(
+        &self,
+        caller: &Caller,
+        Page { items, next }: Page<Event>,
+    ) -> Result<Page<OwnedEvent>> {
+        let owning = items.iter().filter(|event| event.action == Action::Owned.as_str()).map(|event| event.seq);
+        let mut owners = ownerships::named_by(&mut *self.db_for(caller).await?, Vec::from_iter(owning)).await?;
+        Ok(Page {
+            items: items.into_iter().map(|event| OwnedEvent { owner: owners.remove(&event.seq), event }).collect(),
+            next,
+        })
+    }
+
     pub async fn events(&self, caller: &Caller, filter: &EventFilter, paging: &Paging) -> Result<Page<Event>> {
         caller.require_in(Permission::Read, filter.namespace.as_ref())?;
         if [&filter.subject, &filter.actor].into_iter().flatten().any(|text| text.contains('\0')) {

@@ -87,7 +87,7 @@ impl Service {
         caller: &Caller,
         at: Option<Time>,
         namespace: Option<&Name>,
-        selector: &LabelSelector,
+        (selector, owner): (&LabelSelector, Option<&Name>),
         paging: &Paging,
     ) -> Result<Page<RenderRecord>> {
         caller.require_in(Permission::Read, namespace)?;
@@ -97,7 +97,10 @@ impl Service {
             Some(time) => events::seq_at(db, time).await?,
             None => records::NOW,
         };
-        let wanted = |record: &Record| caller.may_on(Permission::Read, &record.key) && selector.matches(&record.labels);
+        let is_owned = super::documents::owned_by(db, owner).await?;
+        let wanted = |record: &Record| {
+            caller.may_on(Permission::Read, &record.key) && is_owned(&record.key) && selector.matches(&record.labels)
+        };
         let fetch =
             async |after: Option<_>, count| records::list_current(db, seq, namespace, after.as_ref(), count).await;
         let position = |record: &Record| page::position_of(&record.key);

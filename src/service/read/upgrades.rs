@@ -34,6 +34,12 @@ pub(crate) struct ChartChange {
     pub defaults: Vec<FieldChange>,
 }
 
+impl From<RecordDiff> for Comparison {
+    fn from(diff: RecordDiff) -> Self {
+        Comparison { diff, charts: Vec::new(), unread: Vec::new() }
+    }
+}
+
 impl Service {
     /// Like [`Service::diff`], with what changed in its charts.
     pub(crate) async fn comparison(
@@ -46,7 +52,7 @@ impl Service {
         let diff = self.diff(caller, key, to, from).await?;
         let upgrades = self.upgrades(caller, &diff.inputs).await?;
         let Some(from) = diff.from.filter(|_| !upgrades.is_empty()) else {
-            return Ok(Comparison { diff, charts: Vec::new(), unread: Vec::new() });
+            return Ok(diff.into());
         };
         let unused = |record: RenderRecord| {
             record.details.warnings.into_iter().filter(|it| it.code == Code::UnusedValue).filter_map(|it| it.path)
@@ -72,9 +78,7 @@ impl Service {
     /// The older and the newer revision of each chart among `changes`.
     async fn upgrades(&self, caller: &Caller, changes: &[InputChange]) -> Result<Vec<[Revision; 2]>> {
         let ends = |change: &InputChange| {
-            let (kind, name) =
-                (change.kind.parse().ok().filter(|it| *it == Kind::Component)?, change.name.parse().ok()?);
-            let key = DocumentKey { kind, namespace: change.namespace.clone(), name };
+            let key = change.key().filter(|key| key.kind == Kind::Component)?;
             Some([NumberedRevision(key.clone(), change.from?), NumberedRevision(key, change.to?)])
         };
         let found = self.view(caller).ask_all(changes.iter().filter_map(ends).flatten().collect()).await?;

@@ -3,7 +3,7 @@
 use crate::model::{Checkpoint, Record};
 use crate::service::rendering::{Job, Loader, Rendered};
 use crate::service::{Error, Result, Service};
-use crate::store::{Audit, Connection, DatabaseUrl, Keys, OpenError, records};
+use crate::store::{Audit, Connection, DatabaseUrl, Keys, OpenError, Progress, records};
 
 const REPLAYED_AT_ONCE: usize = 64;
 
@@ -23,7 +23,7 @@ pub struct Verdict {
 
 /// Writes nothing, and sees the database as it was at one moment, so servers can go on working.
 pub async fn verify(url: &DatabaseUrl, checkpoints: &[Checkpoint], replay: bool) -> Result<Verdict, VerifyError> {
-    verify_with(url, &Keys::default(), checkpoints, replay).await
+    verify_with(url, &Keys::default(), checkpoints, replay, None).await
 }
 
 /// Like [`verify`], for a database that may be encrypted.
@@ -32,9 +32,11 @@ pub(crate) async fn verify_with(
     keys: &Keys,
     checkpoints: &[Checkpoint],
     replay: bool,
+    progress: Progress,
 ) -> Result<Verdict, VerifyError> {
     let url = url.for_snapshots();
     let db = &mut url.snapshot_with(keys).await?;
+    db.progress = progress;
     let mut audit = Audit::of(db, checkpoints).await.map_err(Error::from)?;
     // Rendering from damaged rows would only repeat what is known.
     let replayed = match replay && audit.flaws.is_empty() {
@@ -51,6 +53,8 @@ impl Service {
             let page = records::after(db, after, REPLAYED_AT_ONCE).await?;
             let Some(last) = page.last() else { return Ok(replayed) };
             after = last.seq;
+            db.progress.iter().for_each(|tell| tell("replays", page.len()));
+            self.check_index(db, &page, audit).await?;
             let (direct, stored): (Vec<_>, Vec<_>) =
                 page.iter().filter(|record| !record.erased).partition(|record| record.body().is_some());
             replayed += (direct.len() + stored.len()) as u64;

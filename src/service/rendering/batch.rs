@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::binding::{self, Binding};
 use super::{Job, Loader, Rendered};
-use crate::model::{DocumentKey, Report};
+use crate::model::{DocumentKey, Record, RecordInput, Report};
 use crate::service::Result;
 use crate::service::view::{View, only};
 
@@ -62,6 +62,22 @@ impl Batch {
 impl Loader {
     pub async fn render_one(&mut self, view: &mut View<'_>, job: Job) -> Result<Rendered> {
         Ok(only(self.render_all(view, vec![job]).await?)??)
+    }
+
+    /// For each application's record, what a render from the current documents would read, if they can be read.
+    pub async fn current_inputs(
+        &mut self,
+        view: &mut View<'_>,
+        records: &[&Record],
+    ) -> Result<Vec<Option<Vec<RecordInput>>>> {
+        let jobs = Vec::from_iter(records.iter().map(|record| Job::current(&record.key, Some(record))));
+        let bindings = binding::bind_all(view, self, &jobs).await?;
+        Ok(bindings.into_iter().map(|binding| Some(binding.ok()?.fingerprint().0)).collect())
+    }
+
+    /// Whether a document that has been looked up is a sensitive set.
+    pub fn is_sensitive(&self, key: &DocumentKey) -> bool {
+        self.current(key).is_some_and(|it| it.sensitive)
     }
 
     /// One result for each job, in order.

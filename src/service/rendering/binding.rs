@@ -7,14 +7,17 @@ use indexmap::IndexSet;
 
 use super::generated::Generated;
 use super::loader::Loader;
+use super::stand_ins::StandIns;
 use super::{Content, Job, Rendered};
+use crate::model::Digest;
 use crate::model::{Diagnostic, DocumentKey, GroupKind, Record, RecordInput, Reference, Report, Revision, VersionPin};
-use crate::render::{self, Generating, Input, Library, Manifests, Options, System, VersionedLibrary};
+use crate::render::Outside;
+use crate::render::{self, Context, Input, Library, Manifests, Options, State, System, VersionedLibrary};
 use crate::service::Result;
 use crate::service::error::failure;
 use crate::service::view::View;
 use crate::store::blobs::Blob;
-use crate::value::{Code, Text, Version};
+use crate::value::{Code, Pardon, Text, Version};
 
 pub(super) type Found = (Arc<Revision>, Arc<Input>);
 
@@ -32,10 +35,13 @@ pub(super) struct Binding {
     /// Whether it may read definitions beyond those it has.
     follows_definitions: bool,
     keep_tree: bool,
+    stand_ins: Option<StandIns>,
+    /// The digests of its sensitive sets.
+    sensitive: Vec<Digest>,
 }
 
 /// Two bindings with the same one render alike, just as a record replays from its inputs.
-pub(super) type Fingerprint = (Vec<RecordInput>, bool);
+pub(super) type Fingerprint = (Vec<RecordInput>, [bool; 2]);
 
 pub(super) struct Attempt {
     pub custom_kinds: Vec<String>,
@@ -43,6 +49,9 @@ pub(super) struct Attempt {
     output: Option<(Content, Option<Manifests>)>,
     /// The text of its generated values, if they have changed.
     new_values: Option<Blob>,
+    is_whole: bool,
+    /// Kept only of a render with stand-ins.
+    generated: Arc<State>,
 }
 
 pub(super) async fn bind_all(
@@ -112,11 +121,12 @@ impl Binding {
         inputs.extend(job.body.as_ref().map(|(digest, _)| RecordInput::body(&job.key, *digest)));
         // Versions go last, so that of a component's inputs the first is the one that a plain reference followed.
         let (plain, versioned): (Vec<_>, Vec<_>) = application.references().partition(|(_, pin)| pin.is_none());
-        let (mut documents, mut versions) = (HashMap::new(), HashMap::new());
+        let (mut documents, mut versions, mut sensitive) = (HashMap::new(), HashMap::new(), Vec::new());
         for (reference, pin) in plain.into_iter().chain(versioned) {
             let (key, revision) = (&reference.key, job.choose((reference, pin), loader));
             let present = |revision: &Arc<Revision>| RecordInput::present(revision, reference.revision.is_some());
             inputs.insert(revision.map_or_else(|| RecordInput::absent(key), present));
+            sensitive.extend(revision.filter(|it| it.sensitive).map(|it| it.digest));
             let input = revision.map(|revision| loader.input(revision).clone()).transpose()?;
             let others = || job.versions(key, loader).into_iter().map(|(version, _)| version).collect();
             match pin {
@@ -136,6 +146,8 @@ impl Binding {
             definitions: BTreeMap::new(),
             follows_definitions: job.recorded_inputs().is_none(),
             keep_tree: job.keep_tree,
+            stand_ins: loader.uses_stand_ins.then(|| job.stand_ins.clone()),
+            sensitive,
         };
         binding.resolve_kinds(loader, &job.likely_kinds)?;
         for revision in recorded_definitions(job, loader) {
@@ -166,7 +178,8 @@ impl Binding {
     pub fn fingerprint(&self) -> Fingerprint {
         let definitions = self.definitions.values().flatten().map(|(found, _)| RecordInput::present(found, false));
         let generated = self.generated.as_ref().and_then(Generated::input);
-        (self.inputs.iter().cloned().chain(generated).chain(definitions).collect(), self.keep_tree)
+        let is_baseline = self.stand_ins.as_ref().is_some_and(|it| matches!(it.pardon, Pardon::All));
+        (self.inputs.iter().cloned().chain(generated).chain(definitions).collect(), [self.keep_tree, is_baseline])
     }
 
     /// Whether it has just the inputs of `record`.
@@ -179,9 +192,27 @@ impl Binding {
     pub fn render(&self) -> Attempt {
         let generated = self.generated.as_ref();
         let (stored, rotation) = (generated.and_then(Generated::state), generated.and_then(|it| it.rotation.as_ref()));
-        let (options, generating) = (Options::default(), Generating { stored, rotation });
-        let (outcome, kept) = render::application_with(&self.application, self, &options, generating, &mut System);
-        let new_values = generated.and_then(|generated| generated.text_of(&kept.state));
+        let context = Context { stored, rotation, pardon: None };
+        let render = |context, outside: &mut dyn Outside| {
+            render::application_with(&self.application, self, &Options::default(), context, outside)
+        };
+        let (mut outcome, kept) = match &self.stand_ins {
+            None => render(context, &mut System),
+            Some(stand_ins) => {
+                let pardon = (!self.sensitive.is_empty()).then_some(&stand_ins.pardon);
+                let stored = Some(&*stand_ins.generated).filter(|state| !state.is_empty());
+                render(Context { stored, pardon, ..context }, &mut stand_ins.outside())
+            }
+        };
+        let (new_values, left) = match self.stand_ins {
+            None => (generated.and_then(|generated| generated.text_of(&kept.state)), Arc::default()),
+            Some(_) => (None, Arc::new(kept.state)),
+        };
+        let is_whole = outcome.manifests.is_some();
+        if self.stand_ins.is_some() && !outcome.report.failed() {
+            outcome.manifests.get_or_insert_default();
+        }
+
         let mut custom_kinds = Vec::from_iter(outcome.custom_kinds.iter().map(definition_name));
         custom_kinds.sort();
         custom_kinds.dedup();
@@ -190,12 +221,24 @@ impl Binding {
         let output = outcome.manifests.map(pack);
         // There may be very many, and the content has them.
         let conversions = if output.is_some() { Vec::new() } else { outcome.report.conversions };
-        Attempt { custom_kinds, output, new_values, report: Report { conversions, ..outcome.report } }
+        Attempt {
+            custom_kinds,
+            output,
+            new_values,
+            is_whole,
+            generated: left,
+            report: Report { conversions, ..outcome.report },
+        }
     }
 
     pub fn conclude(self, attempt: &Attempt) -> Result<Rendered, Report> {
         let Some((content, tree)) = attempt.output.clone() else { return Err(attempt.report.clone()) };
-        let (mut inputs, generated) = (self.inputs, self.generated.as_ref());
+        let (mut inputs, generated) = (self.inputs, self.generated.as_ref().filter(|_| self.stand_ins.is_none()));
+        for digest in inputs.iter_mut().filter_map(|input| input.digest.as_mut()) {
+            if self.stand_ins.is_some() && self.sensitive.contains(digest) {
+                *digest = Digest::ZERO;
+            }
+        }
         let new_values = generated.zip(attempt.new_values.as_ref()).and_then(|(generated, text)| generated.next(text));
         inputs.extend(match &new_values {
             Some(new) => Some(RecordInput::present(&new.revision, false)),
@@ -212,6 +255,8 @@ impl Binding {
             warnings: attempt.report.warnings.clone(),
             new_values,
             tree,
+            is_whole: attempt.is_whole,
+            generated: attempt.generated.clone(),
         })
     }
 }

@@ -49,6 +49,11 @@ impl Content {
         }
     }
 
+    /// Of no objects at all.
+    pub fn empty() -> Content {
+        Content::pack(&Manifests::default(), &Report::default(), Vec::new())
+    }
+
     /// `None` if the record has been erased.
     pub fn of(record: &Record, blobs: &HashMap<Digest, Blob>) -> Option<Content> {
         let blob = |digest| blobs.get(digest).filter(|_| !record.erased).cloned();

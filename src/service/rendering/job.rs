@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::loader::{Loader, Numbered};
+use super::stand_ins::StandIns;
 use crate::model::{Digest, DocumentKey, Hold, Kind, Record, RecordInput, Reference, Revision, VersionPin};
 use crate::render::{Input, Rotation};
 use crate::value::Version;
@@ -20,6 +21,8 @@ pub struct Job {
     pub rotation: Option<Rotation>,
     /// A record whose inputs need no second render. A job that is bound to just those is dropped.
     pub unless: Option<Arc<Record>>,
+    /// Read only by a loader that uses them.
+    pub stand_ins: StandIns,
 }
 
 pub enum Basis {
@@ -35,8 +38,17 @@ impl Job {
     pub fn current(key: &DocumentKey, last: Option<&Record>) -> Job {
         let inputs = last.iter().flat_map(|last| &last.inputs);
         let likely_kinds = inputs.filter_map(|input| input.provides().defines.map(String::from)).collect();
-        let (body, rotation, unless) = (None, None, None);
-        Job { key: key.clone(), basis: Basis::Current, body, likely_kinds, keep_tree: false, rotation, unless }
+        let (body, rotation, unless, stand_ins) = Default::default();
+        Job {
+            key: key.clone(),
+            basis: Basis::Current,
+            body,
+            likely_kinds,
+            keep_tree: false,
+            rotation,
+            unless,
+            stand_ins,
+        }
     }
 
     pub fn recorded(record: &Record) -> Job {

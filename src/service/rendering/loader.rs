@@ -4,12 +4,13 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use super::binding::{Attempt, Binding, Fingerprint};
+use super::stand_ins;
 use crate::model::{Digest, DocumentKey, Kind, Revision};
 use crate::render::Input;
-use crate::service::Result;
 use crate::service::cache::parsed::Parsed;
 use crate::service::view::View;
 use crate::service::view::queries::{Definitions, Document, NumberedRevision, Versions};
+use crate::service::{Caller, Result};
 
 pub(super) type Numbered = (DocumentKey, u32);
 
@@ -26,6 +27,11 @@ pub(in crate::service) struct Loader {
     /// The CustomResourceDefinitions of the write in progress.
     written_definitions: Vec<Arc<Revision>>,
     written_versions: HashMap<DocumentKey, Vec<Arc<Revision>>>,
+    /// What the write in progress deletes, and the versions that it withdraws.
+    removed: HashSet<DocumentKey>,
+    withdrawn: HashSet<Numbered>,
+    /// No stored secret gets past it.
+    pub(super) uses_stand_ins: bool,
     results: Results,
 }
 
@@ -49,8 +55,8 @@ fn text(revision: &Revision) -> Text {
 
 impl Loader {
     /// Looks everything up afresh, and computes only what `results` lacks.
-    pub fn reusing(results: Results) -> Loader {
-        Loader { results, ..Loader::default() }
+    pub fn reusing(results: Results, caller: &Caller) -> Loader {
+        Loader { results, uses_stand_ins: caller.is_planning, ..Loader::default() }
     }
 
     pub fn into_results(self) -> Results {
@@ -70,6 +76,17 @@ impl Loader {
             self.current.insert(revision.key.clone(), Some(revision.revision));
         }
         self.revisions.insert(numbered(&revision), Some(revision));
+    }
+
+    /// Like a deletion.
+    pub fn remove(&mut self, key: &DocumentKey) {
+        self.current.insert(key.clone(), None);
+        self.versions.insert(key.clone(), Vec::new());
+        self.removed.insert(key.clone());
+    }
+
+    pub fn withdraw(&mut self, version: &Revision) {
+        self.withdrawn.insert(numbered(version));
     }
 
     pub(super) fn current(&self, key: &DocumentKey) -> Option<&Arc<Revision>> {
@@ -127,6 +144,7 @@ impl Loader {
         for (key, mut versions) in keys.into_iter().zip(found) {
             let written = self.written_versions.get(&key).map_or(&[][..], Vec::as_slice);
             versions.retain(|stored| written.iter().all(|it| it.provides().version != stored.provides().version));
+            versions.retain(|stored| !self.withdrawn.contains(&numbered(stored)));
             versions.extend_from_slice(written);
             versions.sort_by_key(|revision| revision.revision);
             self.versions.insert(key, versions);
@@ -141,6 +159,7 @@ impl Loader {
         for (kind, stored) in kinds.into_iter().zip(found) {
             let written = &self.written_definitions;
             let stored = stored.iter().filter(|stored| written.iter().all(|written| written.key != stored.key));
+            let stored = stored.filter(|stored| !self.removed.contains(&stored.key));
             let candidates = stored.chain(written).filter(|revision| revision.defines.as_ref() == Some(&kind));
             // Of two definitions of one kind, the one written last counts.
             let definition = candidates.max_by_key(|revision| revision.seq).cloned();
@@ -154,12 +173,20 @@ impl Loader {
         let (mut seen, known) = (HashSet::new(), &self.results.inputs);
         let is_new = |revision: &&Revision| seen.insert(revision.seq) && !known.contains_key(&text(revision));
         let wanted = Vec::from_iter(wanted.iter().map(Arc::as_ref).filter(is_new));
-        let parsed = view.parse(&wanted).await?;
+        let mut parsed = view.parse(&wanted).await?;
+        if self.uses_stand_ins {
+            let pairs = wanted.iter().copied().cloned().zip(parsed).collect();
+            let swap = |(revision, input): (Revision, Parsed)| match revision.sensitive {
+                true => stand_ins::in_place_of(&revision, &*input?),
+                false => input,
+            };
+            parsed = view.compute(pairs, swap).await?;
+        }
         self.results.inputs.extend(wanted.into_iter().map(text).zip(parsed));
         Ok(())
     }
 
-    fn add_current(&mut self, revision: Arc<Revision>) {
+    pub fn add_current(&mut self, revision: Arc<Revision>) {
         self.current.insert(revision.key.clone(), Some(revision.revision));
         self.revisions.insert(numbered(&revision), Some(revision));
     }

@@ -9,6 +9,7 @@ mod content;
 mod generated;
 mod job;
 mod loader;
+mod stand_ins;
 
 use std::sync::Arc;
 
@@ -18,10 +19,11 @@ pub(super) use content::{Content, StoredDetails};
 pub(super) use generated::NewValues;
 pub(super) use job::Job;
 pub(super) use loader::{Loader, Results};
+pub(super) use stand_ins::{Known, Predecessor};
 
 use super::Result;
 use crate::model::{Diagnostic, DocumentKey, Record, RecordInput, Revision};
-use crate::render::{self, Input, Manifests};
+use crate::render::{self, Input, Manifests, State};
 
 /// A successful render, ready to be recorded.
 pub(super) struct Rendered {
@@ -33,6 +35,10 @@ pub(super) struct Rendered {
     pub new_values: Option<NewValues>,
     /// Only if the job asked for it.
     pub tree: Option<Manifests>,
+    /// False if a stand-in made it break off, so that it has no manifests.
+    pub is_whole: bool,
+    /// What its charts generated, if that stands in for the stored values.
+    generated: Arc<State>,
 }
 
 impl Rendered {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::Query;
 use crate::model::{DocumentKey, Hold, Name, Record, Revision, Subject};
 use crate::store::dependencies::{self, Dependency, Target};
+use crate::store::ownerships::{self, Ownership};
 use crate::store::{Connection, Result, documents, holds, records, revisions, tokens, versions};
 
 /// A document's current revision.
@@ -194,6 +195,39 @@ impl Query for HeldApplications {
         let mut held = holds::applications(db).await?;
         held.sort();
         Ok(HashMap::from([(HeldApplications, held)]))
+    }
+}
+
+/// Whose a document is.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Owner(pub DocumentKey);
+
+impl Query for Owner {
+    type Answer = Ownership;
+
+    fn subject(&self) -> Option<Subject> {
+        Some(Subject::document(&self.0))
+    }
+
+    async fn ask(db: &mut Connection, queries: &[Self]) -> Result<HashMap<Self, Self::Answer>> {
+        let keys = Vec::from_iter(queries.iter().map(|query| query.0.clone()));
+        Ok(ownerships::of(db, &keys).await?.into_iter().map(|(key, it)| (Owner(key), it)).collect())
+    }
+}
+
+/// The documents of an owner, sorted.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Owned(pub Name);
+
+impl Query for Owned {
+    type Answer = Vec<DocumentKey>;
+
+    async fn ask(db: &mut Connection, queries: &[Self]) -> Result<HashMap<Self, Self::Answer>> {
+        let mut found = HashMap::new();
+        for query in queries {
+            found.insert(query.clone(), ownerships::documents(db, &query.0).await?);
+        }
+        Ok(found)
     }
 }
 

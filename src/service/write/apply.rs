@@ -6,18 +6,13 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::submission::{Sent, Submission, Submitted};
-use crate::model::{Diagnostic, Digest, DocumentKey, Name, Permission, Report};
+use super::outcome::Outcome;
+use super::owners::Owning;
+use super::submission::Submission;
+use crate::model::{Digest, DocumentKey, Name, Permission};
 use crate::render::Input;
-use crate::service::{Caller, Error, RecordDiff, Rejection, Result, Scope, Service, WriteOptions};
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct Applied {
-    pub documents: Vec<AppliedDocument>,
-    /// The request's own applications first, then the others that it affects.
-    pub renders: Vec<AppliedRender>,
-    pub warnings: Vec<Diagnostic>,
-}
+use crate::service::auth::caller::to_write;
+use crate::service::{Caller, Error, RecordDiff, Result, Scope, Service, WriteOptions};
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct AppliedDocument {
@@ -33,6 +28,7 @@ pub enum ApplyResult {
     Created,
     Updated,
     Unchanged,
+    Deleted,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -40,10 +36,10 @@ pub struct AppliedRender {
     pub namespace: Option<Name>,
     pub application: Name,
     pub number: u32,
-    /// Null if the caller cannot read the application's namespace.
+    /// Null if the caller cannot read the application's namespace, or only plans.
     pub digest: Option<Digest>,
     pub changed: bool,
-    /// In a dry run, if the caller can read the application's namespace.
+    /// In a dry run, if the caller can read the application's namespace, and no stand-in keeps it from rendering.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<RecordDiff>,
 }
@@ -76,33 +72,43 @@ impl Precondition {
 
 impl Service {
     /// `namespace` is for the documents that name none.
-    pub async fn apply(
+    pub(crate) async fn apply_as(
         self: &Arc<Self>,
         caller: &Caller,
         body: Bytes,
         namespace: Option<Name>,
         options: WriteOptions,
-    ) -> Result<Applied> {
-        caller.require(Permission::Write, Scope::Anywhere)?;
+        owning: Owning,
+    ) -> Result<Outcome> {
+        caller.require(to_write(options.dry_run), Scope::Anywhere)?;
+        owning.check()?;
         let _permit = self.admit_dry_run(caller, &options).await?;
-        let submission = self.queue.run(caller, move || Submission::read(&body, namespace)).await??;
+        let mut submission = self.queue.run(caller, move || Submission::read(&body, namespace)).await??;
+        if owning.prune && submission.documents.is_empty() {
+            return Err(Error::Malformed(
+                "the body holds no documents, so `prune` would delete all of the owner's".into(),
+            ));
+        }
+        submission.owning = owning;
         self.submit(caller, submission, options).await
     }
 
     /// Applies a body that must hold the document `key` and no other.
-    pub async fn put(
+    pub(crate) async fn put_as(
         self: &Arc<Self>,
         caller: &Caller,
         key: &DocumentKey,
         body: Bytes,
         precondition: Precondition,
         options: WriteOptions,
-    ) -> Result<Applied> {
-        caller.require_on(Permission::Write, key)?;
+        owning: Owning,
+    ) -> Result<Outcome> {
+        caller.require_on(to_write(options.dry_run), key)?;
+        owning.check()?;
         let _permit = self.admit_dry_run(caller, &options).await?;
         let namespace = key.namespace.clone();
         let mut submission = self.queue.run(caller, move || Submission::read(&body, namespace)).await??;
-        submission.precondition = precondition;
+        (submission.precondition, submission.owning) = (precondition, owning);
         let found = match &submission.documents[..] {
             [only] if only.input.document.key == *key => {
                 return self.submit(caller, submission, options).await;
@@ -119,37 +125,11 @@ impl Service {
         caller: &Caller,
         submission: Submission,
         options: WriteOptions,
-    ) -> Result<Applied> {
-        for Sent { input, .. } in &submission.documents {
-            caller.require_on(Permission::Write, &input.document.key)?;
-            require_references(caller, input)?;
-        }
-        let dry_run = options.dry_run;
-        let Submitted { mut applied, records, errors } = self.perform(caller, options, submission).await?;
-        let mut to_compare = Vec::new();
-        for (last, record, content) in records {
-            let readable = caller.may_on(Permission::Read, &record.key);
-            applied.renders.push(AppliedRender {
-                namespace: record.key.namespace.clone(),
-                application: record.key.name.clone(),
-                number: record.number,
-                digest: readable.then_some(record.digest),
-                changed: record.changed,
-                diff: None,
-            });
-            if dry_run && readable {
-                to_compare.push((last.map(Arc::unwrap_or_clone), record, content));
-            }
-        }
-        let diffs = self.view(caller).compare_all(to_compare).await?;
-        for (render, diff) in applied.renders.iter_mut().filter(|render| render.digest.is_some()).zip(diffs) {
-            render.diff = Some(diff);
-        }
-        if errors.is_empty() {
-            return Ok(applied);
-        }
-        let report = Report { errors, warnings: applied.warnings, ..Report::default() };
-        Err(Error::Rejected(Box::new(Rejection { report, renders: applied.renders })))
+    ) -> Result<Outcome> {
+        let (inputs, dry_run) = (|| submission.documents.iter().map(|sent| &sent.input), options.dry_run);
+        let caller = caller.writing(inputs().map(|input| &input.document.key), dry_run)?;
+        inputs().try_for_each(|input| require_references(&caller, input))?;
+        self.perform(&caller, options, submission).await?.answer(self.view(&caller), &caller, dry_run).await
     }
 }
 

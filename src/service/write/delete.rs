@@ -4,27 +4,27 @@ use std::sync::Arc;
 
 use super::entries::Entries;
 use super::operation::{Draft, Operation};
-use crate::model::{DocumentKey, Hold, Kind, Permission, Revision};
+use super::owners::overwritten;
+use crate::model::{Diagnostic, DocumentKey, Hold, Kind, Name, Revision};
 use crate::service::auth::masking::application_name;
 use crate::service::read::held_references;
-use crate::service::view::queries::{ActiveHold, Dependents};
+use crate::service::view::queries::{ActiveHold, Dependents, Owner};
 use crate::service::{Caller, Error, Precondition, Result, Service, WriteOptions};
 use crate::store::dependencies::Target;
-use crate::store::holds;
 
 /// How many applications a refusal names.
 const NAMED: usize = 10;
 
 impl Service {
-    pub async fn delete(
+    /// Gives a warning if the document has an owner.
+    pub(crate) async fn delete_document(
         self: &Arc<Self>,
         caller: &Caller,
         key: DocumentKey,
         precondition: Precondition,
         options: WriteOptions,
-    ) -> Result<()> {
-        caller.require_on(Permission::Write, &key)?;
-        self.perform(caller, options, Deletion { key, precondition }).await
+    ) -> Result<Option<Diagnostic>> {
+        self.perform(&caller.writing([&key], options.dry_run)?, options, Deletion { key, precondition }).await
     }
 }
 
@@ -34,8 +34,8 @@ pub(super) struct Deletion {
 }
 
 impl Operation for Deletion {
-    type Plan = (Arc<Revision>, Option<Hold>);
-    type Output = ();
+    type Plan = (Arc<Revision>, Option<Hold>, Option<Name>);
+    type Output = Option<Diagnostic>;
 
     async fn plan(&mut self, Draft { view, .. }: &mut Draft<'_>) -> Result<Self::Plan> {
         let key = &self.key;
@@ -47,14 +47,12 @@ impl Operation for Deletion {
             return Err(Error::InUse(format!("{key} is used by {}; change or delete those first", some_of(&users))));
         }
         let hold = if key.kind == Kind::Application { view.ask(ActiveHold(key.clone())).await? } else { None };
-        Ok((current, hold))
+        Ok((current, hold, view.ask(Owner(key.clone())).await?.owner))
     }
 
-    fn enter(&mut self, (current, hold): Self::Plan, entries: &mut Entries) {
-        if let Some(hold) = hold {
-            holds::release(&mut entries.journal, &self.key, &hold);
-        }
-        entries.delete(&current);
+    fn enter(&mut self, (current, hold, owner): Self::Plan, entries: &mut Entries) -> Self::Output {
+        entries.delete(&current, hold.as_ref());
+        owner.map(|owner| overwritten(&self.key, &owner))
     }
 }
 

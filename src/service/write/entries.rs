@@ -2,12 +2,12 @@
 
 use uuid::Uuid;
 
-use crate::model::{DocumentKey, Kind, Record, Revision};
+use crate::model::{DocumentKey, Hold, Kind, Record, Revision};
 use crate::render::ENGINE;
 use crate::service::Result;
 use crate::service::rendering::{NewValues, Rendered};
 use crate::store::blobs;
-use crate::store::{Connection, Journal, dependencies, documents, records, revisions};
+use crate::store::{Connection, Journal, dependencies, documents, holds, records, revisions};
 
 pub(super) struct Entries {
     pub journal: Journal,
@@ -22,7 +22,9 @@ impl Entries {
         Entries { journal, relinked: Vec::new(), unlinked: Vec::new() }
     }
 
-    pub fn delete(&mut self, current: &Revision) {
+    /// An application's `hold` ends with it.
+    pub fn delete(&mut self, current: &Revision, hold: Option<&Hold>) {
+        hold.inspect(|hold| holds::release(&mut self.journal, &current.key, hold));
         documents::delete(&mut self.journal, current);
         if current.key.kind == Kind::Application {
             self.unlinked.push(current.key.clone());

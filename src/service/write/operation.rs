@@ -139,7 +139,8 @@ impl<O: Operation> Run<O> {
 
     /// The inner error is the operation's refusal, which stands only if what it read does.
     async fn plan(&mut self, view: View<'_>) -> Result<(Result<O::Plan>, Computing)> {
-        let (view, loader) = (view.knowing(take(&mut self.reads)), Loader::reusing(take(&mut self.results)));
+        let (view, loader) =
+            (view.knowing(take(&mut self.reads)), Loader::reusing(take(&mut self.results), &self.caller));
         let mut draft = Draft { view, loader, caller: &self.caller, options: &self.options, permit: &mut self.permit };
         // Rendering can take minutes, and a revocation must not leave a write of that token still to come.
         if draft.view.ask(self.token.clone()).await? {

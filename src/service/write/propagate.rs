@@ -6,10 +6,13 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::operation::Draft;
-use crate::model::{Diagnostic, DocumentKey, Hold, HoldReason, Kind, Permission, Record, Report, Revision};
+use super::prune::Removal;
+use crate::model::{
+    Diagnostic, DocumentKey, Hold, HoldReason, Kind, Permission, Record, RecordInput, Report, Revision,
+};
 use crate::service::Result;
 use crate::service::auth::masking::{about_application, application_name};
-use crate::service::rendering::{Batch, Job, Rendered};
+use crate::service::rendering::{Batch, Job, Predecessor, Rendered};
 use crate::service::view::queries::{ActiveHold, Dependents, LastRecord};
 use crate::store::dependencies::Target;
 use crate::value::Code;
@@ -51,7 +54,11 @@ pub(super) struct Effects {
     /// Those that `force` places.
     pub holds: Vec<(DocumentKey, Hold)>,
     /// Each with the record that it follows.
-    pub renders: Vec<(Rendered, Option<Arc<Record>>)>,
+    pub renders: Vec<(Rendered, Option<Predecessor>)>,
+    /// In a dry run, the last records of the applications that would be deleted.
+    pub deleted: Vec<Predecessor>,
+    /// The applications that a hold keeps the request from.
+    pub kept_back: Vec<DocumentKey>,
     /// As the caller may see it.
     pub report: Report,
 }
@@ -63,6 +70,8 @@ struct Affected {
     /// Also of the applications whose documents were only sent again: a pipeline must learn why nothing moves.
     holds: BTreeMap<DocumentKey, Hold>,
     last: HashMap<DocumentKey, Arc<Record>>,
+    /// The same records, as the caller may compare with them.
+    before: HashMap<DocumentKey, Predecessor>,
     created: HashSet<DocumentKey>,
     rotated: HashSet<DocumentKey>,
 }
@@ -76,27 +85,38 @@ impl Affected {
     }
 
     fn job(&self, key: &DocumentKey) -> Option<Job> {
-        match self.holds.get(key) {
+        let job = match self.holds.get(key) {
             Some(hold) => self.job_while_held(key, hold),
             // A new version concerns every application that pins some version, and changes the choice of few.
             None => Some(Job {
                 unless: self.last.get(key).cloned(),
                 ..Job::current(key, self.last.get(key).map(Arc::as_ref))
             }),
-        }
+        }?;
+        Some(Job { stand_ins: self.before.get(key).map(|it| it.stand_ins.clone()).unwrap_or_default(), ..job })
     }
 }
 
 impl Draft<'_> {
     /// The loader must have the changes laid over it.
-    pub(super) async fn propagate(&mut self, changes: &[Change]) -> Result<Effects> {
-        let mut affected = self.find_affected(changes).await?;
+    pub(super) async fn propagate(&mut self, changes: &[Change], removals: &[Removal]) -> Result<Effects> {
+        for Removal { revision, among, .. } in removals {
+            if among.is_some() { self.loader.withdraw(revision) } else { self.loader.remove(&revision.key) }
+        }
+        let mut affected = self.find_affected(changes, removals).await?;
         let mut batch = Batch::new(affected.changed.iter().filter_map(|key| affected.job(key)).collect());
         let mut effects = Effects::default();
         while batch.remaining() > 0 && effects.report.errors.len() < MOST_ERRORS {
             for (key, result) in batch.next(&mut self.view, &mut self.loader).await? {
                 batch.extend(self.take_in(key, result, &mut affected, &mut effects));
             }
+        }
+
+        effects.kept_back = self.kept_back(&affected.holds, changes).await?;
+        if self.options.dry_run {
+            let deleted = removals.iter().filter(|it| it.deletes_an_application());
+            let last = self.view.ask_all(deleted.map(|it| LastRecord(it.revision.key.clone())).collect()).await?;
+            effects.deleted = self.loader.predecessors(&mut self.view, last.into_iter().flatten().collect()).await?;
         }
 
         let Report { errors, warnings, .. } = &mut effects.report;
@@ -124,8 +144,9 @@ impl Draft<'_> {
                 if self.caller.may_on(Permission::Read, &key) {
                     effects.report.warnings.extend(shown(std::mem::take(&mut rendered.warnings)));
                 }
-                if !last.is_some_and(|last| rendered.repeats(last)) {
-                    effects.renders.push((rendered, last.cloned()));
+                let before = affected.before.get(&key);
+                if !before.is_some_and(|before| rendered.repeats(&before.record)) {
+                    effects.renders.push((rendered, before.cloned()));
                 }
             }
             (Err(report), None) => effects.report.errors.extend(shown(report.errors)),
@@ -142,14 +163,39 @@ impl Draft<'_> {
         None
     }
 
-    async fn find_affected(&mut self, changes: &[Change]) -> Result<Affected> {
+    /// Those of the held applications that would read one of the request's documents at another revision than they do.
+    async fn kept_back(&mut self, holds: &BTreeMap<DocumentKey, Hold>, changes: &[Change]) -> Result<Vec<DocumentKey>> {
+        let last = self.view.ask_all(holds.keys().cloned().map(LastRecord).collect()).await?;
+        let last = Vec::from_iter(last.iter().flatten().map(Arc::as_ref));
+        let current = self.loader.current_inputs(&mut self.view, &last).await?;
+        let waits = |record: &Record, input: &RecordInput| {
+            let is_held = |key| holds[&record.key].secrets || !self.loader.is_sensitive(key);
+            input.digest.is_some()
+                && !record.inputs.contains(input)
+                && changes.iter().any(|it| input.names(&it.after.key) && is_held(&it.after.key))
+        };
+        let kept = last
+            .iter()
+            .zip(current)
+            .filter(|(record, now)| now.as_ref().is_none_or(|now| now.iter().any(|it| waits(record, it))));
+        Ok(kept.map(|(record, _)| record.key.clone()).collect())
+    }
+
+    async fn find_affected(&mut self, changes: &[Change], removals: &[Removal]) -> Result<Affected> {
         let (real, repeated): (Vec<_>, Vec<_>) = changes.iter().partition(|change| change.is_real());
-        let changed = self.concerned_by(&real).await?;
+        let mut changed = self.concerned_by(&real).await?;
+        let (deleted, sources): (Vec<_>, Vec<_>) = removals.iter().partition(|it| it.deletes_an_application());
+        let users = self.view.ask_all(sources.iter().map(|it| Dependents(Target::of(&it.revision))).collect()).await?;
+        changed.extend(users.into_iter().flatten().map(|dependency| dependency.application));
+        let deleted = HashSet::<_>::from_iter(deleted.iter().map(|it| &it.revision.key));
+        changed.retain(|key| !deleted.contains(key));
         if changed.len() > HEAVY_FAN_OUT && !self.options.dry_run {
             self.admit().await?;
         }
         let last = self.view.ask_all(changed.iter().cloned().map(LastRecord).collect()).await?;
-        let concerned = Vec::from_iter(self.concerned_by(&repeated).await?.union(&changed).cloned());
+        let before = self.loader.predecessors(&mut self.view, last.iter().flatten().cloned().collect()).await?;
+        let resent = self.concerned_by(&repeated).await?;
+        let concerned = Vec::from_iter(resent.union(&changed).filter(|key| !deleted.contains(key)).cloned());
         let holds = self.view.ask_all(concerned.iter().cloned().map(ActiveHold).collect()).await?;
         let keys_where =
             |test: fn(&Change) -> bool| changes.iter().filter(move |it| test(it)).map(|it| it.after.key.clone());
@@ -157,6 +203,7 @@ impl Draft<'_> {
             changed,
             holds: concerned.into_iter().zip(holds).filter_map(|(key, hold)| Some((key, hold?))).collect(),
             last: last.into_iter().flatten().map(|record| (record.key.clone(), record)).collect(),
+            before: before.into_iter().map(|it| (it.record.key.clone(), it)).collect(),
             created: keys_where(|change| change.before.is_none()).collect(),
             rotated: keys_where(Change::rotates_secrets).collect(),
         })

@@ -8,11 +8,12 @@ use utoipa::ToSchema;
 use super::entries::Entries;
 use super::operation::{Draft, Operation};
 use super::rotate;
-use crate::model::{DocumentKey, Hold, HoldReason, Permission, Record};
+use crate::model::{DocumentKey, Hold, HoldReason, Record};
 use crate::render::Rotation;
 use crate::service::auth::masking;
 use crate::service::read::records;
-use crate::service::rendering::{Job, Rendered, StoredDetails};
+use crate::service::rendering::{Job, Known, Predecessor, Rendered, StoredDetails};
+use crate::service::view::only;
 use crate::service::view::queries::{ActiveHold, LastRecord, NumberedRecord};
 use crate::service::{Caller, Error, RecordDiff, RenderRecord, Result, Service, WriteOptions};
 use crate::store::holds;
@@ -58,17 +59,15 @@ impl Service {
         intervention: Intervention,
         options: WriteOptions,
     ) -> Result<CurrentRecord> {
-        caller.require_on(Permission::Write, &key)?;
+        let caller = &caller.writing([&key], options.dry_run)?;
         let change = Rerender { key, intervention };
         let (_permit, dry_run) = (self.admit_dry_run(caller, &options).await?, options.dry_run);
         let (plan, record) =
             self.perform(caller, options, change).await.map_err(|error| masking::error(caller, error))?;
         let Plan { before, hold, rendered, details, .. } = plan;
-        let before = Some(Arc::unwrap_or_clone(before));
-        let diff = match dry_run {
-            true => Some(self.view(caller).compare(before, record.clone(), rendered.content).await?),
-            false => None,
-        };
+        let is_comparable = dry_run && rendered.is_whole && !matches!(before.content, Known::No);
+        let pair = is_comparable.then(|| (Some(before), record.clone(), rendered.content));
+        let diff = self.view(caller).compare_all(Vec::from_iter(pair)).await?.pop();
         Ok(CurrentRecord { record: RenderRecord::shown_to(caller, record, Some(details)), hold, diff })
     }
 }
@@ -79,7 +78,7 @@ struct Rerender {
 }
 
 struct Plan {
-    before: Arc<Record>,
+    before: Predecessor,
     held_before: Option<Hold>,
     hold: Option<Hold>,
     rendered: Rendered,
@@ -93,19 +92,22 @@ impl Operation for Rerender {
     async fn plan(&mut self, draft: &mut Draft<'_>) -> Result<Plan> {
         let key = &self.key;
         draft.view.document(key).await?;
-        let before = draft.view.ask(LastRecord(key.clone())).await?.ok_or_else(|| Error::no_document(key))?;
+        let last = draft.view.ask(LastRecord(key.clone())).await?.ok_or_else(|| Error::no_document(key))?;
         let held_before = draft.view.ask(ActiveHold(key.clone())).await?;
+        let before = only(draft.loader.predecessors(&mut draft.view, vec![last.clone()]).await?)?;
+        let following = |job| Job { stand_ins: before.stand_ins.clone(), ..job };
         let (hold, rendered) = match &self.intervention {
-            Intervention::Rotate(rotation) => {
-                (held_before.clone(), draft.render(rotate::job(&before, held_before.as_ref(), rotation)?).await?)
-            }
-            Intervention::Release => (None, draft.render(Job::current(key, Some(&before))).await?),
+            Intervention::Rotate(rotation) => (
+                held_before.clone(),
+                draft.render(following(rotate::job(&last, held_before.as_ref(), rotation)?)).await?,
+            ),
+            Intervention::Release => (None, draft.render(following(Job::current(key, Some(&last)))).await?),
             &Intervention::RollBack(Rollback { to, secrets }) => {
                 let target = draft.view.ask(NumberedRecord(key.clone(), to)).await?;
                 let target = target.ok_or_else(|| Error::NotFound(format!("{key} has no record {to}")))?;
                 let hold = Hold { reason: HoldReason::Rollback, record: to, secrets };
                 // An erased record will do if only a sensitive set was erased, since that is not read again.
-                match draft.render(Job::held(&target, &hold)).await {
+                match draft.render(following(Job::held(&target, &hold))).await {
                     Err(error) if error.code() == Code::Erased => return Err(records::erased(key, to)),
                     rendered => (Some(hold), rendered?),
                 }
@@ -120,13 +122,13 @@ impl Operation for Rerender {
         let record = match (&plan.held_before, &plan.hold) {
             (before, Some(hold)) if before.as_ref() != Some(hold) => {
                 holds::place(&mut entries.journal, &self.key, hold);
-                entries.record(&plan.rendered, Some(&plan.before))
+                entries.record(&plan.rendered, Some(&plan.before.record))
             }
             (Some(before), None) => {
                 holds::release(&mut entries.journal, &self.key, before);
-                entries.record_if_new(&plan.rendered, Some(&plan.before))
+                entries.record_if_new(&plan.rendered, Some(&plan.before.record))
             }
-            _ => entries.record_if_new(&plan.rendered, Some(&plan.before)),
+            _ => entries.record_if_new(&plan.rendered, Some(&plan.before.record)),
         };
         (plan, record)
     }

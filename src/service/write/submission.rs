@@ -5,23 +5,27 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::apply::{Applied, AppliedDocument, ApplyResult, Precondition};
+use super::apply::{ApplyResult, Precondition};
 use super::entries::Entries;
 use super::operation::{Draft, Operation};
+use super::outcome::DocumentOutcome;
+use super::owners::{Claimed, Owning};
 use super::propagate::{Change, Effects};
-use crate::model::{Action, Diagnostic, DocumentKey, Kind, Name, Provides, Record, Revision};
+use super::prune::{Pruned, Removal};
+use crate::model::{Action, Diagnostic, DocumentKey, Kind, Name, Provides, Record, Report, Revision};
 use crate::render::{Input, Reader};
-use crate::service::rendering::{Content, definition_name};
+use crate::service::rendering::{Content, Predecessor, definition_name};
 use crate::service::view::View;
 use crate::service::view::queries::{Document, LastNumber, Versions};
 use crate::service::{Error, Result};
 use crate::store::blobs::{self, Blob};
-use crate::store::{holds, revisions, versions};
+use crate::store::{holds, ownerships, revisions, versions};
 use crate::value::Findings;
 
 pub(super) struct Submission {
     pub documents: Vec<Sent>,
     pub precondition: Precondition,
+    pub owning: Owning,
     warnings: Vec<Diagnostic>,
 }
 
@@ -33,20 +37,44 @@ pub(super) struct Sent {
     files: Vec<Blob>,
 }
 
+/// One document of the request, with its revisions numbered.
+pub(super) struct Numbered<'a> {
+    pub change: &'a Change,
+    /// Only a component can have several.
+    pub versions: Vec<(&'a Arc<Input>, Arc<Revision>)>,
+}
+
+impl Numbered<'_> {
+    pub fn key(&self) -> &DocumentKey {
+        &self.change.after.key
+    }
+}
+
+#[derive(Default)]
 pub(super) struct Plan {
     /// The revision that each document of the request is, in order.
     revisions: Vec<(Arc<Revision>, ApplyResult)>,
     changes: Vec<Change>,
+    grants: Vec<(Arc<Revision>, Option<Name>)>,
+    removals: Vec<Removal>,
     effects: Effects,
 }
 
 pub(super) struct Submitted {
-    /// Still without its renders.
-    pub applied: Applied,
-    /// For each render: the record before, the new one, and its content.
-    pub records: Vec<(Option<Arc<Record>>, Record, Content)>,
+    pub documents: Vec<DocumentOutcome>,
+    pub renders: Vec<Step>,
+    /// The applications that a hold keeps the request from.
+    pub held: Vec<DocumentKey>,
     /// Only a dry run goes on to the end in spite of errors.
-    pub errors: Vec<Diagnostic>,
+    pub report: Report,
+}
+
+/// An application's way from one record to the next. A deletion is one to record 0.
+pub(super) struct Step {
+    pub before: Option<Predecessor>,
+    pub record: Record,
+    /// Nothing if a stand-in made the render break off.
+    pub content: Option<Content>,
 }
 
 impl Sent {
@@ -86,7 +114,12 @@ impl Submission {
             return Err(Error::Malformed("the body holds no documents; with curl, use --data-binary @FILE".into()));
         }
         let documents = loaded.inputs.into_iter().map(Sent::pack).collect();
-        Ok(Submission { documents, precondition: Precondition::None, warnings: loaded.report.warnings })
+        Ok(Submission {
+            documents,
+            precondition: Precondition::None,
+            owning: Owning::default(),
+            warnings: loaded.report.warnings,
+        })
     }
 
     /// The places of each document's versions in the request.
@@ -99,7 +132,7 @@ impl Submission {
     }
 
     /// The plan, but for its effects.
-    async fn number(&self, view: &mut View<'_>) -> Result<Plan> {
+    async fn number(&self, view: &mut View<'_>, is_planning: bool) -> Result<Plan> {
         let places = self.places();
         let states = view.ask_all(places.keys().map(|key| Document((*key).clone())).collect()).await?;
         let components = Vec::from_iter(places.keys().copied().filter(|key| key.kind == Kind::Component));
@@ -118,7 +151,9 @@ impl Submission {
             let mut last_added = None;
             for place in places {
                 let sent = &self.documents[place];
-                if let Some(same) = stored.iter().find(|stored| stored.digest == sent.text.digest) {
+                // `unchanged` would confirm a guess at a secret.
+                let mut comparable = stored.iter().filter(|stored| !(is_planning && stored.sensitive));
+                if let Some(same) = comparable.find(|stored| stored.digest == sent.text.digest) {
                     revisions.push((place, same.clone(), ApplyResult::Unchanged));
                     continue;
                 }
@@ -135,7 +170,7 @@ impl Submission {
         }
         revisions.sort_by_key(|(place, ..)| *place);
         let revisions = revisions.into_iter().map(|(_, revision, result)| (revision, result)).collect();
-        Ok(Plan { revisions, changes, effects: Effects::default() })
+        Ok(Plan { revisions, changes, ..Plan::default() })
     }
 
     /// A render can show a revision's number, and a tree takes only one. So a document whose number another write
@@ -160,22 +195,48 @@ impl Operation for Submission {
     type Output = Submitted;
 
     async fn plan(&mut self, draft: &mut Draft<'_>) -> Result<Plan> {
-        let plan = self.number(&mut draft.view).await?;
+        let plan = self.number(&mut draft.view, draft.caller.is_planning).await?;
         self.renumber(&mut draft.view, &plan).await?;
-        let current: HashMap<_, _> = plan.changes.iter().map(|it| (&it.after.key, it.after.revision)).collect();
-        for (sent, (revision, _)) in self.documents.iter().zip(&plan.revisions) {
-            draft.loader.overlay(revision.clone(), sent.input.clone(), current[&revision.key] == revision.revision);
+
+        let version = |place: usize| (&self.documents[place].input, plan.revisions[place].0.clone());
+        let numbered = |(places, change): (Vec<usize>, _)| Numbered {
+            change,
+            versions: places.into_iter().map(version).collect(),
+        };
+        let numbered = Vec::from_iter(self.places().into_values().zip(&plan.changes).map(numbered));
+        for Numbered { change, versions } in &numbered {
+            for (input, revision) in versions {
+                draft.loader.overlay(revision.clone(), Arc::clone(input), change.after.revision == revision.revision);
+            }
         }
-        let mut effects = draft.propagate(&plan.changes).await?;
-        effects.report.warnings.splice(..0, self.warnings.iter().cloned());
-        if effects.report.failed() && !draft.options.dry_run {
-            return Err(effects.report.into());
+        let mut claimed = self.owning.claim(&mut draft.view, &numbered).await?;
+        let Pruned { removals, fallbacks } = draft.prune(&self.owning, &numbered, &mut claimed).await?;
+        let Claimed { grants, mut report, .. } = claimed;
+        if report.failed() && !draft.options.dry_run {
+            return Err(report.into());
         }
-        Ok(Plan { effects, ..plan })
+
+        let mut changes = plan.changes;
+        for fallback in fallbacks {
+            draft.loader.add_current(fallback.after.clone());
+            changes.retain(|change| change.after.key != fallback.after.key);
+            changes.push(fallback);
+        }
+        let mut effects = draft.propagate(&changes, &removals).await?;
+        report.warnings.splice(..0, self.warnings.iter().cloned());
+        report.extend(std::mem::take(&mut effects.report));
+        if report.failed() && !draft.options.dry_run {
+            return Err(report.into());
+        }
+        Ok(Plan { revisions: plan.revisions, changes, grants, removals, effects: Effects { report, ..effects } })
     }
 
-    fn enter(&mut self, Plan { revisions, changes, effects }: Plan, entries: &mut Entries) -> Submitted {
-        let mut applied = Applied { documents: Vec::new(), renders: Vec::new(), warnings: effects.report.warnings };
+    fn enter(
+        &mut self,
+        Plan { revisions, changes, grants, removals, effects }: Plan,
+        entries: &mut Entries,
+    ) -> Submitted {
+        let mut documents = Vec::new();
         for ((revision, result), sent) in revisions.into_iter().zip(self.documents.drain(..)) {
             if result != ApplyResult::Unchanged {
                 let action =
@@ -183,19 +244,36 @@ impl Operation for Submission {
                 revisions::append(&mut entries.journal, &revision, action);
                 sent.files.into_iter().chain([sent.text]).for_each(|blob| blobs::add(&mut entries.journal, blob));
             }
-            applied.documents.push(AppliedDocument { key: revision.key.clone(), revision: revision.revision, result });
+            documents.push(DocumentOutcome::of(&revision, result));
         }
         for Change { after, last_added, .. } in changes.iter().filter(|change| change.is_real()) {
             versions::choose(&mut entries.journal, after, *last_added == Some(after.revision));
         }
+        for (revision, owner) in &grants {
+            ownerships::add(&mut entries.journal, revision, owner.as_ref());
+        }
+        for Removal { revision, among, hold } in &removals {
+            match among {
+                Some(_) => versions::withdraw(&mut entries.journal, revision),
+                None => entries.delete(revision, hold.as_ref()),
+            }
+            let version = revision.provides().version.filter(|_| among.is_some()).map(String::from);
+            documents.push(DocumentOutcome { version, ..DocumentOutcome::of(revision, ApplyResult::Deleted) });
+        }
         for (application, hold) in &effects.holds {
             holds::place(&mut entries.journal, application, hold);
         }
-        let mut records = Vec::new();
-        for (rendered, last) in effects.renders {
-            let record = entries.record(&rendered, last.as_deref());
-            records.push((last, record, rendered.content));
+
+        let mut renders = Vec::new();
+        for (rendered, before) in effects.renders {
+            let mut record = entries.record(&rendered, before.as_ref().map(|before| &*before.record));
+            record.changed |= !rendered.is_whole;
+            renders.push(Step { before, record, content: rendered.is_whole.then_some(rendered.content) });
         }
-        Submitted { applied, records, errors: effects.report.errors }
+        for before in effects.deleted {
+            let record = Record { number: 0, inputs: Vec::new(), changed: true, ..Record::clone(&before.record) };
+            renders.push(Step { before: Some(before), record, content: Some(Content::empty()) });
+        }
+        Submitted { documents, renders, held: effects.kept_back, report: effects.report }
     }
 }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::delete::{Deletion, some_of};
 use super::entries::Entries;
 use super::operation::{Draft, Operation};
-use crate::model::{DocumentKey, Permission, Revision};
+use super::owners::overwritten;
+use crate::model::{Diagnostic, DocumentKey, Name, Revision};
 use crate::service::read::held_references;
 use crate::service::view::View;
-use crate::service::view::queries::{Dependents, LastRecord, Versions};
+use crate::service::view::queries::{Dependents, LastRecord, Owner, Versions};
 use crate::service::{Caller, Error, Precondition, Result, Service, WriteOptions};
 use crate::store::dependencies::Target;
 use crate::store::versions;
@@ -22,8 +23,8 @@ impl Service {
         version: &str,
         precondition: Precondition,
         options: WriteOptions,
-    ) -> Result<()> {
-        caller.require_on(Permission::Write, &key)?;
+    ) -> Result<Option<Diagnostic>> {
+        let caller = &caller.writing([&key], options.dry_run)?;
         let version = Version::parse(version).map_err(|why| Error::Malformed(format!("in `version`, {why}")))?;
         let withdrawal = Withdrawal { version: version.to_string(), deletion: Deletion { key, precondition } };
         self.perform(caller, options, withdrawal).await
@@ -43,8 +44,8 @@ enum Sequel {
 }
 
 impl Operation for Withdrawal {
-    type Plan = (Arc<Revision>, Option<Sequel>);
-    type Output = ();
+    type Plan = (Arc<Revision>, Option<Sequel>, Option<Name>);
+    type Output = Option<Diagnostic>;
 
     async fn plan(&mut self, draft: &mut Draft<'_>) -> Result<Self::Plan> {
         let (key, version) = (&self.deletion.key, Some(self.version.as_str()));
@@ -66,16 +67,19 @@ impl Operation for Withdrawal {
             Some(highest) => Some(Sequel::FallsBack(highest)),
             None => Some(Sequel::Deleted(self.deletion.plan(draft).await?)),
         };
-        Ok((withdrawn, sequel))
+        let ownership = draft.view.ask(Owner(withdrawn.key.clone())).await?;
+        let owner = ownership.owner.filter(|_| ownership.revisions.contains(&withdrawn.revision));
+        Ok((withdrawn, sequel, owner))
     }
 
-    fn enter(&mut self, (withdrawn, sequel): Self::Plan, entries: &mut Entries) {
+    fn enter(&mut self, (withdrawn, sequel, owner): Self::Plan, entries: &mut Entries) -> Self::Output {
         versions::withdraw(&mut entries.journal, &withdrawn);
         match sequel {
             Some(Sequel::FallsBack(highest)) => versions::choose(&mut entries.journal, &highest, false),
-            Some(Sequel::Deleted(plan)) => self.deletion.enter(plan, entries),
+            Some(Sequel::Deleted(plan)) => drop(self.deletion.enter(plan, entries)),
             None => {}
         }
+        owner.map(|owner| overwritten(&withdrawn.key, &owner))
     }
 }
 

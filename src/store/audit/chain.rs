@@ -5,16 +5,17 @@ use crate::model::{Action, Checkpoint, Digest};
 use crate::store::driver::cell::Cell;
 use crate::store::driver::scan::Scan;
 use crate::store::driver::table::{Table, row_digest};
-use crate::store::tables::{documents, erasures, events, holds, records, revisions, tokens};
+use crate::store::tables::{documents, erasures, events, holds, ownerships, records, revisions, tokens};
 use crate::store::{Connection, Error, Result};
 
 /// Each history table, with the actions that add a row to it.
-static HISTORY: [(&Table, &[Action]); 7] = [
+static HISTORY: [(&Table, &[Action]); 8] = [
     (&revisions::TABLE, &[Action::DocumentCreated, Action::DocumentUpdated]),
     (&documents::DELETIONS, &[Action::DocumentDeleted]),
     (&records::TABLE, &[Action::RecordCreated]),
     (&holds::TABLE, &[Action::RolledBack, Action::Held, Action::Released]),
     (&erasures::TABLE, &[Action::RevisionErased, Action::RecordErased]),
+    (&ownerships::TABLE, &[Action::Owned, Action::Disowned]),
     (&tokens::TABLE, &[Action::TokenCreated]),
     (&tokens::REVOCATIONS, &[Action::TokenRevoked]),
 ];

@@ -9,6 +9,7 @@ use sqlx::{Arguments, AssertSqlSafe, Postgres, Row as _, Sqlite, TypeInfo, Value
 
 use super::cell::{Cell, Row};
 use super::database::PATIENCE;
+use super::scan::Progress;
 use super::sealing::Keys;
 use crate::store::{Error, Result};
 
@@ -21,6 +22,7 @@ pub struct Connection {
     /// How long Postgres may take over a statement. A network can lose it without a word.
     pub(super) deadline: Option<Duration>,
     pub(in crate::store) keys: Keys,
+    pub(crate) progress: Progress,
     /// Whether this transaction has found that the first key may write.
     pub(super) key_is_checked: bool,
     in_transaction: bool,
@@ -50,6 +52,7 @@ impl Connection {
             driver,
             deadline: Some(STATEMENT_DEADLINE),
             keys,
+            progress: None,
             key_is_checked: false,
             in_transaction: false,
             health: Health::Sound,

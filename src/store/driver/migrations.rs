@@ -29,6 +29,7 @@ const STEPS: &[Step] = &[
     step!(1, "initial", "0001_initial.sql"),
     step!(2, "sealing keys", "0002_sealing_keys.sql"),
     step!(3, "versions", "0003_versions.sql"),
+    step!(4, "owners and search", "0004_owners_and_search.sql"),
 ];
 
 pub(super) const LATEST: i64 = STEPS[STEPS.len() - 1].version;

@@ -6,7 +6,7 @@ pub(super) mod cell;
 pub(super) mod connection;
 pub(super) mod database;
 mod migrations;
-mod offline;
+pub(super) mod offline;
 pub(super) mod postgres_session;
 mod postgres_url;
 pub(super) mod scan;

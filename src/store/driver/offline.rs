@@ -62,7 +62,12 @@ impl DatabaseUrl {
     }
 }
 
-pub(super) async fn has_table(db: &mut Connection, name: &str) -> Result<bool> {
+/// Whether the table is absent only because no server has migrated the database yet.
+pub(in crate::store) async fn is_yet_to_come(db: &mut Connection, table: &str) -> Result<bool> {
+    Ok(!has_table(db, table).await? && schema_version(db).await? < Some(LATEST))
+}
+
+pub(in crate::store) async fn has_table(db: &mut Connection, name: &str) -> Result<bool> {
     let query = match db.is_sqlite() {
         true => "SELECT name FROM sqlite_schema WHERE name = $1",
         false => "SELECT oid::bigint FROM pg_class WHERE oid = to_regclass($1)",

@@ -2,7 +2,10 @@
 //!
 //! Nothing here lists tables or columns, so a new one cannot be forgotten by a copy.
 
+use std::sync::Arc;
+
 use super::cell::{Cell, Row};
+use super::offline::is_yet_to_come;
 use super::sql::Sql;
 use super::table::{self, Table, Type};
 use crate::store::{Connection, Error, Result};
@@ -19,6 +22,9 @@ const POSTGRES_COLUMNS: &str = "SELECT t.relname::text, a.attname::text, a.attty
     FROM pg_class t JOIN pg_attribute a ON a.attrelid = t.oid AND a.attnum > 0 AND NOT a.attisdropped
         LEFT JOIN pg_constraint k ON k.conrelid = t.oid AND k.contype = 'p'
     WHERE t.relkind = 'r' AND t.relnamespace = current_schema()::regnamespace ORDER BY t.relname, a.attnum";
+
+/// Is told how many more rows of which table have been read.
+pub(crate) type Progress = Option<Arc<dyn Fn(&'static str, usize) + Send + Sync>>;
 
 pub(crate) struct Scan {
     pub table: &'static Table,
@@ -68,6 +74,7 @@ impl Scan {
 
     /// Empty at the end of the table.
     pub async fn next_page(&mut self, db: &mut Connection) -> Result<Vec<Vec<Cell>>> {
+        self.ended |= self.rows_read == 0 && !self.ended && is_yet_to_come(db, self.table.name).await?;
         if self.ended {
             return Ok(Vec::new());
         }
@@ -85,6 +92,7 @@ impl Scan {
 
         self.after = page.last().map(|row| self.key.iter().map(|at| row[*at].clone()).collect());
         self.rows_read += page.len() as u64;
+        db.progress.iter().for_each(|tell| tell(name, page.len()));
         self.ended = page.len() < size;
         // Where someone has dropped the primary key, a second row with a page's last key would be stepped over.
         if self.ended && count(db, name).await? != self.rows_read {

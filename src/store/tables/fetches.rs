@@ -1,5 +1,7 @@
 //! When each token first fetched each record.
 
+use std::collections::HashMap;
+
 use crate::model::Fetch;
 use crate::store::driver::cell::cells;
 use crate::store::driver::sql::Sql;
@@ -26,4 +28,14 @@ pub async fn list(db: &mut Connection, record: u64, after: Option<&str>, limit: 
         .then("ORDER BY actor LIMIT", limit)
         .all(db, |row| Ok(Fetch { actor: row.text()?, at: row.parse()? }))
         .await
+}
+
+/// Who has fetched each of the records, by their `seq`.
+pub(crate) async fn actors(db: &mut Connection, records: Vec<u64>) -> Result<HashMap<u64, Vec<String>>> {
+    let rows = Sql::new("SELECT record, actor FROM fetches WHERE record $among ORDER BY record, actor")
+        .wanted(&[("record", Int)], records.into_iter().map(|seq| cells![seq]))
+        .all(db, |row| Ok((row.int()?, row.text()?)));
+    let mut actors = HashMap::<_, Vec<_>>::new();
+    rows.await?.into_iter().for_each(|(record, actor)| actors.entry(record).or_default().push(actor));
+    Ok(actors)
 }

@@ -1,7 +1,10 @@
 //! Render records.
 
+use std::collections::HashMap;
+
 use super::events::EVENT;
 use super::journal::NewEvent;
+use crate::model::Time;
 use crate::model::{Action, DocumentKey, Kind, Name, Record, Revision, Subject};
 use crate::store::driver::cell::{self, Row, cells};
 use crate::store::driver::sql::Sql;
@@ -106,23 +109,72 @@ pub async fn list_current(
 
 /// For each document `d`, the record that was current after event `seq`: its last, unless a deletion followed.
 fn all_current(db: &Connection, kind: Kind, seq: u64) -> Sql {
-    // Postgres might walk the primary key instead, unless rows are compared whole; SQLite cannot seek by that.
-    let up_to = match db.is_sqlite() {
-        true => "l.kind = d.kind AND l.namespace = d.namespace AND l.name = d.name AND l.seq <= $1",
-        false => "(l.kind, l.namespace, l.name, l.seq) <= (d.kind, d.namespace, d.name, $1)",
-    };
     Sql::new(format!(
-        "SELECT {FIELDS} FROM documents d
-         $seek records r (r.seq = (SELECT l.seq FROM records l WHERE {up_to}
-             ORDER BY l.kind DESC, l.namespace DESC, l.name DESC, l.seq DESC LIMIT 1))
-         {EVENT}
-         WHERE r.kind || '/' || r.namespace || '/' || r.name = d.kind || '/' || d.namespace || '/' || d.name
-           AND (SELECT g.seq FROM deletions g
-                WHERE g.kind = d.kind AND g.namespace = d.namespace AND g.name = d.name
-                  AND g.seq > r.seq AND g.seq <= $1 LIMIT 1) IS NULL"
+        "SELECT {FIELDS} FROM documents d $seek records r (r.seq = {}) {EVENT} WHERE {}
+         AND (SELECT g.seq FROM deletions g WHERE g.kind = d.kind AND g.namespace = d.namespace AND g.name = d.name
+              AND g.seq > r.seq AND g.seq <= $1 LIMIT 1) IS NULL",
+        last_up_to(db, "d", "$1"),
+        belongs_to("d")
     ))
     .bind(seq)
     .then("AND d.kind =", kind.as_str())
+}
+
+/// The `seq` of the last record up to `seq` of the document `d`. It may be another's, so ask [`belongs_to`] too.
+fn last_up_to(db: &Connection, d: &str, seq: &str) -> String {
+    // Postgres might walk the primary key instead, unless rows are compared whole; SQLite cannot seek by that.
+    let up_to = match db.is_sqlite() {
+        true => format!("l.kind = {d}.kind AND l.namespace = {d}.namespace AND l.name = {d}.name AND l.seq <= {seq}"),
+        false => format!("(l.kind, l.namespace, l.name, l.seq) <= ({d}.kind, {d}.namespace, {d}.name, {seq})"),
+    };
+    format!(
+        "(SELECT l.seq FROM records l WHERE {up_to} ORDER BY l.kind DESC, l.namespace DESC, l.name DESC, l.seq DESC LIMIT 1)"
+    )
+}
+
+fn belongs_to(d: &str) -> String {
+    format!("r.kind || '/' || r.namespace || '/' || r.name = {d}.kind || '/' || {d}.namespace || '/' || {d}.name")
+}
+
+/// For each application and `seq`, the number of its last record up to there, if it has one.
+pub(crate) async fn numbers_at(
+    db: &mut Connection,
+    wanted: &[(&DocumentKey, u64)],
+) -> Result<HashMap<(DocumentKey, u64), u32>> {
+    let rows = Sql::new(format!(
+        "SELECT r.kind, r.namespace, r.name, w.seq, r.number FROM $wanted $seek records r (r.seq = {}) WHERE {}",
+        last_up_to(db, "w", "w.seq"),
+        belongs_to("w")
+    ))
+    .wanted(
+        const { &[KEY[0], KEY[1], KEY[2], ("seq", Int)] },
+        wanted.iter().map(|(key, seq)| [cell::key(key), cells![*seq]].concat()),
+    )
+    .all(db, |row| Ok(((row.key()?, row.int()?), row.int()?)));
+    Ok(rows.await?.into_iter().collect())
+}
+
+/// Each of these records, in order, with the event at which another record or a deletion took its place.
+pub(crate) async fn with_ends(
+    db: &mut Connection,
+    wanted: &[(&DocumentKey, u32)],
+) -> Result<Vec<(Record, Option<(u64, Time)>)>> {
+    let end = "(SELECT min(z.seq) FROM (
+        SELECT n.seq FROM records n
+        WHERE n.kind = r.kind AND n.namespace = r.namespace AND n.name = r.name AND n.number = r.number + 1
+        UNION ALL SELECT g.seq FROM deletions g
+        WHERE g.kind = r.kind AND g.namespace = r.namespace AND g.name = r.name AND g.seq > r.seq) z)";
+    Sql::new(format!(
+        "SELECT {FIELDS}, {end}, (SELECT t.at FROM events t WHERE t.seq = {end}) FROM $wanted
+         $seek records r (r.kind = w.kind AND r.namespace = w.namespace AND r.name = w.name AND r.number = w.number)
+         {EVENT} ORDER BY r.namespace, r.name, r.number"
+    ))
+    .wanted(
+        const { &[KEY[0], KEY[1], KEY[2], ("number", Int)] },
+        wanted.iter().map(|(key, it)| [cell::key(key), cells![*it]].concat()),
+    )
+    .all(db, |row| Ok((read(row)?, row.optional(Row::int)?.zip(row.optional(Row::parse)?))))
+    .await
 }
 
 /// Everybody's records after event `seq`, oldest first.

@@ -1,0 +1,34 @@
+//! `manifestry apply`
+
+use super::submit::{SubmitArgs, application_name, describe};
+use super::table::{FormatArg, print_json};
+use crate::cli::{Failure, print};
+use crate::service::DocumentOutcome;
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Args {
+    #[command(flatten)]
+    output: FormatArg,
+    #[command(flatten)]
+    submit: SubmitArgs,
+}
+
+pub(in crate::cli) fn run(args: &Args) -> Result<(), Failure> {
+    let outcome = args.submit.send(false)?;
+    if !outcome.errors.is_empty() {
+        return Err(Failure::Documents);
+    }
+    let document = |it: &DocumentOutcome| {
+        let (what, result) = describe(it);
+        format!("{what} {result} (revision {})\n", it.document.revision)
+    };
+    let renders = outcome.renders.iter().map(|render| {
+        let effect = if render.changed { "new manifests" } else { "same manifests" };
+        format!("{} rendered (record {}, {effect})\n", application_name(render), render.number)
+    });
+    match args.output.is_json() {
+        true => print_json(&outcome)?,
+        false => print(outcome.documents.iter().map(document).chain(renders).collect::<String>().as_bytes())?,
+    }
+    args.submit.refusal_of_holds(&outcome).map_or(Ok(()), |_| Err(Failure::Documents))
+}

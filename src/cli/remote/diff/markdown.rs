@@ -1,0 +1,132 @@
+//! A dry run as a comment on a pull request. Outside its fences stand only numbers and valid names.
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexMap;
+
+use super::{fate, printable_lines};
+use crate::cli::diagnostics::printable;
+use crate::cli::remote::submit::{self, Outcome, application_name};
+use crate::model::Diagnostic;
+use crate::service::AppliedRender;
+
+/// GitHub takes 65,536 characters. The rest is for the headline, fences, and notes of what is left out.
+const ROOM: usize = 64_000;
+/// Of one list, so that it cannot crowd out the diffs.
+const LIST_ROOM: usize = 8000;
+/// A diff that would get less is only counted.
+const LEAST_ROOM: usize = 1000;
+const NAMED: usize = 20;
+
+pub fn report(outcome: &Outcome) -> String {
+    let mut blocks = vec![format!("### Manifestry: {}\n", headline(outcome))];
+    let warnings = outcome.warnings.iter().filter(|it| !it.known && outcome.errors.is_empty()).map(|it| &it.diagnostic);
+    for (title, text) in [("Errors", list(&outcome.errors)), ("Warnings", list(warnings))] {
+        if !text.is_empty() {
+            blocks.extend([format!("**{title}**\n"), fenced("text", &text, LIST_ROOM)]);
+        }
+    }
+    let documents = outcome.changed_documents().map(submit::describe);
+    blocks.push(cut(
+        &String::from_iter(documents.map(|(what, result)| format!("- `{what}` would be {result}\n"))),
+        LIST_ROOM,
+    ));
+
+    let mut groups = IndexMap::<_, Vec<_>>::new();
+    for render in outcome.changed_renders() {
+        groups
+            .entry(render.diff.as_ref().map(|it| essence(&it.manifests.text)).ok_or(outcome.excuse(render)))
+            .or_default()
+            .push(render);
+    }
+    let mut left = ROOM.saturating_sub(blocks.iter().map(|block| block.len() + 1).sum());
+    for (index, renders) in groups.values().enumerate() {
+        let heading = heading(renders);
+        let room = (left / (groups.len() - index)).max(LEAST_ROOM);
+        let body = match &renders[0].diff {
+            Some(diff) => fenced("diff", &diff.manifests.text, room),
+            None => format!("_{}_\n", outcome.excuse(renders[0])),
+        };
+        let Some(rest) = left.checked_sub(heading.len() + body.len() + 2) else {
+            let count: usize = groups.values().skip(index).map(Vec::len).sum();
+            blocks.push(format!("_The changes of {count} more do not fit here; `manifestry diff` prints them all._\n"));
+            break;
+        };
+        left = rest;
+        blocks.extend([heading, body]);
+    }
+    blocks.retain(|block| !block.is_empty());
+    blocks.join("\n")
+}
+
+pub fn diff(text: &str) -> String {
+    if text.is_empty() { String::new() } else { fenced("diff", text, ROOM) }
+}
+
+/// What two applications' diffs must have in common to be one: the same lines added and removed, in the same kinds of
+/// object. Names and the lines around a change are their own.
+fn essence(diff: &str) -> Vec<&str> {
+    let changed = diff.lines().filter(|line| line.starts_with(['+', '-']));
+    changed
+        .map(|line| {
+            if line.starts_with("--- a/") || line.starts_with("+++ b/") {
+                &line[..line[6..].find('/').map_or(6, |at| at + 6)]
+            } else {
+                line
+            }
+        })
+        .collect()
+}
+
+fn heading(renders: &[&AppliedRender]) -> String {
+    let first = application_name(renders[0]);
+    if let [only] = renders {
+        return format!("#### `{first}`, {}\n", fate(only));
+    }
+    let names = Vec::from_iter(renders.iter().take(NAMED).map(|it| format!("`{}`", application_name(it)))).join(", ");
+    let more = if renders.len() > NAMED { format!(" and {} more", renders.len() - NAMED) } else { String::new() };
+    format!("#### {} applications share this change\n\n{names}{more}. It is shown as in `{first}`.\n", renders.len())
+}
+
+fn list<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> String {
+    diagnostics.into_iter().map(describe).collect()
+}
+
+/// The whole lines that fit into `room` bytes, and how many more there are.
+fn cut(text: &str, room: usize) -> String {
+    if text.len() <= room {
+        return text.to_owned();
+    }
+    let (kept, rest) = text.split_at(text[..text.floor_char_boundary(room)].rfind('\n').map_or(0, |at| at + 1));
+    format!("{kept}… and {} more lines\n", rest.lines().count())
+}
+
+fn headline(outcome: &Outcome) -> String {
+    let applications = |count| format!("{count} application{}", if count == 1 { "" } else { "s" });
+    let broken = BTreeSet::from_iter(outcome.errors.iter().filter_map(|error| error.application.as_deref()));
+    match (broken.len(), outcome.changed_renders().count()) {
+        (0, _) if !outcome.errors.is_empty() => "this cannot be applied".into(),
+        (0, 0) if outcome.changed_documents().next().is_none() => "nothing would change".into(),
+        (0, 0) => "no manifests would change".into(),
+        (0, changed) => format!("{} would change", applications(changed)),
+        (broken, _) => format!("{} would break, so this cannot be applied", applications(broken)),
+    }
+}
+
+fn describe(diagnostic: &Diagnostic) -> String {
+    let Diagnostic { code, message, application, object, path, source } = diagnostic;
+    let place =
+        source.as_ref().map(|it| format!("{}:{}:{}", it.file.as_ref().unwrap_or(&it.document), it.line, it.column));
+    let context = [&place, application, object, path].into_iter().flatten();
+    printable(&format!("{}{message} [{code}]", context.map(|part| format!("{part}: ")).collect::<String>())) + "\n"
+}
+
+/// Only a run of backticks at least as long as a fence can close it.
+fn fenced(language: &str, text: &str, room: usize) -> String {
+    let longest = |text: &str| text.split(|char| char != '`').map(str::len).max().unwrap_or_default();
+    let text = String::from_iter(printable_lines(text).map(|line| line + "\n"));
+    // The fences take room too.
+    let text = cut(&text, room.saturating_sub(2 * longest(&text).min(room / 3)));
+    let fence = "`".repeat(longest(&text).max(2) + 1);
+    format!("{fence}{language}\n{text}{fence}\n")
+}

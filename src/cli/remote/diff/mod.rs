@@ -1,0 +1,129 @@
+//! `manifestry diff`: a dry run of `apply`, or two stored records. The server makes the diff, since only it has the
+//! records, and each file here prints it in one format.
+
+mod markdown;
+mod text;
+
+use serde_json::Value;
+
+pub(super) use self::text::print_unified;
+use super::records::RecordArgs;
+use super::submit::{Outcome, SubmitArgs};
+use super::table::print_json;
+use crate::cli::diagnostics::printable;
+use crate::cli::{Failure, print};
+use crate::model::Kind;
+use crate::service::{AppliedRender, ApplyResult, DocumentOutcome};
+
+/// As with `kubectl diff`, 1 says that something differs, so every failure is above it.
+const DIFFERENT: u8 = 1;
+const FAILED: u8 = 2;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Exits 0 if nothing differs, 1 if something does, and 2 if the apply or the request would fail."
+)]
+#[command(mut_arg("paths", |it| it.required(false).required_unless_present("application").conflicts_with_all(["application", "record", "at", "from", "against"])))]
+pub(in crate::cli) struct Args {
+    /// With no PATH: compare a stored record of this application with the one before
+    #[arg(long, value_name = "[NAMESPACE/]NAME", conflicts_with_all = ["owner", "force", "fail_on_held"])]
+    application: Option<String>,
+    #[command(flatten)]
+    record: RecordArgs,
+    /// Compare with the record of this number instead
+    #[arg(long, value_name = "N")]
+    from: Option<u32>,
+    /// Compare with this other application
+    #[arg(long, value_name = "[NAMESPACE/]NAME")]
+    against: Option<String>,
+    /// How to print the changes
+    #[arg(long, short = 'o', value_enum, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    submit: SubmitArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// A unified diff, coloured on a terminal
+    Text,
+    /// A comment for a pull request, printed even if the apply would fail
+    Markdown,
+    /// The server's answer
+    Json,
+}
+
+pub(in crate::cli) fn run(args: &Args) -> Result<(), Failure> {
+    match args.application.as_ref().map_or_else(|| dry_run(args), |application| stored(args, application)) {
+        Ok(false) => Ok(()),
+        Ok(true) => Err(Failure::Exit(DIFFERENT)),
+        // These would exit 1.
+        Err(Failure::Other(message)) => Err(Failure::Usage(message)),
+        Err(Failure::Documents) => Err(Failure::Exit(FAILED)),
+        Err(failure) => Err(failure),
+    }
+}
+
+/// Says whether anything differs.
+fn dry_run(args: &Args) -> Result<bool, Failure> {
+    let outcome = args.submit.send(true)?;
+    match args.format {
+        Format::Markdown => print(markdown::report(&outcome).as_bytes())?,
+        Format::Json => print_json(&outcome)?,
+        Format::Text if outcome.errors.is_empty() => text::print_report(&outcome)?,
+        Format::Text => {}
+    }
+    // Going back to a version that is stored changes renders, and no document.
+    let differs = outcome.changed_documents().next().is_some() || outcome.changed_renders().next().is_some();
+    if outcome.errors.is_empty() {
+        Ok(differs || args.submit.refusal_of_holds(&outcome).is_some())
+    } else {
+        Err(Failure::Documents)
+    }
+}
+
+fn stored(args: &Args, application: &str) -> Result<bool, Failure> {
+    let key = super::key(Kind::Application, application, args.submit.namespace.as_ref())?;
+    let query = args.record.query().with("from", &args.from).with("against", &args.against);
+    let diff: Value = args.submit.client()?.get(&format!("{}/diff", args.record.path(&key)), &query)?;
+    let text = diff["text"].as_str().unwrap_or_default();
+    match args.format {
+        Format::Text => print_unified(text)?,
+        Format::Markdown => print(markdown::diff(text).as_bytes())?,
+        Format::Json => print_json(&diff)?,
+    }
+    Ok(!text.is_empty())
+}
+
+impl Outcome {
+    fn changed_documents(&self) -> impl Iterator<Item = &DocumentOutcome> {
+        self.documents.iter().filter(|it| it.document.result != ApplyResult::Unchanged)
+    }
+
+    fn changed_renders(&self) -> impl Iterator<Item = &AppliedRender> {
+        self.renders.iter().filter(|render| render.changed)
+    }
+
+    /// Why a render comes with no diff.
+    fn excuse(&self, render: &AppliedRender) -> &'static str {
+        let name = Some(super::submit::application_name(render));
+        match self
+            .warnings
+            .iter()
+            .any(|it| it.diagnostic.code == crate::value::Code::StandIn && it.diagnostic.application == name)
+        {
+            true => "it does not render without its secrets, so the change is not shown",
+            false => "the token cannot read this namespace, so the change is not shown",
+        }
+    }
+}
+
+/// What becomes of an application's records.
+fn fate(render: &AppliedRender) -> String {
+    if render.number == 0 { "deleted".into() } else { format!("record {}", render.number) }
+}
+
+/// With no character that could steer a terminal or end a line.
+fn printable_lines(text: &str) -> impl Iterator<Item = String> {
+    text.lines().map(printable)
+}

@@ -1,0 +1,172 @@
+//! Sends local files to a server's `/v1/apply`, for `apply` and `diff`.
+
+use serde::Serialize;
+use ureq::http::Method;
+
+use super::client::{Client, Problem, ServerArgs};
+use super::{ClaimArgs, qualified};
+use crate::chart::archive;
+use crate::cli::diagnostics::DiagnosticsArgs;
+use crate::cli::input::{Gathered, PathArgs};
+use crate::cli::{Failure, progress};
+use crate::model::bundle::{self, Label};
+use crate::model::{Diagnostic, Name, Report};
+use crate::service::{self, AppliedRender, ApplyResult, DocumentOutcome, Warning};
+use crate::value::limits::{MAX_INPUT_BYTES, input_too_large};
+use crate::value::{Code, Version, stream};
+
+#[derive(clap::Args)]
+pub(super) struct SubmitArgs {
+    #[command(flatten)]
+    pub paths: PathArgs,
+    /// The namespace of the documents that name none [default: default]
+    #[arg(long, short, value_parser = Name::parse_namespace)]
+    pub namespace: Option<Name>,
+    #[command(flatten)]
+    claims: ClaimArgs,
+    /// Store the change even if it breaks applications, and hold those on their current records
+    #[arg(long)]
+    force: bool,
+    /// Whose the documents become, such as the repository's name
+    #[arg(long, value_parser = Name::parse)]
+    owner: Option<Name>,
+    /// Delete the owner's documents and versions that the input lacks
+    #[arg(long, requires = "owner")]
+    prune: bool,
+    /// Take the documents that another owner has
+    #[arg(long, requires = "owner")]
+    adopt: bool,
+    /// Let --prune delete more than three applications and more than half of the owner's
+    #[arg(long, requires = "prune")]
+    allow_mass_delete: bool,
+    /// Exit 1 if a hold keeps the change from an application
+    #[arg(long)]
+    fail_on_held: bool,
+    #[command(flatten)]
+    diagnostics: DiagnosticsArgs,
+    #[command(flatten)]
+    server: ServerArgs,
+}
+
+/// What the server did or would do, or why not: the fields of a success and of a problem together.
+#[derive(Default, Serialize)]
+pub(super) struct Outcome {
+    pub documents: Vec<DocumentOutcome>,
+    pub renders: Vec<AppliedRender>,
+    pub held: Vec<String>,
+    pub errors: Vec<Diagnostic>,
+    pub warnings: Vec<Warning>,
+}
+
+impl From<Problem> for Outcome {
+    fn from(Problem { errors, warnings, renders }: Problem) -> Self {
+        Outcome { errors, renders, warnings: warnings.into_iter().map(new_warning).collect(), ..Outcome::default() }
+    }
+}
+
+fn new_warning(diagnostic: Diagnostic) -> Warning {
+    Warning { diagnostic, known: false }
+}
+
+impl SubmitArgs {
+    pub fn client(&self) -> Result<Client<'_>, Failure> {
+        self.server.client(&self.diagnostics)
+    }
+
+    /// Prints the diagnostics too. Only bad usage is an `Err`.
+    pub fn send(&self, dry_run: bool) -> Result<Outcome, Failure> {
+        let query = self.claims.query().with("namespace", &self.namespace).with("owner", &self.owner);
+        let flags = [
+            ("dryRun", dry_run),
+            ("force", self.force),
+            ("prune", self.prune),
+            ("adopt", self.adopt),
+            ("allowMassDelete", self.allow_mass_delete),
+        ];
+        let client = self.client()?;
+        let url = client
+            .url("/v1/apply", &flags.into_iter().fold(query, |query, (name, is_set)| query.flag(name, is_set)))?;
+
+        // What is wrong with the documents is the server's to say, since it may be of another version.
+        let mut gathered = self.paths.gather(self.namespace.as_ref())?;
+        if self.prune {
+            gathered.report.errors.extend(empty_pipes(&gathered));
+        }
+        let spinner = progress::spinner(&format!("rendering what {} documents affect", gathered.loaded.inputs.len()));
+        let sent = pack(&gathered).map_err(|errors| Problem { errors, ..Problem::default() });
+        let mut outcome = match sent.and_then(|body| client.read(&client.send(&Method::POST, &url, &body)?)) {
+            Ok(service::Outcome { documents, renders, warnings, held }) => {
+                Outcome { documents, renders, warnings, held, errors: Vec::new() }
+            }
+            Err(problem) => problem.into(),
+        };
+        drop(spinner);
+        outcome.warnings.splice(..0, gathered.report.warnings.into_iter().map(new_warning));
+
+        let warnings = outcome.warnings.iter().map(|it| it.diagnostic.clone()).collect();
+        let errors = outcome.errors.iter().cloned().chain(self.refusal_of_holds(&outcome)).collect();
+        let _ = self.diagnostics.print(&Report { errors, warnings, ..Report::default() });
+        Ok(outcome)
+    }
+
+    pub fn refusal_of_holds(&self, outcome: &Outcome) -> Option<Diagnostic> {
+        let message =
+            || format!("a hold keeps the change from {}; `manifestry release` ends one", outcome.held.join(", "));
+        (self.fail_on_held && !outcome.held.is_empty()).then(|| Diagnostic::new(Code::Held, message()))
+    }
+}
+
+/// A shell does not say that the command in `<(sops -d …)` failed, and its documents would be pruned.
+fn empty_pipes(gathered: &Gathered) -> Vec<Diagnostic> {
+    let is_file = |name: &str| std::fs::metadata(name).is_ok_and(|it| it.is_file());
+    let empty = gathered.files.iter().filter(|file| file.bytes.is_empty() && !is_file(&file.name));
+    let message =
+        |name| format!("{name} gave nothing, so its command may have failed; --prune would delete its documents");
+    empty.map(|file| Diagnostic::new(Code::InvalidDocument, message(&file.name))).collect()
+}
+
+fn pack(Gathered { files, folders, fetched, report, .. }: &Gathered) -> Result<Vec<u8>, Vec<Diagnostic>> {
+    let (mut body, mut errors) = (Vec::new(), report.errors.clone());
+    let (archives, texts): (Vec<_>, Vec<_>) = files.iter().partition(|file| archive::is_archive(&file.bytes));
+    let own = archives.into_iter().map(|file| (file, None));
+    for (file, fetched_for) in own.chain(fetched.iter().map(|(file, namespace)| (file, Some(namespace.clone())))) {
+        bundle::append_bytes(&mut body, &Label { name: Some(file.name.to_string()), fetched_for }, &file.bytes);
+    }
+    for folder in folders {
+        match archive::pack("chart", folder) {
+            Ok(bytes) => bundle::append_bytes(&mut body, &Label::default(), &bytes),
+            Err(error) => errors.push(Diagnostic::new(Code::InvalidDocument, format!("cannot pack a chart: {error}"))),
+        }
+    }
+    for file in texts {
+        match stream::decode(&file.bytes, Some(&file.name)) {
+            Ok(text) if stream::split(&text).is_empty() => {}
+            Ok(text) => bundle::append(&mut body, &file.name, &text),
+            Err(fault) => errors.push(fault.into()),
+        }
+    }
+    // Reading stops at the limit, and UTF-16 shrinks: what was cut short must not pass for whole.
+    if files.iter().map(|file| file.bytes.len()).sum::<usize>().max(body.len()) > MAX_INPUT_BYTES {
+        return Err(vec![input_too_large().into()]);
+    }
+    if errors.is_empty() && body.is_empty() {
+        errors.push(Diagnostic::new(Code::InvalidDocument, "the input holds no documents"));
+    }
+    if errors.is_empty() { Ok(body) } else { Err(errors) }
+}
+
+pub(super) fn application_name(render: &AppliedRender) -> String {
+    qualified(render.namespace.as_ref(), &render.application)
+}
+
+/// What a line is about, and what became of it.
+pub(super) fn describe(DocumentOutcome { document, version }: &DocumentOutcome) -> (String, &'static str) {
+    let version = version.as_deref().and_then(|it| Version::parse(it).ok()).map(|it| format!(" {it}"));
+    let result = match document.result {
+        ApplyResult::Created => "created",
+        ApplyResult::Updated => "updated",
+        ApplyResult::Unchanged => "unchanged",
+        ApplyResult::Deleted => "deleted",
+    };
+    (format!("{}{}", document.key, version.unwrap_or_default()), result)
+}
