@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Write the tables in src/schema/kubernetes/generated/ from a running API server's OpenAPI v3.
+"""Write the tables in src/schema/kubernetes/generated/ from the OpenAPI v3 of a running API server of each release.
 
-Use a server without CRDs or aggregated APIs: everything that it serves counts as built in.
-Needs kubectl on PATH. src/schema/kubernetes/types.rs describes the format.
+The newest is written whole, and each other as its differences from that. Use servers without CRDs or aggregated APIs:
+everything that they serve counts as built in. Needs kubectl on PATH. src/schema/kubernetes/types.rs describes the format.
 """
 
 import argparse
@@ -38,6 +38,8 @@ class Kind:
     kind: str
     scope: str
     schema_name: str
+    resource: str
+    deprecated: bool
 
 
 def short_name(schema_name: str) -> str:
@@ -92,9 +94,22 @@ class Table:
         default = self.schemas[referred(item) or ""]["properties"][key].get("default")
         return f"{key}:{default}" if default else key
 
-    def text(self) -> str:
-        blocks = ("\n  ".join([name, *fields]) for name, fields in sorted(self.sections.items()))
-        return "\n\n".join(blocks) + "\n"
+
+Sections = dict[str, list[str]]
+
+
+def text(sections: Sections) -> str:
+    return "\n\n".join("\n  ".join([name, *lines]) for name, lines in sorted(sections.items())) + "\n"
+
+
+def differences(base: Sections, other: Sections) -> Sections:
+    """Each line that `other` adds, and with `-` before it each that it lacks."""
+    changed = {
+        name: [f"-{line}" for line in base.get(name, []) if line not in lines]
+        + [line for line in lines if line not in base.get(name, [])]
+        for name, lines in other.items()
+    }
+    return {name: lines for name, lines in changed.items() if lines}
 
 
 def read_server(client: Client) -> tuple[list[Kind], dict[str, Schema]]:
@@ -113,22 +128,38 @@ def read_server(client: Client) -> tuple[list[Kind], dict[str, Schema]]:
         for resource in client.get(f"/{root}")["resources"]:
             if "/" not in resource["name"]:
                 scope = "namespaced" if resource["namespaced"] else "cluster"
-                kinds.append(Kind(api_version, resource["kind"], scope, names[api_version, resource["kind"]]))
+                client.call("GET", f"/{root}/{resource['name']}?limit=1")
+                deprecated = any("deprecated" in warning for warning in client.warnings)
+                schema_name = names[api_version, resource["kind"]]
+                kinds.append(Kind(api_version, resource["kind"], scope, schema_name, resource["name"], deprecated))
     return sorted(kinds), schemas
+
+
+def read_release(kubeconfig: Path) -> tuple[int, Sections]:
+    with connect(kubeconfig) as client:
+        version = client.get("/version")
+        kinds, schemas = read_server(client)
+    table = Table(schemas)
+    rows = [
+        f"{kind.api_version} {kind.kind} {kind.scope} {table.add(kind.schema_name)} {kind.resource}"
+        + " deprecated" * kind.deprecated
+        for kind in kinds
+    ]
+    print(f"{len(kinds)} kinds and {len(table.sections)} types from Kubernetes {version['gitVersion']}")
+    return int(version["minor"]), {"@kinds": rows, **table.sections}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("kubeconfig", type=Path)
-    with connect(parser.parse_args().kubeconfig) as client:
-        version = client.get("/version")
-        kinds, schemas = read_server(client)
-    table = Table(schemas)
-    rows = [f"{kind.api_version} {kind.kind} {kind.scope} {table.add(kind.schema_name)}\n" for kind in kinds]
-    (OUTPUT / "kinds.txt").write_text("".join(rows))
-    (OUTPUT / "types.txt").write_text(table.text())
-    (OUTPUT / "version.txt").write_text(f"{version['major']}.{version['minor']}")
-    print(f"{len(kinds)} kinds and {len(table.sections)} types from Kubernetes {version['gitVersion']}")
+    parser.add_argument("kubeconfigs", nargs="+", type=Path)
+    releases = dict(map(read_release, parser.parse_args().kubeconfigs))
+    newest = max(releases)
+    base = releases.pop(newest)
+    for minor, sections in releases.items():
+        (OUTPUT / f"1.{minor}.txt").write_text(text(differences(base, sections)))
+    (OUTPUT / "kinds.txt").write_text("\n".join(base.pop("@kinds")) + "\n")
+    (OUTPUT / "types.txt").write_text(text(base))
+    (OUTPUT / "version.txt").write_text(f"1.{newest}")
 
 
 if __name__ == "__main__":

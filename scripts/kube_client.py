@@ -16,16 +16,20 @@ class Client(http.client.HTTPConnection):
     def __init__(self, socket_path: Path) -> None:
         super().__init__("localhost")
         self.socket_path = socket_path
+        # Those of the last answer.
+        self.warnings: list[str] = []
 
     def connect(self) -> None:
         self.sock = socket.socket(socket.AF_UNIX)
         self.sock.connect(str(self.socket_path))
 
     def call(self, method: str, path: str, body: Any = None) -> tuple[int, Any]:
+        media_type = "application/apply-patch+yaml" if method == "PATCH" else "application/json"
         content = None if body is None else json.dumps(body).encode()
-        self.request(method, path, content, {"Content-Type": "application/json"})
+        self.request(method, path, content, {"Content-Type": media_type})
         answer = self.getresponse()
         text = answer.read()
+        self.warnings = answer.headers.get_all("Warning") or []
         return answer.status, json.loads(text) if text.startswith(b"{") else {"message": text.decode()}
 
     def get(self, path: str) -> Any:

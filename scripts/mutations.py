@@ -80,7 +80,7 @@ class Additions:
 
     def __init__(self, manifests: list[Manifest]) -> None:
         rows = [row.split() for row in (TABLES / "kinds.txt").read_text().splitlines()]
-        self.roots = {(api_version, kind): root for api_version, kind, _, root in rows}
+        self.roots = {(api_version, kind): root for api_version, kind, _, root, *_ in rows}
         blocks = [block.splitlines() for block in (TABLES / "types.txt").read_text().split("\n\n")]
         self.fields = {name: dict(line.strip().split(" ", 1) for line in lines) for name, *lines in blocks}
         self.examples: defaultdict[tuple[str, str], list[Any]] = defaultdict(list)

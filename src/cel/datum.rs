@@ -9,6 +9,7 @@ use crate::value::limits::{MAX_DEPTH, too_deep};
 use crate::value::{MASK, Node, Number, Reading, Scalar, Style, Text, Value};
 
 use super::Outcome;
+use super::functions::kubernetes::Opaque;
 
 #[derive(Debug, Clone)]
 pub struct Datum {
@@ -16,7 +17,9 @@ pub struct Datum {
     /// Computed from a secret, or chosen by one. It holds for everything within, keys too.
     pub(super) secret: bool,
     /// How many computed lists and maps nest here. Bounding it bounds every walk, and the one that frees it.
-    height: u8,
+    pub(super) height: u8,
+    /// A list that Kubernetes keeps as a set or a map.
+    pub(super) is_unordered: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -38,6 +41,9 @@ pub(super) enum Form {
     Type(&'static str),
     List(Arc<Vec<Datum>>),
     Map(Arc<Entries>),
+    // Only in Kubernetes' dialect.
+    Optional(Option<Arc<Datum>>),
+    Opaque(Arc<Opaque>),
 }
 
 /// Keys and values, found by the key's text as in a document.
@@ -45,12 +51,27 @@ pub(super) type Entries = IndexMap<Text, (Datum, Datum), foldhash::fast::RandomS
 
 const TIMESTAMP: &str = "google.protobuf.Timestamp";
 const DURATION: &str = "google.protobuf.Duration";
-pub(super) const TYPE_NAMES: [&str; 12] =
-    ["null_type", "bool", "int", "uint", "double", "string", "bytes", "list", "map", "type", TIMESTAMP, DURATION];
+pub(super) const TYPE_NAMES: [&str; 15] = [
+    "null_type",
+    "bool",
+    "int",
+    "uint",
+    "double",
+    "string",
+    "bytes",
+    "list",
+    "map",
+    "type",
+    TIMESTAMP,
+    DURATION,
+    "optional_type",
+    "net.IP",
+    "net.CIDR",
+];
 
 impl From<Form> for Datum {
     fn from(form: Form) -> Self {
-        Self { form, secret: false, height: 0 }
+        Self { form, secret: false, height: 0, is_unordered: false }
     }
 }
 
@@ -113,6 +134,8 @@ impl Form {
             Self::Type(_) => "type",
             Self::List(_) => "list",
             Self::Map(_) => "map",
+            Self::Optional(_) => "optional_type",
+            Self::Opaque(opaque) => opaque.type_name(),
         }
     }
 
@@ -129,15 +152,16 @@ impl Form {
             Self::Timestamp(timestamp) => smol_str::format_smolstr!("{timestamp}"),
             Self::Duration(nanoseconds) => super::functions::time::duration_text(*nanoseconds).into(),
             Self::Type(name) => Text::new_static(name),
-            Self::Null | Self::List(_) | Self::Map(_) => return None,
+            Self::Opaque(opaque) => opaque.text()?.into(),
+            Self::Null | Self::List(_) | Self::Map(_) | Self::Optional(_) => return None,
         })
     }
 }
 
 impl Datum {
-    pub const NULL: Self = Self { form: Form::Null, secret: false, height: 0 };
+    pub const NULL: Self = Self { form: Form::Null, secret: false, height: 0, is_unordered: false };
 
-    pub(super) fn string(text: impl Into<Text>) -> Self {
+    pub fn string(text: impl Into<Text>) -> Self {
         Form::String(text.into()).into()
     }
 
@@ -150,8 +174,12 @@ impl Datum {
     }
 
     fn around(tallest: Option<u8>, form: Form) -> Outcome {
-        let height = tallest.unwrap_or(0) + 1;
-        if usize::from(height) > MAX_DEPTH { Err(too_deep().into()) } else { Ok(Self { form, secret: false, height }) }
+        let height = tallest.unwrap_or(0).saturating_add(1);
+        if usize::from(height) > MAX_DEPTH {
+            Err(too_deep().into())
+        } else {
+            Ok(Self { form, secret: false, height, is_unordered: false })
+        }
     }
 
     #[must_use]

@@ -5,7 +5,7 @@ use crate::value::{Node, Origin, Text, Trail};
 use super::datum::{Entries, Form};
 use super::meter::Meter;
 use super::syntax::{Element, Expr};
-use super::{Datum, Expression, Outcome, Stop, Work, cost, failed, functions};
+use super::{Datum, Expression, Outcome, Stop, Work, cost, functions};
 
 /// Evaluates the expressions of one scalar, key or directive.
 pub struct Evaluator<'a> {
@@ -114,9 +114,22 @@ impl<'a> Evaluator<'a> {
             }
             Expr::List(elements) => self.list(elements),
             Expr::Map(entries) => self.map(entries),
-            Expr::Loop { range, body } => {
+            Expr::Otherwise { parts, unwraps } => {
+                let first = self.evaluate(&parts[0])?;
+                match first.unwrapped()? {
+                    Some(value) => Ok(if *unwraps { value } else { first }),
+                    None => Ok(self.evaluate(&parts[1])?.secret_if(first.secret)),
+                }
+            }
+            Expr::Within { parts, wraps } => {
+                let first = self.evaluate(&parts[0])?;
+                let Some(value) = first.unwrapped()? else { return Ok(first) };
+                let result = self.with([value], |this| this.evaluate(&parts[1]))?;
+                Ok(if *wraps { Datum::optional(Some(result)) } else { result }.secret_if(first.secret))
+            }
+            Expr::Loop { range, pairs, body } => {
                 let range = self.evaluate(range).and_then(|range| self.as_range(range))?;
-                Ok(self.repeat(&range, body)?.secret_if(range.secret))
+                Ok(self.repeat(&range, *pairs, body)?.secret_if(range.secret))
             }
         }
     }
@@ -153,7 +166,11 @@ impl<'a> Evaluator<'a> {
     }
 
     fn element(&mut self, element: &Element) -> Outcome<Option<Datum>> {
-        Ok(Some(self.evaluate(&element.value)?).filter(|value| !(element.optional && value.is_null())))
+        let value = self.evaluate(&element.value)?;
+        match element.optional {
+            true if self.meter.work.is_strict() => value.unwrapped(),
+            optional => Ok(Some(value).filter(|value| !(optional && value.is_null()))),
+        }
     }
 
     fn list(&mut self, elements: &[Element]) -> Outcome {
@@ -166,17 +183,12 @@ impl<'a> Evaluator<'a> {
     }
 
     fn map(&mut self, written: &[(Expr, Element)]) -> Outcome {
-        self.meter.work.spend(2 * cost::COLLECTION + 2 * cost::ENTRY * written.len())?;
+        self.meter.work.spend(2 * cost::COLLECTION)?;
         let mut entries = Entries::with_capacity_and_hasher(written.len(), Default::default());
         for (key, element) in written {
             let key = self.evaluate(key)?;
             let Some(value) = self.element(element)? else { continue };
-            if let Some((first, _)) = entries.insert(self.meter.key(&key)?, (key.clone(), value)) {
-                return Err(failed(format!(
-                    "this map has {} as a key twice",
-                    key.secret_if(first.is_secret()).described()
-                )));
-            }
+            self.add_entry(&mut entries, key, value)?;
         }
         Datum::map(entries)
     }

@@ -8,7 +8,6 @@ use crate::value::{Fault, Text};
 use super::datum::{Form, TYPE_NAMES};
 use super::functions::arithmetic::Arithmetic;
 use super::functions::{self, Function, pattern};
-use super::scan::{MAX_LEVELS, too_deep};
 use super::syntax::{Body, Element, Expr};
 use super::{Names, invalid};
 
@@ -23,10 +22,10 @@ struct Lowering<'a, 'k> {
 
 impl Lowering<'_, '_> {
     fn expr(&mut self, parsed: &IdedExpr) -> Result<Expr, Fault> {
-        if self.depth > MAX_LEVELS {
-            return Err(too_deep());
+        if self.depth > self.names.limits().levels {
+            return Err(self.names.limits().too_deep());
         }
-        if let Some((name, keys)) = as_reference(parsed) {
+        if let Some((name, keys)) = as_reference(parsed, self.names.work.is_strict()) {
             return self.reference(name, keys);
         }
         self.depth += 1;
@@ -40,6 +39,12 @@ impl Lowering<'_, '_> {
     }
 
     fn reference(&mut self, name: &str, keys: Vec<Text>) -> Result<Expr, Fault> {
+        if self.names.work.is_strict()
+            && self.names.place_of(name).is_none()
+            && let Some(place) = keys.first().and_then(|key| self.names.place_of(&format!("{name}.{key}")))
+        {
+            return Ok(Expr::Reference(place, keys[1..].to_vec()));
+        }
         if let Some(place) = self.names.place_of(name) {
             self.names.mention(place, &keys)?;
             return Ok(Expr::Reference(place, keys));
@@ -56,16 +61,21 @@ impl Lowering<'_, '_> {
             Cel::Literal(literal) => Ok(Expr::Literal(literal_form(literal).into())),
             Cel::Select(select) => {
                 let key = Text::from(&select.field);
-                let operand = match as_reference(&select.operand).zip(select.test.then_some(&key)) {
-                    // `has(values.a.b)` mentions `values.a.b`, and not all of `values.a`.
-                    Some(((name, keys), key)) => {
-                        match self.reference(name, [&keys[..], std::slice::from_ref(key)].concat())? {
-                            Expr::Reference(place, _) => Expr::Reference(place, keys),
-                            other => other,
+                let operand =
+                    match as_reference(&select.operand, self.names.work.is_strict()).zip(select.test.then_some(&key)) {
+                        // `has(values.a.b)` mentions `values.a.b`, and not all of `values.a`.
+                        Some(((name, keys), key)) => {
+                            match self.reference(name, [&keys[..], std::slice::from_ref(key)].concat())? {
+                                Expr::Reference(place, mut longer) => match longer.pop() {
+                                    Some(_) => Expr::Reference(place, longer),
+                                    // It is one of `variables`, which are all there.
+                                    None => return Ok(Expr::Literal(true.into())),
+                                },
+                                other => other,
+                            }
                         }
-                    }
-                    None => self.expr(&select.operand)?,
-                };
+                        None => self.expr(&select.operand)?,
+                    };
                 let function = if select.test { &functions::HAS } else { &functions::INDEX };
                 Ok(Expr::Call(function, vec![operand, Expr::Literal(Form::String(key).into())]))
             }
@@ -88,7 +98,7 @@ impl Lowering<'_, '_> {
                 self.names.locals.push(Text::from(&comprehension.iter_var));
                 let body = self.body(comprehension);
                 self.names.locals.pop();
-                Ok(Expr::Loop { range, body: Box::new(body?) })
+                Ok(Expr::Loop { range, pairs: false, body: Box::new(body?) })
             }
             Cel::Struct(_) | Cel::Ident(_) | Cel::Unspecified => Err(no_messages()),
         }
@@ -106,6 +116,10 @@ impl Lowering<'_, '_> {
             let pattern = pattern::compile(pattern, &mut self.names.work)?.map_err(invalid)?;
             return Ok(Expr::Matches(Box::new(self.expr(text)?), pattern));
         }
+        if let Some(lowered) = target.and_then(|target| self.binding_call(name, target, args).transpose()) {
+            return lowered;
+        }
+        let is_strict = self.names.work.is_strict();
         match (name, target, args) {
             (operators::LOGICAL_OR | operators::LOGICAL_AND, _, terms) => {
                 Ok(Expr::Logic { decisive: name == operators::LOGICAL_OR, terms: self.each(terms)? })
@@ -113,22 +127,68 @@ impl Lowering<'_, '_> {
             (operators::CONDITIONAL, _, [condition, then, otherwise]) => {
                 Ok(Expr::Conditional(Box::new([self.expr(condition)?, self.expr(then)?, self.expr(otherwise)?])))
             }
-            ("coalesce", None, options @ [_, ..]) => {
+            ("or" | "orValue", Some(first), [second]) if is_strict => Ok(Expr::Otherwise {
+                parts: Box::new([self.expr(first)?, self.expr(second)?]),
+                unwraps: name == "orValue",
+            }),
+            ("coalesce", None, options @ [_, ..]) if !is_strict => {
                 Ok(Expr::First { options: self.each(options)?, skips_blank: true })
             }
             ("or" | "orValue", Some(first), [second]) => {
                 Ok(Expr::First { options: self.each([first, second])?, skips_blank: false })
             }
             (_, Some(IdedExpr { expr: Cel::Ident(space), .. }), args)
-                if functions::is_namespace(space) && self.names.place_of(space).is_none() =>
+                if functions::is_namespace(space, is_strict) && self.names.place_of(space).is_none() =>
             {
-                Ok(Expr::Call(Function::find(&format!("{space}.{name}"), false, args.len())?, self.each(args)?))
+                Ok(Expr::Call(
+                    Function::find(&format!("{space}.{name}"), false, args.len(), is_strict)?,
+                    self.each(args)?,
+                ))
             }
             (_, target, args) => {
-                let function = Function::find(name, target.is_some(), args.len())?;
+                let function = Function::find(name, target.is_some(), args.len(), is_strict)?;
                 Ok(Expr::Call(function, self.each(target.into_iter().chain(args))?))
             }
         }
+    }
+
+    /// The macros that the parser leaves as calls. Nothing if this is none of them.
+    fn binding_call(&mut self, name: &str, target: &IdedExpr, args: &[IdedExpr]) -> Result<Option<Expr>, Fault> {
+        let count = match (name, args.len()) {
+            ("all" | "exists" | "existsOne" | "exists_one", 3)
+            | ("transformList" | "transformMap" | "transformMapEntry", 3 | 4) => 2,
+            ("optMap" | "optFlatMap" | "sortBy", 2) if self.names.work.is_strict() => 1,
+            _ => return Ok(None),
+        };
+        let variable = |it: &IdedExpr| if let Cel::Ident(name) = &it.expr { Some(Text::from(name)) } else { None };
+        let variables =
+            args[..count].iter().map(variable).collect::<Option<Vec<_>>>().filter(|it| count == 1 || it[0] != it[1]);
+        let variables = variables.ok_or_else(|| invalid(format!("`{name}` starts with the names of its variables")))?;
+        let (range, outer) = (self.expr(target)?, self.names.locals.len());
+        self.names.locals.extend(variables);
+        let parts = self.each(&args[count..]);
+        self.names.locals.truncate(outer);
+
+        let mut parts = parts?;
+        let (Some(item), test) = (parts.pop(), parts.pop()) else { return Ok(None) };
+        let body = match name {
+            "optMap" | "optFlatMap" => {
+                return Ok(Some(Expr::Within { parts: Box::new([range, item]), wraps: name == "optMap" }));
+            }
+            "sortBy" => {
+                // Each item goes with its key, so that the list is evaluated only once.
+                let own = Expr::Reference(self.names.count(), Vec::new());
+                let item = Expr::List([item, own].map(|value| Element { value, optional: false }).into());
+                let keyed =
+                    Expr::Loop { range: Box::new(range), pairs: false, body: Box::new(Body::Collect { test, item }) };
+                return Ok(Some(Expr::Call(&functions::kubernetes::SORT_BY_KEYS, vec![keyed])));
+            }
+            "all" | "exists" => Body::Search { decisive: name == "exists", test: item },
+            "existsOne" | "exists_one" => Body::ExistsOne(item),
+            "transformList" => Body::Collect { test, item },
+            _ => Body::Entries { test, item, merges: name == "transformMapEntry" },
+        };
+        Ok(Some(Expr::Loop { range: Box::new(range), pairs: true, body: Box::new(body) }))
     }
 
     fn sum<'p>(&mut self, mut first: &'p IdedExpr, last: Arithmetic, term: &'p IdedExpr) -> Result<Expr, Fault> {
@@ -164,8 +224,8 @@ impl Lowering<'_, '_> {
     }
 }
 
-/// `a.b["c"].?d` as its name and its keys.
-fn as_reference(mut parsed: &IdedExpr) -> Option<(&str, Vec<Text>)> {
+/// `a.b["c"].?d` as its name and its keys. Where optionals are values of their own, it stops at a `?`.
+fn as_reference(mut parsed: &IdedExpr, is_strict: bool) -> Option<(&str, Vec<Text>)> {
     let mut keys = Vec::new();
     loop {
         let (operand, key) = match &parsed.expr {
@@ -175,7 +235,8 @@ fn as_reference(mut parsed: &IdedExpr) -> Option<(&str, Vec<Text>)> {
             }
             Cel::Select(select) if !select.test => (&*select.operand, select.field.as_str()),
             _ => match as_call(parsed)? {
-                (operators::INDEX | operators::OPT_INDEX | operators::OPT_SELECT, [operand, key]) => {
+                (operators::INDEX, [operand, key]) => (operand, as_string(key)?),
+                (operators::OPT_INDEX | operators::OPT_SELECT, [operand, key]) if !is_strict => {
                     (operand, as_string(key)?)
                 }
                 _ => return None,

@@ -2,10 +2,10 @@
 
 use crate::value::Code;
 
-use super::datum::Form;
+use super::datum::{Entries, Form};
 use super::meter::needed;
 use super::syntax::{Body, Expr};
-use super::{Datum, Evaluator, Outcome, Stop, cost};
+use super::{Datum, Evaluator, Outcome, Stop, cost, failed};
 
 impl Evaluator<'_> {
     /// Whether it holds, and whether that is a secret.
@@ -39,54 +39,88 @@ impl Evaluator<'_> {
         failure.map_or(Ok(Datum::from(!decisive).secret_if(any_secret)), Err)
     }
 
-    pub(super) fn repeat(&mut self, range: &Datum, body: &Body) -> Outcome {
+    pub(super) fn repeat(&mut self, range: &Datum, pairs: bool, body: &Body) -> Outcome {
         let mut any_secret = false;
-        let mut passes = |this: &mut Self, test| {
-            let (holds, secret) = this.test(test)?;
+        let mut passes = |this: &mut Self, test: Option<&Expr>| {
+            let (holds, secret) = test.map_or(Ok((true, false)), |test| this.test(test))?;
             any_secret |= secret;
-            Ok(holds)
+            Outcome::Ok(holds)
         };
+        let key = |index: usize| range.key_at(index).unwrap_or_else(|| index.into());
+        let turns = range.elements().enumerate().map(|(index, element)| {
+            match pairs {
+                true => [Some(key(index)), range.value_at(index)],
+                false => [Some(element), None],
+            }
+            .into_iter()
+            .flatten()
+        });
+
         let result = match body {
             Body::Search { decisive, test } => {
-                self.search(*decisive, range.elements(), |this, element| this.with(element, |this| this.test(test)))?
+                self.search(*decisive, turns, |this, turn| this.with(turn, |this| this.test(test)))?
             }
             Body::ExistsOne(test) => {
                 let mut count = 0;
-                for element in range.elements() {
-                    count += usize::from(self.with(element, |this| passes(this, test))?);
+                for turn in turns {
+                    count += usize::from(self.with(turn, |this| passes(this, Some(test)))?);
                 }
                 Datum::from(count == 1)
             }
-            Body::Collect { test, item } => {
+            Body::Collect { test, item } | Body::Entries { test, item, .. } => {
                 self.meter.work.spend(cost::COLLECTION)?;
-                let mut items = Vec::new();
-                for element in range.elements() {
-                    items.extend(self.with(element, |this| {
-                        if !test.as_ref().map_or(Ok(true), |test| passes(this, test))? {
-                            return Ok(None);
+                let (mut items, mut entries) = (Vec::new(), Entries::default());
+                for (index, turn) in turns.enumerate() {
+                    let made =
+                        self.with(turn, |this| passes(this, test.as_ref())?.then(|| this.evaluate(item)).transpose())?;
+                    let Some(made) = made else { continue };
+                    self.meter.work.spend(cost::ITEM)?;
+                    match body {
+                        Body::Entries { merges: false, .. } => self.add_entry(&mut entries, key(index), made)?,
+                        Body::Entries { .. } if !made.is_map() => return Err(needed("a map", &made)),
+                        Body::Entries { .. } => {
+                            let values = (0..).map_while(|index| made.value_at(index));
+                            made.elements()
+                                .zip(values)
+                                .try_for_each(|(key, value)| self.add_entry(&mut entries, key, value))?;
                         }
-                        this.meter.work.spend(cost::ITEM)?;
-                        this.evaluate(item).map(Some)
-                    })?);
+                        _ => items.push(made),
+                    }
                 }
                 items.shrink_to_fit();
-                Datum::list(items)?
+                if matches!(body, Body::Entries { .. }) { Datum::map(entries)? } else { Datum::list(items)? }
             }
         };
         Ok(result.secret_if(any_secret))
     }
 
-    fn with<T>(&mut self, variable: Datum, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+    pub(super) fn add_entry(&mut self, entries: &mut Entries, key: Datum, value: Datum) -> Outcome<()> {
+        self.meter.work.spend(2 * cost::ENTRY)?;
+        match entries.insert(self.meter.key(&key)?, (key.clone(), value)) {
+            Some((first, _)) => {
+                Err(failed(format!("this map has {} as a key twice", key.secret_if(first.is_secret()).described())))
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn with<T>(
+        &mut self,
+        variables: impl IntoIterator<Item = Datum>,
+        work: impl FnOnce(&mut Self) -> Outcome<T>,
+    ) -> Outcome<T> {
         self.meter.work.spend(cost::STEP)?;
-        self.variables.push(Some(variable));
+        let outer = self.variables.len();
+        self.variables.extend(variables.into_iter().map(Some));
         let result = work(self);
-        self.variables.pop();
+        self.variables.truncate(outer);
         result
     }
 
     pub(super) fn as_range(&mut self, datum: Datum) -> Outcome {
         match self.meter.peek(&datum)? {
-            Form::Null | Form::Written(_) | Form::List(_) | Form::Map(_) => Ok(datum),
+            Form::Null if !self.meter.work.is_strict() => Ok(datum),
+            Form::Written(_) | Form::List(_) | Form::Map(_) => Ok(datum),
             _ => Err(needed("a list or a map", &datum)),
         }
     }

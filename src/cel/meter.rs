@@ -97,7 +97,7 @@ impl Meter<'_> {
     pub fn truth(&mut self, datum: &Datum) -> Outcome<bool> {
         match self.read(datum)? {
             Form::Bool(flag) => Ok(flag),
-            Form::Null => Ok(false),
+            Form::Null if !self.work.is_strict() => Ok(false),
             _ => Err(failed(format!(
                 "a boolean is needed here, not {}; to test whether it is set, use `!empty(…)`",
                 datum.described()

@@ -1,10 +1,14 @@
 //! CEL expressions: parsed by the `cel` crate, checked once, and evaluated here over the value tree.
 //!
 //! The crate's own evaluator has no bound on work, and its values have no order, text, origin or secrecy.
+//!
+//! It has two dialects. In a template what is absent is null, and a document's scalar has no type until it is used.
+//! Kubernetes' is CEL to the letter, with that server's libraries, over values that [`Datum::typed`] has made.
 
 mod datum;
 mod evaluate;
 mod functions;
+mod kubernetes;
 mod lower;
 mod macros;
 mod meter;
@@ -23,6 +27,8 @@ use crate::value::{Code, Fault, Origin, Trail};
 
 pub(crate) use datum::Datum;
 pub(crate) use evaluate::Evaluator;
+pub(crate) use functions::go_pattern;
+pub(crate) use kubernetes::{Host, Program, Scalar};
 pub(crate) use names::{DeclaredValues, Names};
 pub(crate) use reads::Reads;
 pub(crate) use work::{Work, cost};
@@ -54,7 +60,9 @@ pub(crate) type Outcome<T = Datum> = Result<T, Stop>;
 impl Expression {
     /// Reads an expression that is all of `text`.
     pub fn bare(text: &str, origin: &Origin, names: &mut Names<'_>) -> Result<Self, Fault> {
-        scan::bare(text).and_then(|()| Self::parse(text, origin, names)).map_err(|fault| fault.at(origin))
+        scan::bare(text, names.limits())
+            .and_then(|()| Self::parse(text, origin, names))
+            .map_err(|fault| fault.at(origin))
     }
 
     /// Reads the expression that `text`, which follows a `${{`, starts with. Also gives what follows its `}}`.
@@ -73,7 +81,7 @@ impl Expression {
             let problem = refusal.errors.first().map_or("", |error| error.msg.trim_start_matches("Syntax error: "));
             scan::not_cel(text, problem)
         })?;
-        let root = lower::lower(&parsed, names)?;
+        let root = lower::lower(&parsed, names).map_err(|fault| scan::advise_brackets(text, fault))?;
         Ok(Self { root, origin: origin.clone(), way: Trail::through(vec![origin.clone()]) })
     }
 }

@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::{Reads, Work, invalid, scan};
+use super::{Host, Reads, Work, invalid, scan};
 use crate::value::{Fault, Text, did_you_mean};
 
 /// The variables that every template has, in the order of their places.
@@ -23,12 +23,45 @@ pub struct Names<'a> {
     pub locals: Vec<Text>,
     pub reads: Reads,
     pub work: Work,
+    /// In Kubernetes' dialect: each variable that is named, with the fields that follow.
+    pub(super) mentions: Vec<(usize, Vec<Text>)>,
+}
+
+struct NoValues;
+
+impl DeclaredValues for NoValues {
+    fn contains(&self, _: &str) -> bool {
+        false
+    }
+
+    fn names(&self) -> Vec<&str> {
+        Vec::new()
+    }
 }
 
 impl<'a> Names<'a> {
     pub fn new(known: &'a dyn DeclaredValues) -> Self {
         let globals = GIVEN.into_iter().map(Text::new_static).collect();
-        Self { known, globals, locals: Vec::new(), reads: Reads::default(), work: Work::default() }
+        Self {
+            known,
+            globals,
+            locals: Vec::new(),
+            reads: Reads::default(),
+            work: Work::default(),
+            mentions: Vec::new(),
+        }
+    }
+
+    pub(super) fn kubernetes(variables: &[&str], host: &'static Host) -> Self {
+        Self {
+            globals: variables.iter().copied().map(Text::from).collect(),
+            work: Work::kubernetes(host),
+            ..Self::new(&NoValues)
+        }
+    }
+
+    pub(super) fn limits(&self) -> scan::Limits {
+        if self.work.is_strict() { scan::KUBERNETES } else { scan::TEMPLATES }
     }
 
     pub fn add_let(&mut self, name: &Text) -> Result<(), Fault> {
@@ -59,6 +92,11 @@ impl<'a> Names<'a> {
         local.map(|index| self.globals.len() + index).or_else(|| self.globals.get_index_of(name))
     }
 
+    /// The place that the next variable takes.
+    pub(super) fn count(&self) -> usize {
+        self.globals.len() + self.locals.len()
+    }
+
     pub(super) fn unknown(&self, name: &str) -> Fault {
         let advice = match self.known.contains(name) {
             true => format!("; did you mean `values.{name}`?"),
@@ -69,6 +107,10 @@ impl<'a> Names<'a> {
 
     /// Checks the first key after a given name, and notes what is read of the values.
     pub(super) fn mention(&mut self, place: usize, keys: &[Text]) -> Result<(), Fault> {
+        if self.work.is_strict() {
+            self.mentions.extend((place < self.globals.len()).then(|| (place, keys.to_vec())));
+            return Ok(());
+        }
         let fields: &[&str] = match GIVEN.get(place).copied() {
             Some("values") => return self.mention_value(keys),
             Some("app") => &["name", "namespace"],

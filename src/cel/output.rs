@@ -53,9 +53,12 @@ impl Meter<'_> {
             Form::Bool(_) | Form::Int(_) | Form::Uint(_) | Form::Huge(_) | Form::Double(_) => {
                 (self.text(datum)?, Style::Typed)
             }
-            Form::Bytes(_) | Form::Timestamp(_) | Form::Duration(_) | Form::Type(_) => {
-                (self.text(datum)?, Style::Quoted)
-            }
+            Form::Bytes(_)
+            | Form::Timestamp(_)
+            | Form::Duration(_)
+            | Form::Type(_)
+            | Form::Optional(_)
+            | Form::Opaque(_) => (self.text(datum)?, Style::Quoted),
         };
         self.work.spend(cost::STEP)?;
         let mut node = Node::scalar(text, style, self.origin);

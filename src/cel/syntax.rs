@@ -33,9 +33,20 @@ pub(super) enum Expr {
     Matches(Box<Expr>, Arc<Pattern>),
     List(Vec<Element>),
     Map(Vec<(Expr, Element)>),
-    /// The body sees each element of the range as one more variable.
+    /// An optional, and what stands in for it if it is empty. With `unwraps` the result is no optional.
+    Otherwise {
+        parts: Box<[Expr; 2]>,
+        unwraps: bool,
+    },
+    /// An optional, and what to make of its value, which is one more variable. With `wraps` that is no optional yet.
+    Within {
+        parts: Box<[Expr; 2]>,
+        wraps: bool,
+    },
+    /// The body sees each element of the range as one more variable, or with `pairs` its index or key and its value.
     Loop {
         range: Box<Expr>,
+        pairs: bool,
         body: Box<Body>,
     },
 }
@@ -55,7 +66,13 @@ pub(super) enum Body {
         test: Expr,
     },
     ExistsOne(Expr),
-    /// `map` and `filter`.
+    /// `transformMap`, or with `merges`, `transformMapEntry`.
+    Entries {
+        test: Option<Expr>,
+        item: Expr,
+        merges: bool,
+    },
+    /// `map`, `filter` and `transformList`.
     Collect {
         test: Option<Expr>,
         item: Expr,

@@ -1,5 +1,6 @@
 //! The count that bounds expression work. One unit is about 8 bytes kept, or 10 ns spent.
 
+use super::Host;
 use crate::value::limits::MAX_OUTPUT_BYTES;
 use crate::value::{Code, Extent, Fault, Node};
 
@@ -30,10 +31,25 @@ pub struct Work {
     units: usize,
     /// Whether a failure says that it met a secret.
     pub blames_secrets: bool,
+    /// Only in Kubernetes' dialect.
+    pub(super) host: Option<&'static Host>,
     pub(super) patterns: Patterns,
 }
 
 impl Work {
+    pub fn kubernetes(host: &'static Host) -> Self {
+        Self { host: Some(host), ..Self::default() }
+    }
+
+    /// Whether what is absent is an error, as CEL has it, and not null.
+    pub(super) fn is_strict(&self) -> bool {
+        self.host.is_some()
+    }
+
+    pub(super) fn spent(&self) -> usize {
+        self.units
+    }
+
     #[inline]
     pub fn spend(&mut self, units: usize) -> Result<(), Fault> {
         self.units = self.units.saturating_add(units);

@@ -85,7 +85,8 @@ fn stored(args: &Args, application: &str, filter: &ExplainFilter) -> Result<(), 
         return super::print(format!("{answer}\n").as_bytes());
     }
     if answer["identical"] == false {
-        args.input.diagnostics.note("this server renders the record's inputs differently; these are today's fields");
+        let note = answer["note"].as_str().unwrap_or("this server renders the record's inputs differently");
+        args.input.diagnostics.note(&format!("{}, and these are today's fields", printable(note)));
     }
     let fields =
         Vec::<ExplainedField>::deserialize(&answer["items"]).map_err(|error| Failure::Other(error.to_string()))?;

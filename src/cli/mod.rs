@@ -31,6 +31,7 @@ mod render;
 mod runtime;
 #[cfg(feature = "server")]
 mod serve;
+mod setting;
 mod template;
 #[cfg(feature = "server")]
 mod verify;

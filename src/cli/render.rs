@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::model::{Assignment, Name, Report, Written, read_tree};
-use crate::render::{self, Manifests, Options};
-use crate::value::{Code, Failed, Fault, Findings, Operation, Origin, Path, Source};
+use super::setting::Setting;
+use crate::model::{Assignment, Name, Report, read_layers};
+use crate::render::{self, Cluster, Manifests, Options};
+use crate::value::Findings;
 
 use super::diagnostics::DiagnosticsArgs;
 use super::input::{Gathered, PathArgs};
@@ -42,46 +43,17 @@ pub(super) struct InputArgs {
     /// Merge this file's values on top; may be repeated
     #[arg(long, value_name = "FILE")]
     values: Vec<PathBuf>,
-    /// Set one YAML value, after --values; may be repeated
+    /// Set one value, after --values; may be repeated
     #[arg(long, value_name = "PATH=VALUE", value_parser = Setting::parse)]
     set: Vec<Setting>,
+    /// Render and check for this release of Kubernetes, whichever the applications name
+    #[arg(long, value_name = "VERSION", value_parser = |text: &str| Cluster::parse(text).ok_or("expected a version such as 1.31"))]
+    kube_version: Option<Cluster>,
     /// Refuse what would be converted, and what is ambiguous
     #[arg(long)]
     strict: bool,
     #[command(flatten)]
     pub diagnostics: DiagnosticsArgs,
-}
-
-#[derive(Clone)]
-struct Setting {
-    path: Path,
-    value: String,
-}
-
-impl Setting {
-    /// A selector holds a `=` too, so the path ends at the first one before which it is whole.
-    fn parse(text: &str) -> Result<Self, String> {
-        let mut problem = "expected PATH=VALUE".to_owned();
-        for (at, _) in text.match_indices('=') {
-            match Path::parse(&text[..at]) {
-                Ok(path) => return Ok(Self { path, value: text[at + 1..].to_owned() }),
-                Err(fault) => problem = fault.message,
-            }
-        }
-        Err(problem)
-    }
-
-    fn assignment(&self, findings: &mut Findings) -> Result<Assignment, Failed> {
-        let name = Some(format!("--set {}", self.path).into());
-        let origin = Origin::start_of(&Source::new(self.value.as_str(), name.clone(), 0));
-        origin.source.declare_open();
-        if self.value.trim_start().starts_with('#') {
-            let message = "YAML reads text that starts with `#` as a comment, so this would set null; quote it";
-            return Err(findings.fail(Fault::new(Code::Syntax, message).at(&origin)));
-        }
-        let value = Written::Value(read_tree(self.value.as_bytes(), name, findings)?);
-        Ok(Assignment { path: self.path.clone(), origin, operation: Operation::Set, value })
-    }
 }
 
 pub(super) fn run(args: &Args) -> Result<(), Failure> {
@@ -101,7 +73,7 @@ impl InputArgs {
         let options = self.options(&mut report)?;
         let mut manifests = None;
         if !report.failed() {
-            let outcome = render::preview(inputs, &options);
+            let outcome = render::preview_for(inputs, &options, self.kube_version.as_ref());
             report.extend(outcome.report);
             manifests = outcome.manifests;
         }
@@ -114,7 +86,9 @@ impl InputArgs {
         let mut overrides = Vec::new();
         for path in &self.values {
             let file = files::read(path)?;
-            overrides.extend(read_tree(&file.bytes, Some(file.name), &mut findings).map(Assignment::layer));
+            overrides.extend(
+                findings.check(read_layers(&file.bytes, file.name)).into_iter().flatten().map(Assignment::layer),
+            );
         }
         overrides.extend(self.set.iter().flat_map(|setting| setting.assignment(&mut findings)));
         report.extend(findings.into());

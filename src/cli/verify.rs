@@ -3,9 +3,11 @@
 use std::io::{self, Write};
 
 use super::database::DatabaseArg;
+use super::diagnostics::printable;
 use super::keys::KeyFiles;
 use super::{Failure, progress, runtime};
 use crate::model::Checkpoint;
+use crate::render::ENGINE;
 use crate::service::{self, Verdict};
 
 #[derive(clap::Args)]
@@ -28,7 +30,15 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let verdict = progress::counting("verifying", |progress| {
         runtime::run(service::verify_with(&database, &keys, &args.checkpoint, args.replay, progress))
     })?;
-    let Verdict { audit, replayed } = verdict.map_err(|error| Failure::Other(error.to_string()))?;
+    let (Verdict { audit, replayed }, superseded) = verdict.map_err(|error| Failure::Other(error.to_string()))?;
+    if !superseded.is_empty() {
+        let list = String::from_iter(superseded.iter().map(|record| format!("  {}\n", printable(record))));
+        write!(
+            io::stderr(),
+            "note: another engine made these records, and {ENGINE} differs; their stored bytes stand:\n{list}"
+        )
+        .ok();
+    }
     let Some(head) = audit.head.filter(|_| audit.flaws.is_empty()) else {
         writeln!(io::stderr(), "{}", audit.flaws.join("\n")).ok();
         let more = if audit.unlisted > 0 { ", and has more flaws than are listed" } else { "" };
@@ -37,7 +47,10 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     if let Ok(Some(unconverted)) = runtime::run(database.for_snapshots().check_keys(&keys))? {
         writeln!(io::stderr(), "warning: {unconverted}").ok();
     }
-    let replayed = replayed.map_or(String::new(), |count| format!(", and replayed {count} records"));
+    let replayed = replayed.map_or(String::new(), |count| match superseded.len() {
+        0 => format!(", and replayed {count} records"),
+        some => format!(", and replayed {count} records, of which {some} from another engine render otherwise now"),
+    });
     super::print(
         format!("verified {} events and {} blobs{replayed}\ncheckpoint {head}\n", head.seq, audit.blobs).as_bytes(),
     )

@@ -48,13 +48,15 @@ pub fn collection_name(kind: Kind) -> &'static str {
         Kind::Application => "applications",
         Kind::ConfigMap => "configmaps",
         Kind::Crd => "crds",
+        Kind::Policy => "policies",
+        Kind::PolicyBinding => "policybindings",
         Kind::GeneratedValues => "generatedvalues",
     }
 }
 
 fn collection_path(kind: Kind) -> String {
     match kind {
-        Kind::Crd => collection_name(kind).into(),
+        _ if !kind.is_namespaced() => collection_name(kind).into(),
         _ => format!("namespaces/{{namespace}}/{}", collection_name(kind)),
     }
 }
@@ -73,7 +75,7 @@ impl Api {
         };
         let paths = match &template {
             _ if template.contains(COLLECTION) => expand(COLLECTION, &Vec::from_iter(Kind::stored())),
-            _ if template.contains(WRITABLE) => expand(WRITABLE, &Kind::ALL),
+            _ if template.contains(WRITABLE) => expand(WRITABLE, &Vec::from_iter(Kind::written())),
             _ if template.contains(RENDERABLE) => expand(RENDERABLE, &[Kind::Application, Kind::Component]),
             only => vec![only.clone()],
         };

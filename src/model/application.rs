@@ -218,18 +218,38 @@ impl Assignment {
     }
 }
 
+impl Target {
+    pub(super) fn read(fields: &Fields<'_, '_>) -> Self {
+        fields.allow_only(&["kind", "name"]);
+        Self { kind: fields.text("kind").map(Text::from), name: fields.text("name").map(Text::from) }
+    }
+
+    pub(super) fn is_narrow(&self) -> bool {
+        self.kind.is_some() || self.name.is_some()
+    }
+}
+
 impl Patch {
     fn read(fields: &Fields<'_, '_>) -> Option<Self> {
         fields.allow_only(&["target", "optional", "path", "op", "value"]);
-        let target = fields.section("target").map(|target| {
-            target.allow_only(&["kind", "name"]);
-            Target { kind: target.text("kind").map(Text::from), name: target.text("name").map(Text::from) }
-        });
+        let target = fields.section("target").map(|target| Target::read(&target));
         let (optional, operation) = (fields.flag("optional"), operation(fields));
         let value = value(fields, operation);
+        if let Some(target) =
+            target.clone().filter(|it| it.is_narrow() && operation == Operation::Remove && !fields.has("path"))
+        {
+            return Some(Self {
+                target,
+                optional,
+                path: Path::default(),
+                origin: fields.scalar("op")?.origin.clone(),
+                operation,
+                value: value?,
+            });
+        }
         let (path, origin) = (fields.require("path").path("path")?, fields.scalar("path")?.origin.clone());
         if path.steps.is_empty() && operation == Operation::Remove {
-            let message = "a patch cannot remove a whole object; leave it out with `$if` in the component";
+            let message = "to drop a whole object, give a `target` and no `path`";
             fields.refuse_as(Code::InvalidPath, "path", message);
         }
         Some(Self { target: target.unwrap_or_default(), optional, path, origin, operation, value: value? })

@@ -10,6 +10,8 @@ use super::fields::Fields;
 use super::{Application, Component, DocumentKey, GroupKind, Instance, Kind, Name, Reference};
 
 const OWN_VERSION: &str = "manifestry/v1";
+const POLICY_VERSION: &str = "admissionregistration.k8s.io/v1";
+const POLICY_MARK: &str = "manifestry/policy";
 const OAM_VERSION: &str = "core.oam.dev/v1alpha2";
 
 #[derive(Debug, Clone)]
@@ -35,6 +37,8 @@ pub enum Spec {
         data: Node,
     },
     Crd(GroupKind),
+    /// A ValidatingAdmissionPolicy, or a binding of one.
+    Policy,
 }
 
 impl Document {
@@ -51,7 +55,7 @@ impl Document {
                 |text: &str| if text.is_empty() { Ok(namespace.clone()) } else { Name::parse_namespace(text) };
             let namespace = metadata.parsed("namespace", own_namespace).unwrap_or_else(|| namespace.clone());
             let name = metadata.require("name").parsed("name", Name::parse).ok_or(Failed)?;
-            let key = DocumentKey { kind, namespace: (kind != Kind::Crd).then(|| namespace.clone()), name };
+            let key = DocumentKey { kind, namespace: kind.is_namespaced().then(|| namespace.clone()), name };
             let labels = labels(&metadata);
             metadata.map("annotations");
             let reported = reporter.borrow().errors.len();
@@ -147,7 +151,10 @@ impl Document {
 
 /// Lets errors quote a text that has no identity yet, if it is of a kind whose documents any reader may see.
 pub(super) fn open_by_kind(source: &Source, kind: Option<&str>) {
-    if let Some(Ok(Kind::Component | Kind::Application | Kind::ConfigMap | Kind::Crd)) = kind.map(str::parse) {
+    if kind
+        .and_then(|kind| kind.parse().ok())
+        .is_some_and(|kind| !matches!(kind, Kind::ParameterSet | Kind::GeneratedValues))
+    {
         source.declare_open();
     }
 }
@@ -165,6 +172,9 @@ fn kind_of(root: &Node, findings: &mut Findings) -> Result<Option<Kind>, Failed>
         | (Some(OWN_VERSION), Some(Kind::ParameterSet))
         | (Some("v1"), Some(Kind::ConfigMap))
         | (Some("apiextensions.k8s.io/v1"), Some(Kind::Crd)) => return Ok(kind),
+        (Some(POLICY_VERSION), Some(Kind::Policy | Kind::PolicyBinding)) if is_marked_as_policy(root) => {
+            return Ok(kind);
+        }
         _ if root.as_map().is_none() => {
             (format!("a document must be a map with `apiVersion` and `kind`, not {}", root.type_name()), "")
         }
@@ -183,14 +193,23 @@ fn kind_of(root: &Node, findings: &mut Findings) -> Result<Option<Kind>, Failed>
                 .map_or("a document without `apiVersion` and `kind`".to_owned(), |(version, kind)| {
                     format!("the {version} {kind}")
                 });
-            let message =
-                format!("{what} is skipped; to render an object, put it in a Component, as `manifestry import` does");
+            let advice = match kind {
+                Some(kind) if kind.is_policy() => format!(
+                    "for it to judge renders, give it the annotation `{POLICY_MARK}: \"true\"` and the version `{POLICY_VERSION}`"
+                ),
+                _ => "to render an object, put it in a Component, as `manifestry import` does".to_owned(),
+            };
+            let message = format!("{what} is skipped; {advice}");
             let origin = &root.get("kind").unwrap_or(root).origin;
             findings.warn(Fault::new(Code::SkippedDocument, message).at(origin));
             return Ok(None);
         }
     };
     Err(findings.fail(Fault::new(Code::InvalidDocument, problem).at(&root.get(field).unwrap_or(root).origin)))
+}
+
+fn is_marked_as_policy(root: &Node) -> bool {
+    root.get("metadata").and_then(|it| it.get("annotations")?.text_at(POLICY_MARK)) == Some("true")
 }
 
 fn labels(metadata: &Fields<'_, '_>) -> BTreeMap<String, String> {
@@ -235,6 +254,7 @@ fn read_spec(fields: &Fields<'_, '_>, kind: Kind, namespace: &Name) -> Option<Sp
             Spec::ParameterSet { values, sensitive }
         }
         Kind::GeneratedValues => return None,
+        Kind::Policy | Kind::PolicyBinding => spec_with(&[]).map(|_| Spec::Policy)?,
         Kind::ConfigMap => Spec::ConfigMap {
             data: fields.map("data").cloned().unwrap_or_else(|| Node::empty_map(&fields.node.origin)),
         },

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use crate::value::limits::{MAX_DOCUMENTS, too_many_documents};
 use crate::value::stream::Part;
-use crate::value::{Extent, Failed, Fault, Findings, Node, Owner, Source, Text, node_count, parse, stream};
+use crate::value::{Extent, Failed, Fault, Findings, Node, Owner, Source, Text, mishaps, node_count, parse, stream};
 
 use super::document::open_by_kind;
-use super::{Document, Name};
+use super::{Document, Kind, Name};
 
 #[derive(Debug, Clone, Default)]
 pub struct ReadOptions {
@@ -29,7 +29,14 @@ pub fn read_documents(
 ) -> Vec<Document> {
     let namespace = options.namespace.clone().unwrap_or_else(Name::default_namespace);
     let trees = read_parts(bytes, options.file.as_ref(), known, extent, findings);
-    trees.into_iter().filter_map(|tree| Document::read(tree, &namespace, findings).ok()?).collect()
+    let read = |tree: Node| {
+        // What is of another kind is skipped, and so never ships.
+        if tree.text_at("kind").is_none_or(|kind| kind.parse::<Kind>().is_ok() || kind.starts_with("ENC[")) {
+            findings.check(mishaps::refuse_ciphertext(&tree)).ok()?;
+        }
+        Document::read(tree, &namespace, findings).ok()?
+    };
+    trees.into_iter().filter_map(read).collect()
 }
 
 /// Every tree in a stream, with lists unpacked and empty documents left out.
@@ -58,6 +65,11 @@ fn read_parts(
             Some(tree) => Ok(tree),
             None => parse_document(&Source::new(part.text, file.cloned(), part.lines_before), extent),
         };
+        let tree = tree.and_then(|tree| {
+            let checked = mishaps::refuse_false_indentation(&tree)
+                .inspect_err(|_| open_by_kind(&tree.origin.source, tree.text_at("kind")));
+            checked.map(|()| tree)
+        });
         if let Ok(tree) = findings.check(tree) {
             unpack(tree, &mut trees, findings);
         }
@@ -77,8 +89,24 @@ fn count_again(tree: &Node, extent: &mut Extent) -> bool {
 pub fn read_tree(bytes: &[u8], file: Option<Arc<str>>, findings: &mut Findings) -> Result<Node, Failed> {
     let text = findings.check(stream::decode(bytes, file.as_ref()))?;
     let source = Source::new(text, file, 0);
+    findings.check(parse_values(&source))
+}
+
+/// Each document of a values file, in order.
+pub(crate) fn read_layers(bytes: &[u8], file: Arc<str>) -> Result<Vec<Node>, Fault> {
+    let text = stream::decode(bytes, Some(&file))?;
+    let layer = |part: Part<'_>| {
+        let tree = parse_values(&Source::new(part.text, Some(file.clone()), part.lines_before))?;
+        mishaps::refuse_false_indentation(&tree).and_then(|()| mishaps::refuse_ciphertext(&tree)).map(|()| tree)
+    };
+    let parts = stream::split(&text);
+    node_count::check(parts.iter().map(|part| part.text), &Extent::default())?;
+    parts.into_iter().map(layer).collect()
+}
+
+fn parse_values(source: &Arc<Source>) -> Result<Node, Fault> {
     source.assign_owner(Owner::Render);
-    let tree = findings.check(parse(&source, &mut Extent::default()))?;
+    let tree = parse(source, &mut Extent::default())?;
     // A whole document given by mistake may be a sensitive set or a Secret.
     if tree.get("apiVersion").is_none() || tree.get("kind").is_none() {
         source.declare_open();

@@ -20,18 +20,30 @@ pub enum Kind {
     Crd,
     /// What an application's charts have generated. Only the server writes these.
     GeneratedValues,
+    #[serde(rename = "ValidatingAdmissionPolicy")]
+    Policy,
+    #[serde(rename = "ValidatingAdmissionPolicyBinding")]
+    PolicyBinding,
 }
 
 impl Kind {
-    /// Those that users write.
+    /// Those that users write, but for policies and their bindings.
     pub const ALL: [Self; 5] = [Self::Component, Self::ParameterSet, Self::Application, Self::ConfigMap, Self::Crd];
 
+    pub(crate) fn written() -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().chain([Self::Policy, Self::PolicyBinding])
+    }
+
+    pub(crate) fn is_policy(self) -> bool {
+        matches!(self, Self::Policy | Self::PolicyBinding)
+    }
+
     pub(crate) fn stored() -> impl Iterator<Item = Self> {
-        Self::ALL.into_iter().chain([Self::GeneratedValues])
+        Self::written().chain([Self::GeneratedValues])
     }
 
     pub(crate) fn is_namespaced(self) -> bool {
-        self != Self::Crd
+        self != Self::Crd && !self.is_policy()
     }
 
     pub fn as_str(self) -> &'static str {
@@ -42,6 +54,8 @@ impl Kind {
             Self::ConfigMap => "ConfigMap",
             Self::Crd => "CustomResourceDefinition",
             Self::GeneratedValues => "GeneratedValues",
+            Self::Policy => "ValidatingAdmissionPolicy",
+            Self::PolicyBinding => "ValidatingAdmissionPolicyBinding",
         }
     }
 }
@@ -148,7 +162,7 @@ impl ToSchema for Name {}
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 pub struct DocumentKey {
     pub kind: Kind,
-    /// A CRD has none.
+    /// A CRD, a policy and its binding have none.
     pub namespace: Option<Name>,
     pub name: Name,
 }

@@ -45,6 +45,13 @@ impl Record {
         self.inputs.iter().find(|input| input.kind == RecordInput::BODY)?.digest
     }
 
+    /// The inputs that it was rendered from, and then the policies that judged it, with their bindings and parameters.
+    #[cfg(feature = "server")]
+    pub(crate) fn sources_and_judges(&self) -> (&[RecordInput], &[RecordInput]) {
+        self.inputs
+            .split_at(self.inputs.iter().position(|it| it.kind == Kind::Policy.as_str()).unwrap_or(self.inputs.len()))
+    }
+
     pub fn is_made_from(&self, revision: &Revision) -> bool {
         self.inputs.iter().any(|input| input.names(&revision.key) && input.revision == Some(revision.revision))
     }

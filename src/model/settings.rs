@@ -1,14 +1,14 @@
-//! What an application says of versions and charts.
+//! What an application says of versions, charts and waivers.
 //!
 //! These would be fields of [`Application`](super::Application) and [`Instance`](super::Instance), but those are
 //! released structs that users may build, and so gain none.
 
 use std::cell::RefCell;
 
-use crate::value::{Failed, Findings, Node, Origin, Text};
+use crate::value::{Failed, Findings, Node, Origin, Path, Text};
 
-use super::VersionPin;
 use super::fields::Fields;
+use super::{Target, VersionPin};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Settings {
@@ -16,6 +16,7 @@ pub(crate) struct Settings {
     pub kubernetes: Option<Node>,
     /// What the cluster serves besides Kubernetes' own.
     pub api_versions: Vec<String>,
+    pub waivers: Vec<Waiver>,
     /// One for each instance.
     instances: Vec<InstanceSettings>,
 }
@@ -32,6 +33,31 @@ pub(crate) struct InstanceSettings {
     pub fills_defaults: bool,
     /// The first field that only a chart takes.
     pub for_charts: Option<(&'static str, Origin)>,
+}
+
+/// Turns the checks' errors at and below one place into warnings.
+#[derive(Debug, Clone)]
+pub(crate) struct Waiver {
+    pub target: Target,
+    pub path: Path,
+    pub reason: Text,
+}
+
+impl Waiver {
+    fn read(fields: &Fields<'_, '_>) -> Option<Self> {
+        fields.allow_only(&["target", "path", "reason"]);
+        let target = fields.section("target").map(|target| Target::read(&target)).unwrap_or_default();
+        let path = if target.is_narrow() && !fields.has("path") {
+            Some(Path::default())
+        } else {
+            fields.require("path").path("path")
+        };
+        let reason = fields.require("reason").text("reason")?;
+        if reason.trim().is_empty() {
+            fields.refuse("reason", "a waiver needs a `reason`, for whoever reads its warning");
+        }
+        Some(Self { target, path: path?, reason: reason.trim().into() })
+    }
 }
 
 /// Which of a chart's hooks are output.
@@ -53,7 +79,7 @@ static UNSAID: InstanceSettings = InstanceSettings {
 };
 
 impl Settings {
-    pub(super) const FIELDS: &[&str] = &["kubernetes", "apiVersions"];
+    pub(super) const FIELDS: &[&str] = &["kubernetes", "apiVersions", "waivers"];
 
     pub fn of_application(root: &Node, findings: &mut Findings) -> Result<Self, Failed> {
         findings.stage(|findings| {
@@ -65,7 +91,12 @@ impl Settings {
                 spec.refuse("apiVersions", "each of `apiVersions` is a string, such as `monitoring.coreos.com/v1`");
             }
             let instances = spec.each("components", |fields| Some(InstanceSettings::read(fields)));
-            Ok(Self { kubernetes: spec.scalar("kubernetes").cloned(), api_versions, instances })
+            Ok(Self {
+                kubernetes: spec.scalar("kubernetes").cloned(),
+                api_versions,
+                waivers: spec.each("waivers", Waiver::read),
+                instances,
+            })
         })
     }
 

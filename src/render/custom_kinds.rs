@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use crate::model::GroupKind;
+use crate::schema::kubernetes::Release;
 use crate::schema::{Catalog, Crd};
 use crate::value::Node;
 
@@ -16,8 +17,13 @@ pub(super) struct CustomKinds {
 
 impl CustomKinds {
     /// A CRD among the objects wins over the library's: it is the one that the cluster will have.
-    pub fn catalog<'n>(&mut self, objects: impl IntoIterator<Item = &'n Node>, library: &dyn Library) -> Catalog {
-        let mut catalog = Catalog::default();
+    pub fn catalog<'n>(
+        &mut self,
+        objects: impl IntoIterator<Item = &'n Node>,
+        library: &dyn Library,
+        release: &'static Release,
+    ) -> Catalog {
+        let mut catalog = Catalog::of(release);
         let (mut used, mut rendered) = (BTreeSet::new(), HashSet::new());
         for object in objects {
             if let Some(kind) = defined_by(object) {

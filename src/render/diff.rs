@@ -57,10 +57,17 @@ pub enum ChangeKind {
 
 /// Objects are matched by group, kind, namespace and name, and list items by their keys.
 pub fn diff(old: &Manifests, new: &Manifests) -> Diff {
-    let mut pairing = Pairing::new(old.objects(), new.objects());
+    Diff::of(pair_up(old.objects(), new.objects()))
+}
+
+/// Each new object with the old one that it stands for, and then each old one that is gone.
+pub(super) fn pair_up<'a>(old: &'a [Node], new: &'a [Node]) -> impl Iterator<Item = Pair<'a>> {
+    let mut pairing = Pairing::new(old, new);
     pairing.match_by(identity, identity);
     pairing.finish()
 }
+
+type Pair<'a> = (Option<&'a Node>, Option<&'a Node>);
 
 /// The same for the manifests of two applications, each with its name, whose objects are seldom named alike.
 ///
@@ -88,11 +95,11 @@ pub(crate) fn diff_across(old: (&str, &Manifests), new: (&str, &Manifests), comp
     pairing.match_by(named, named);
     pairing.match_by(|object| but_for(old.0, object), |object| but_for(new.0, object));
     pairing.match_by(|object| sole(0, object), |object| sole(1, object));
-    pairing.finish()
+    Diff::of(pairing.finish())
 }
 
 /// Which old object each new one stands for.
-pub(super) struct Pairing<'a> {
+struct Pairing<'a> {
     gone: Vec<Option<&'a Node>>,
     pairs: Vec<(Option<&'a Node>, &'a Node)>,
 }
@@ -113,11 +120,9 @@ impl<'a> Pairing<'a> {
         }
     }
 
-    fn finish(self) -> Diff {
-        let mut diff = Diff::default();
-        self.pairs.into_iter().for_each(|(before, object)| diff.add(before, Some(object)));
-        self.gone.into_iter().flatten().for_each(|object| diff.add(Some(object), None));
-        diff
+    fn finish(self) -> impl Iterator<Item = Pair<'a>> {
+        let gone = self.gone.into_iter().flatten().map(|object| (Some(object), None));
+        self.pairs.into_iter().map(|(before, object)| (before, Some(object))).chain(gone)
     }
 }
 
@@ -128,6 +133,12 @@ fn identity(object: &Node) -> (GroupKind, Option<&str>, Option<&str>) {
 }
 
 impl Diff {
+    fn of<'a>(pairs: impl Iterator<Item = Pair<'a>>) -> Diff {
+        let mut diff = Diff::default();
+        pairs.for_each(|(old, new)| diff.add(old, new));
+        diff
+    }
+
     fn add(&mut self, old: Option<&Node>, new: Option<&Node>) {
         let (change, fields, old, new) = match (old, new) {
             (Some(old), Some(new)) if old.same_as(new) => return,

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use super::policy::{Binding, Policy};
 use crate::chart::Files;
 use crate::model::{
-    Digest, Document, DocumentKey, InstanceSettings, Name, Reference, Report, Settings, Spec, parse_document, read_tree,
+    Digest, Document, DocumentKey, InstanceSettings, Kind, Name, Reference, Report, Settings, Spec, parse_document,
+    read_tree,
 };
 use crate::schema::Crd;
 use crate::value::{Code, Extent, Failed, Fault, Findings, Owner, Source, Version};
@@ -25,6 +27,8 @@ enum Prepared {
     Chart(Arc<Package>),
     Application(Arc<PreparedApplication>),
     Crd(Arc<Crd>),
+    Policy(Arc<Policy>),
+    Binding(Arc<Binding>),
     /// With the digest of its text.
     SensitiveSet(Digest),
     #[cfg(feature = "server")]
@@ -46,6 +50,10 @@ impl Input {
                 Prepared::Component(Arc::new(Compiled::new(component, &document.root, findings)?))
             }
             Spec::Crd(_) => Prepared::Crd(Arc::new(Crd::new(&document.root))),
+            Spec::Policy if document.key.kind == Kind::Policy => {
+                Prepared::Policy(Arc::new(Policy::read(&document.root, findings)?))
+            }
+            Spec::Policy => Prepared::Binding(Arc::new(Binding::read(&document.root, findings)?)),
             Spec::Application(_) => {
                 let settings = Settings::of_application(&document.root, findings)?;
                 return findings.check(Self::with_settings(document, settings));
@@ -133,6 +141,14 @@ impl Input {
     /// Of a component's versions in one input, an instance with no pin follows the one that ranks highest.
     pub(crate) fn precedence(&self) -> (bool, Option<Version>) {
         (!self.is_fetched(), self.document.version())
+    }
+
+    pub(super) fn policy(&self) -> Option<&Policy> {
+        if let Prepared::Policy(policy) = &self.prepared { Some(policy) } else { None }
+    }
+
+    pub(crate) fn binding(&self) -> Option<&Binding> {
+        if let Prepared::Binding(binding) = &self.prepared { Some(binding) } else { None }
     }
 
     pub(super) fn crd(&self) -> Option<&Arc<Crd>> {

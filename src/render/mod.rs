@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! layers ─ merge ─ defaults ─ normalize ─ validate ─▶ values
-//! values ─ template ─ names and namespace ─ patches ─ normalize ─ check ─▶ objects ─▶ YAML or JSON
+//! values ─ template ─ names and namespace ─ patches ─ normalize ─ check ─ policies ─▶ objects ─▶ YAML or JSON
 //! ```
 
 mod charts;
@@ -20,6 +20,7 @@ mod manifests;
 mod naming;
 mod object;
 mod patches;
+mod policy;
 mod preview;
 mod reader;
 mod released;
@@ -27,10 +28,10 @@ mod secrets;
 mod sources;
 mod template;
 mod values;
-mod verdict;
 mod workload;
 
-pub(crate) use charts::{Kept, Package, Rotation, State, System};
+pub(crate) use charts::{Cluster, Kept, Package, Rotation, State, System};
+pub(crate) use check::check_as_printed;
 pub(crate) use component_cache::ComponentCache;
 pub use diff::{ChangeKind, Diff, FieldChange, ObjectChange, diff};
 #[cfg(feature = "server")]
@@ -42,15 +43,20 @@ pub use library::Library;
 pub(crate) use library::VersionedLibrary;
 pub(crate) use listing::Listing;
 pub use manifests::Manifests;
+pub(crate) use policy::Policies;
 pub use preview::preview;
+pub(crate) use preview::preview_for;
 pub use reader::{Loaded, Reader, read};
 pub use released::*;
-pub(crate) use verdict::check_as_printed;
 #[cfg(feature = "server")]
-pub(crate) use {crate::chart::Files, charts::changed_defaults, diff::diff_across};
+pub(crate) use {
+    crate::chart::Files, charts::changed_defaults, check::loss_of, diff::diff_across, object::kind_called,
+};
 
 pub(crate) use crate::chart::Outside;
-use crate::model::{Application, Assignment, Digest, Document, GroupKind, Instance, InstanceSettings, Report};
+use crate::model::{
+    Application, Assignment, Digest, Document, DocumentKey, GroupKind, Instance, InstanceSettings, Report,
+};
 use crate::schema::Catalog;
 use crate::value::{Budget, Code, Extent, Failed, Fault, Findings, Node, Pardon};
 
@@ -96,22 +102,33 @@ pub(crate) struct Context<'a> {
     pub rotation: Option<&'a Rotation>,
     /// If its secrets are stand-ins.
     pub pardon: Option<&'a Pardon>,
+    /// Whether its inputs are those of a record.
+    pub is_recorded: bool,
+    /// The manifests of its record before.
+    pub previous: Option<&'a Manifests>,
+    pub policies: Option<&'a Policies>,
+    /// Whether a violation that `previous` has too is only a warning.
+    pub tolerates: bool,
+    /// In place of the version that it names.
+    pub cluster: Option<&'a Cluster>,
 }
 
-/// Like [`application`], with versions to choose among, and generated values that are kept.
+/// Like [`application`], with versions to choose among. It also gives the generated values to keep, and the policies,
+/// bindings and parameters that judged it.
 pub(crate) fn application_with<'a>(
     input: &'a Input,
     library: &'a dyn VersionedLibrary,
     options: &'a Options,
     context: Context<'_>,
     outside: &'a mut dyn Outside,
-) -> (Outcome, Kept) {
+) -> (Outcome, Kept, Vec<DocumentKey>) {
     let mut run = Run::new(library, options, outside);
     run.findings = Findings::pardoning(context.pardon.cloned());
     run.work.blames_secrets = context.pardon.is_some();
+    run.findings.is_recorded = context.is_recorded;
     match run.application(input, context) {
-        Ok((objects, kept)) => (run.finish(Ok(objects)), kept),
-        Err(failed) => (run.finish(Err(failed)), Kept::default()),
+        Ok((objects, kept, judges)) => (run.finish(Ok(objects)), kept, judges),
+        Err(failed) => (run.finish(Err(failed)), Kept::default(), Vec::new()),
     }
 }
 
@@ -137,6 +154,7 @@ struct App<'a> {
     document: &'a Document,
     spec: &'a Application,
     prepared: &'a PreparedApplication,
+    cluster: &'a Cluster,
 }
 
 /// The objects of one instance: the component's, then `traits` more.
@@ -153,7 +171,11 @@ impl<'a> Run<'a> {
         Self { library, options, outside, keeper, findings, budget, work, extent, entries, custom_kinds, secret_lines }
     }
 
-    fn application(&mut self, input: &'a Input, context: Context<'_>) -> Result<(Vec<Node>, Kept), Failed> {
+    fn application(
+        &mut self,
+        input: &'a Input,
+        context: Context<'_>,
+    ) -> Result<(Vec<Node>, Kept, Vec<DocumentKey>), Failed> {
         let document = &input.document;
         let not_one = || Fault::new(Code::InvalidDocument, format!("{} is not an application", document.key));
         let (spec, prepared) =
@@ -162,12 +184,22 @@ impl<'a> Run<'a> {
         let sources = spec.references().filter_map(|reference| self.library.document(reference));
         let secrets = Digest::of(String::from_iter(sources.filter_map(Input::secret_digest).map(String::from)));
         self.keeper = Keeper::new(context.stored, secrets, context.rotation);
-        let objects = self.objects(App { document, spec, prepared })?;
-        Ok((objects, std::mem::take(&mut self.keeper).finish(self.outside, &mut self.findings)?))
+        let overridden = context.cluster.map(|other| prepared.cluster.at(other));
+        let (objects, catalog) =
+            self.objects(App { document, spec, prepared, cluster: overridden.as_ref().unwrap_or(&prepared.cluster) })?;
+
+        if let Some(previous) = context.previous {
+            check::check_update(previous, &objects, &catalog, &document.root.origin, &mut self.findings);
+        }
+        let tolerated = context.previous.filter(|_| context.tolerates).map_or(&[][..], Manifests::objects);
+        let judge =
+            |policies: &Policies| policies.judge(&document.key, &objects, tolerated, &catalog, &mut self.findings);
+        let judges = context.policies.map(judge).transpose()?.unwrap_or_default();
+        Ok((objects, std::mem::take(&mut self.keeper).finish(self.outside, &mut self.findings)?, judges))
     }
 
     /// An instance stops at its first failing stage, and the others go on, so that one run reports the most.
-    fn objects(&mut self, app: App<'a>) -> Result<Vec<Node>, Failed> {
+    fn objects(&mut self, app: App<'_>) -> Result<(Vec<Node>, Catalog), Failed> {
         let mut instances = Vec::new();
         for (index, instance) in app.spec.instances.iter().enumerate() {
             instances.extend(self.expand(app, instance, app.prepared.settings.instance(index)));
@@ -175,7 +207,9 @@ impl<'a> Run<'a> {
                 return Err(Failed);
             }
         }
-        let catalog = self.catalog(instances.iter().flat_map(|expanded| &expanded.objects));
+        let (release, is_exact) = app.cluster.release();
+        let catalog =
+            self.custom_kinds.catalog(instances.iter().flat_map(|expanded| &expanded.objects), self.library, release);
         instances.retain_mut(|expanded| {
             naming::apply(expanded, app, &catalog);
             patches::apply(&mut expanded.objects, &expanded.instance.patches, false, &catalog, self).is_ok()
@@ -191,17 +225,21 @@ impl<'a> Run<'a> {
         if is_patched {
             self.keeper.drop_patched(&objects);
         }
-        let catalog = if is_patched { self.catalog(&objects) } else { catalog };
-        check::objects(&mut objects, &catalog, app.spec.checks, &mut self.budget, &mut self.findings)?;
-        if complete { Ok(objects) } else { Err(Failed) }
+        let catalog = if is_patched { self.custom_kinds.catalog(&objects, self.library, release) } else { catalog };
+        let standard = check::Standard { checks: app.spec.checks, waivers: &app.prepared.settings.waivers, is_exact };
+        check::objects(&mut objects, &catalog, standard, &mut self.budget, &mut self.findings)?;
+        if complete { Ok((objects, catalog)) } else { Err(Failed) }
     }
 
-    fn expand(
+    fn expand<'i>(
         &mut self,
-        app: App<'a>,
-        instance: &'a Instance,
+        app: App<'i>,
+        instance: &'i Instance,
         settings: &InstanceSettings,
-    ) -> Result<Expanded<'a>, Failed> {
+    ) -> Result<Expanded<'i>, Failed>
+    where
+        'a: 'i,
+    {
         self.findings.turn_to(None);
         let Resolved { input, sources } = library::resolve(instance, settings, app, self.library, &mut self.findings)?;
         let component = &input.document;
@@ -229,10 +267,6 @@ impl<'a> Run<'a> {
                 .map_err(|fault| fault.or_at(&instance.name.origin)),
         )?;
         Ok(Expanded { instance, component, objects, traits: instance.traits.len() })
-    }
-
-    fn catalog<'n>(&mut self, objects: impl IntoIterator<Item = &'n Node>) -> Catalog {
-        self.custom_kinds.catalog(objects, self.library)
     }
 
     fn finish(mut self, objects: Result<Vec<Node>, Failed>) -> Outcome {

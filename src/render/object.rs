@@ -1,6 +1,6 @@
 //! What every stage needs to know about a rendered object, however incomplete it is.
 
-use crate::model::ObjectId;
+use crate::model::{ObjectId, Target};
 use crate::value::{MASK, Node};
 
 pub(super) fn is(object: &Node, api_version: &str, kind: &str) -> bool {
@@ -42,4 +42,35 @@ pub(super) fn id(object: &Node) -> ObjectId {
 /// `Deployment/web`
 pub(super) fn label(object: &Node) -> String {
     id(object).to_string()
+}
+
+pub(super) fn is_target(object: &Node, target: &Target) -> bool {
+    let is_named = |wanted: &str| name(object).and_then(Node::text).unwrap_or_default() == wanted;
+    target.kind.as_deref().is_none_or(|kind| object.text_at("kind") == Some(kind))
+        && target.name.as_deref().is_none_or(is_named)
+}
+
+/// A built-in kind by its plural or kubectl's short name, and any other as it is.
+#[cfg(feature = "server")]
+pub(crate) fn kind_called(name: &str) -> &str {
+    const SHORT: [(&str, &str); 16] = [
+        ("cj", "CronJob"),
+        ("cm", "ConfigMap"),
+        ("crd", "CustomResourceDefinition"),
+        ("deploy", "Deployment"),
+        ("ds", "DaemonSet"),
+        ("hpa", "HorizontalPodAutoscaler"),
+        ("ing", "Ingress"),
+        ("netpol", "NetworkPolicy"),
+        ("ns", "Namespace"),
+        ("pdb", "PodDisruptionBudget"),
+        ("po", "Pod"),
+        ("pvc", "PersistentVolumeClaim"),
+        ("rs", "ReplicaSet"),
+        ("sa", "ServiceAccount"),
+        ("sts", "StatefulSet"),
+        ("svc", "Service"),
+    ];
+    let plurals = crate::schema::kubernetes::Kind::all().iter().map(|kind| (kind.resource, kind.name));
+    SHORT.into_iter().chain(plurals).find(|(other, _)| other.eq_ignore_ascii_case(name)).map_or(name, |(_, kind)| kind)
 }

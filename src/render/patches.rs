@@ -4,13 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use crate::model::{Patch, Target};
 use crate::schema::Catalog;
-use crate::value::{Code, Edit, Failed, Fault, Node, Operation, Step, Text, drop_removed};
+use crate::value::{Code, Edit, Failed, Fault, Findings, Node, Operation, Step, Text, drop_removed};
 
 use super::{Run, object};
 
 /// `lenient`: some objects failed to render, so matching nothing proves nothing.
 pub(super) fn apply(
-    objects: &mut [Node],
+    objects: &mut Vec<Node>,
     patches: &[Patch],
     lenient: bool,
     catalog: &Catalog,
@@ -26,11 +26,31 @@ pub(super) fn apply(
             let candidates = names.candidates(target, objects);
             findings.turn_to(None);
             findings.check(budget.spend(candidates.len()).map_err(|fault| fault.at(origin)))?;
-            let matching: Vec<usize> =
-                candidates.into_iter().filter(|index| is_target(&objects[*index], target)).collect();
+            if vet(patch, findings).is_err() {
+                continue;
+            }
+            let matching: Vec<usize> = candidates
+                .into_iter()
+                .filter(|index| !objects[*index].is_removed() && object::is_target(&objects[*index], target))
+                .collect();
             if matching.is_empty() && !patch.optional && !lenient {
                 findings.error(no_match(target, objects).at(origin));
             }
+            let is_found = |index: &usize| !path.select(&objects[*index]).is_empty();
+            if *operation == Operation::Remove
+                && !patch.optional
+                && !matching.is_empty()
+                && !matching.iter().any(is_found)
+            {
+                let message =
+                    format!("there is nothing at `{path}` to remove; correct the path, or add `optional: true`");
+                findings.warn(Fault::new(Code::NoMatch, message).at(origin));
+            }
+            matching
+                .first()
+                .and_then(|index| path.doubt_dots(&objects[*index]))
+                .into_iter()
+                .for_each(|it| findings.warn(it.at(origin)));
             for index in matching {
                 let object = &mut objects[index];
                 let guide = catalog.list_keys(object);
@@ -49,19 +69,50 @@ pub(super) fn apply(
         Ok(())
     });
     if patches.iter().any(|patch| matches!(patch.operation, Operation::Merge | Operation::Remove)) {
+        objects.retain(|object| !object.is_removed());
         objects.iter_mut().for_each(drop_removed);
     }
     outcome
 }
 
-fn is_target(object: &Node, target: &Target) -> bool {
-    target.kind.as_deref().is_none_or(|kind| object.text_at("kind") == Some(kind))
+/// Says where a patch would not do what it looks like.
+fn vet(patch: &Patch, findings: &mut Findings) -> Result<(), Failed> {
+    let (mut expression, mut directive) = (None, None);
+    patch.value.for_each(&mut |node| {
+        expression = expression.or(node.text().filter(|text| text.contains("${{")).and(Some(node)));
+        let is_refused = |name: &str| match name {
+            "$patch" => patch.operation != Operation::Merge,
+            _ => {
+                ["$retainKeys", "$setElementOrder/", "$deleteFromPrimitiveList/"].iter().any(|it| name.starts_with(it))
+            }
+        };
+        directive = directive.or(node.entries().map(|(key, _)| key).find(|key| is_refused(key.as_str())));
+    });
+    if let Some(node) = expression {
+        let message = "a patch has no expressions, so this `${{` stays text; compute the value in the component";
+        findings.warn(Fault::new(Code::InvalidExpression, message).about(node));
+    }
+    findings.stage(|findings| {
+        if let Some(key) = directive {
+            let message = format!(
+                "`{}` would be output as a field; of kustomize's directives only `$patch` is known, in `op: merge`",
+                key.text
+            );
+            findings.newer_error(Fault::new(Code::Unsupported, message).at(&key.origin));
+        }
+        if matches!(patch.path.steps.first(), Some(Step::Key(key)) if key.starts_with('/')) {
+            let message = "this is a JSON Pointer, and a path has dots; write it like `spec.containers[0].image`";
+            findings.newer_error(Fault::new(Code::InvalidPath, message).at(&patch.origin));
+        }
+        Ok(())
+    })
 }
 
 fn no_match(target: &Target, objects: &[Node]) -> Fault {
     const LISTED: usize = 10;
     let wanted = format!("{}/{}", target.kind.as_deref().unwrap_or("*"), target.name.as_deref().unwrap_or("*"));
-    let mut present: Vec<String> = objects.iter().take(LISTED).map(object::label).collect();
+    let mut present: Vec<String> =
+        objects.iter().filter(|it| !it.is_removed()).take(LISTED).map(object::label).collect();
     present.extend((objects.len() > LISTED).then(|| "…".to_owned()));
     let message = format!(
         "this patch's target {wanted} is none of the objects [{}]; `optional: true` allows that",

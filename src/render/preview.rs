@@ -6,20 +6,28 @@ use crate::model::{Document, DocumentKey, GroupKind, Kind, Reference, Settings, 
 use crate::value::{Code, Failed, Fault, Findings, Version, did_you_mean};
 
 use super::library::choose_version;
-use super::{Context, Input, Library, Options, Outcome, Run, System, VersionedLibrary};
+use super::{Cluster, Context, Input, Library, Options, Outcome, Policies, Run, System, VersionedLibrary};
 
 /// Renders the applications among `inputs`; if there is none, its one component.
 pub fn preview(inputs: &[Input], options: &Options) -> Outcome {
+    preview_for(inputs, options, None)
+}
+
+/// The same, as if every application named the version of `cluster`.
+pub(crate) fn preview_for(inputs: &[Input], options: &Options, cluster: Option<&Cluster>) -> Outcome {
     let library = Offline::new(inputs);
     let mut findings = Findings::default();
+    let policies = Policies::among(inputs);
+    policies.idle().for_each(|(_, warning)| findings.warn(warning));
+    let context = Context { policies: Some(&policies), cluster, ..Context::default() };
     let applications = findings.check(select(inputs, options));
     let mut system = System;
     let mut run = Run { findings, ..Run::new(&library, options, &mut system) };
     let mut objects = applications.as_ref().map(|_| Vec::new()).map_err(|_| Failed);
     for application in applications.iter().flatten() {
         warn_of_pins(&application.document, &mut run.findings);
-        match (run.application(application, Context::default()), &mut objects) {
-            (Ok((more, _)), Ok(objects)) => objects.extend(more),
+        match (run.application(application, context), &mut objects) {
+            (Ok((more, ..)), Ok(objects)) => objects.extend(more),
             _ => objects = Err(Failed),
         }
         if run.findings.is_past_a_limit() {

@@ -79,17 +79,25 @@ impl Layers<'_> {
         overrides: &[Assignment],
         findings: &mut Findings,
     ) -> Result<(), Failed> {
-        let mut lay = |outcome: Result<(), Fault>| match findings.check(outcome) {
+        let lay = |outcome: Result<(), Fault>, findings: &mut Findings| match findings.check(outcome) {
             Err(Failed) if findings.is_past_a_limit() => Err(Failed),
             _ => Ok(()),
         };
         for source in &instance.values_from {
-            lay(self.lay_source(source))?;
+            lay(self.lay_source(source), findings)?;
         }
         if let Some(values) = &instance.values {
-            lay(self.write(&Path::default(), &values.origin, Operation::Merge, values))?;
+            lay(self.write(&Path::default(), &values.origin, Operation::Merge, values), findings)?;
         }
-        instance.assignments.iter().chain(overrides).try_for_each(|assignment| lay(self.assign(assignment)))
+        for assignment in instance.assignments.iter().chain(overrides) {
+            assignment
+                .path
+                .doubt_dots(&self.values)
+                .into_iter()
+                .for_each(|it| findings.warn(it.at(&assignment.origin)));
+            lay(self.assign(assignment), findings)?;
+        }
+        Ok(())
     }
 
     fn lay_source(&mut self, source: &ValueSource) -> Result<(), Fault> {

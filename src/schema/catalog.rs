@@ -6,13 +6,14 @@ use foldhash::HashMap;
 
 use super::crd::{Crd, Definition, Version};
 use super::guide::Guide;
-use super::kubernetes::{Kind, Struct, group_of};
+use super::kubernetes::{Kind, Release, Struct, group_of};
 use crate::value::{ListKeys, Node, Text};
 
 #[derive(Debug, Default)]
 pub struct Catalog {
     /// By group and kind.
     crds: HashMap<(Text, Text), Arc<Crd>>,
+    release: Option<&'static Release>,
 }
 
 /// What is known of an object's `apiVersion` and `kind`.
@@ -28,6 +29,27 @@ pub enum ObjectType<'a> {
 }
 
 impl Catalog {
+    pub(crate) fn of(release: &'static Release) -> Self {
+        Self { release: Some(release), ..Self::default() }
+    }
+
+    pub(crate) fn release(&self) -> &'static Release {
+        self.release.unwrap_or_else(Release::usual)
+    }
+
+    /// What the object's kind is called in a URL. For an unknown kind, that is a guess.
+    pub(crate) fn resource(&self, object: &Node) -> String {
+        let (api_version, kind) = identify(object);
+        let built_in = Kind::current(group_of(api_version), kind).map(|kind| kind.resource);
+        let known = built_in.or_else(|| self.crds.get(&(group_of(api_version).into(), kind.into()))?.plural());
+        let kind = kind.to_lowercase();
+        known.map(String::from).unwrap_or_else(|| match kind.strip_suffix('y') {
+            Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
+            _ if ["s", "x", "ch", "sh"].iter().any(|end| kind.ends_with(end)) => format!("{kind}es"),
+            _ => format!("{kind}s"),
+        })
+    }
+
     /// Whether Kubernetes itself serves, or once served, this kind. No CRD is looked for if so.
     pub fn is_built_in(group: &str, kind: &str) -> bool {
         !group.contains('.') || Kind::current(group, kind).is_some()
@@ -42,10 +64,10 @@ impl Catalog {
 
     pub fn type_of(&self, object: &Node) -> ObjectType<'_> {
         let (api_version, kind) = identify(object);
-        if let Some(root) = Kind::find(api_version, kind).and_then(Kind::root) {
+        if let Some(root) = self.release().kind(api_version, kind).and_then(Kind::root) {
             return ObjectType::BuiltIn(root);
         }
-        if let Some(current) = Kind::current(group_of(api_version), kind) {
+        if let Some(current) = self.release().current(group_of(api_version), kind) {
             return ObjectType::Moved(current);
         }
         let Some(definition) = self.definition(api_version, kind) else { return ObjectType::Unknown };

@@ -48,6 +48,10 @@ impl ListKeys for Guide<'_> {
         }
     }
 
+    fn takes_directives(&self) -> bool {
+        true
+    }
+
     fn keys(&self) -> Vec<ListKey> {
         let key = |name: &str, default: Option<&str>| ListKey { name: name.into(), default: default.map(Text::from) };
         match *self {

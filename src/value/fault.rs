@@ -59,6 +59,12 @@ pub enum Code {
     Owned,
     UnportablePin,
     StandIn,
+    Deprecated,
+    DuplicateItem,
+    ImmutableField,
+    DataLoss,
+    PolicyViolation,
+    EncryptedInput,
 }
 
 impl fmt::Display for Code {

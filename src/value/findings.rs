@@ -53,6 +53,8 @@ pub struct Findings {
     /// Conversions and doubts are errors.
     pub strict: bool,
     pardon: Option<Pardon>,
+    /// The inputs are those of a record, so a check that came after it may only warn.
+    pub(crate) is_recorded: bool,
     /// Every error counts here, also one that is not listed.
     failures: usize,
     past_a_limit: bool,
@@ -99,13 +101,18 @@ impl Findings {
         if self.strict { self.error(fault) } else { self.warn(fault) }
     }
 
+    /// An error of a check that the first engine did not have. A record made without it must still render.
+    pub(crate) fn newer_error(&mut self, fault: Fault) {
+        if self.is_recorded { self.warn(fault) } else { self.error(fault) }
+    }
+
     pub fn converted(&mut self, conversion: Converted) {
         self.conversions.push(Converted { object: self.subject.clone(), ..conversion });
     }
 
     /// Empty findings for a trial, which [`absorb`](Self::absorb) can make part of these.
     pub(crate) fn trial(&self) -> Self {
-        Self { strict: self.strict, ..Self::pardoning(self.pardon.clone()) }
+        Self { strict: self.strict, is_recorded: self.is_recorded, ..Self::pardoning(self.pardon.clone()) }
     }
 
     pub(crate) fn pardoning(pardon: Option<Pardon>) -> Self {

@@ -1,9 +1,9 @@
 //! Laying one tree over another.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::{Budget, Fault, Node, Reading, Style, Text, Value};
+use super::{Budget, Code, Fault, Key, Node, Reading, Style, Text, Value};
 
 /// Follows a walk through a tree, and knows which of its lists have keys.
 pub trait ListKeys: Sized {
@@ -13,6 +13,11 @@ pub trait ListKeys: Sized {
     fn item(&self, index: usize) -> Self;
     /// The fields that identify an item of the list at this place; none for a plain list.
     fn keys(&self) -> Vec<ListKey>;
+
+    /// Whether a layer's `$patch` says how to merge, as it does in kustomize.
+    fn takes_directives(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -46,13 +51,46 @@ impl ListKeys for Unkeyed {
     }
 }
 
+const DIRECTIVE: &str = "$patch";
+
+#[derive(PartialEq)]
+enum Directive {
+    Merge,
+    Replace,
+    Delete,
+}
+
+/// A map says it by a key, and a list by an item that has only that key.
+fn directive(layer: &Node, guide: &impl ListKeys) -> Result<Directive, Fault> {
+    if !guide.takes_directives() {
+        return Ok(Directive::Merge);
+    }
+    let holder = layer.items().iter().find(|item| is_only_a_directive(item, guide)).unwrap_or(layer);
+    let Some(written) = holder.get(DIRECTIVE) else { return Ok(Directive::Merge) };
+    match written.text() {
+        Some("merge") => Ok(Directive::Merge),
+        Some("replace") => Ok(Directive::Replace),
+        Some("delete") => Ok(Directive::Delete),
+        _ => Err(Fault::new(Code::InvalidValue, "`$patch` is `merge`, `replace` or `delete`").about(written)),
+    }
+}
+
+fn is_directive(key: &Key, guide: &impl ListKeys) -> bool {
+    guide.takes_directives() && key.as_str() == DIRECTIVE
+}
+
+fn is_only_a_directive(item: &Node, guide: &impl ListKeys) -> bool {
+    item.as_map().is_some_and(|entries| entries.len() == 1 && entries.keys().all(|key| is_directive(key, guide)))
+}
+
 /// Maps and keyed lists merge; anything else replaces. A null leaves a marker for [`drop_removed`].
 pub fn merge(base: &mut Node, layer: &Node, guide: &impl ListKeys, budget: &mut Budget) -> Result<(), Fault> {
     budget.spend(1)?;
+    let merges = directive(layer, guide)? == Directive::Merge;
     match (&mut base.value, &layer.value) {
-        (Value::Map(entries), Value::Map(incoming)) => {
+        (Value::Map(entries), Value::Map(incoming)) if merges => {
             let entries = Arc::make_mut(entries);
-            for (key, value) in incoming.iter() {
+            for (key, value) in incoming.iter().filter(|(key, _)| !is_directive(key, guide)) {
                 let guide = guide.child(key.as_str());
                 match entries.get_mut(key) {
                     Some(existing) => merge(existing, value, &guide, budget)?,
@@ -60,7 +98,7 @@ pub fn merge(base: &mut Node, layer: &Node, guide: &impl ListKeys, budget: &mut 
                 }
             }
         }
-        (Value::List(items), Value::List(incoming)) if !guide.keys().is_empty() => {
+        (Value::List(items), Value::List(incoming)) if merges && !guide.keys().is_empty() => {
             merge_items(Arc::make_mut(items), incoming, guide, budget)?;
         }
         _ => base.override_with(over_nothing(layer, guide, budget)?),
@@ -80,18 +118,39 @@ fn merge_items(
         incoming.iter().filter_map(|item| Some((identity(item, &keys)?, None))).collect();
     for (position, item) in items.iter().enumerate() {
         if let Some(identity) = identity(item, &keys) {
-            positions.entry(identity).and_modify(|first| *first = first.or(Some(position)));
+            // Of a repeated name, the last is the one that counts.
+            positions.entry(identity).and_modify(|last| *last = Some(position));
         }
     }
     let targets: Vec<_> = incoming.iter().map(|item| positions[&identity(item, &keys)?]).collect();
+    let mut deleted = HashSet::new();
     for (item, target) in incoming.iter().zip(targets) {
         match target {
+            _ if directive(item, guide)? == Directive::Delete => drop(deleted.insert(deletion(item, &keys)?)),
+            _ if is_only_a_directive(item, guide) => {}
             Some(position) => merge(&mut items[position], item, &guide.item(position), budget)?,
             None if item.is_null() => items.push(item.clone()),
             None => items.push(over_nothing(item, &guide.item(items.len()), budget)?),
         }
     }
+    if !deleted.is_empty() {
+        items.retain(|item| {
+            identity(item, &keys).is_none_or(|identity| {
+                !deleted.contains(&Vec::from_iter(identity.into_iter().map(|it| it.map(Text::from))))
+            })
+        });
+    }
     Ok(())
+}
+
+/// Which item a `$patch: delete` means.
+fn deletion(item: &Node, keys: &[ListKey]) -> Result<Vec<Option<Text>>, Fault> {
+    let unkeyed = || {
+        let message =
+            "`$patch: delete` needs a list with keys, and an item that gives them; use `op: remove` with a selector";
+        Fault::new(Code::Unsupported, message).about(item)
+    };
+    Ok(identity(item, keys).ok_or_else(unkeyed)?.into_iter().map(|it| it.map(Text::from)).collect())
 }
 
 /// An item that names none of the keys matches nothing.
@@ -103,7 +162,23 @@ fn identity<'a>(item: &'a Node, keys: &'a [ListKey]) -> Option<Vec<Option<&'a st
 /// What merging `layer` gives where nothing was: itself, with its nulls as removals.
 pub(super) fn over_nothing(layer: &Node, guide: &impl ListKeys, budget: &mut Budget) -> Result<Node, Fault> {
     budget.spend(1)?;
+    if directive(layer, guide)? == Directive::Delete && layer.as_map().is_some() {
+        return Ok(Node::scalar("", Style::Removed, &layer.origin));
+    }
     let mut node = layer.clone();
+    if guide.takes_directives() && layer.get(DIRECTIVE).is_some() {
+        node.as_map_mut().map(|entries| entries.shift_remove(DIRECTIVE));
+    }
+    if guide.takes_directives() && layer.items().iter().any(|item| item.get(DIRECTIVE).is_some()) {
+        let mut kept = Vec::new();
+        for item in layer.items().iter().filter(|item| !is_only_a_directive(item, guide)) {
+            match directive(item, guide)? {
+                Directive::Delete => drop(deletion(item, &guide.keys())?),
+                _ => kept.push(item.clone()),
+            }
+        }
+        node.value = Value::List(Arc::new(kept));
+    }
     match &mut node.value {
         Value::Scalar(scalar) if scalar.read() == Reading::Null => scalar.style = Style::Removed,
         Value::Map(entries) => {

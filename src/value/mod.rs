@@ -34,6 +34,7 @@ pub use merge::{ListKey, ListKeys, Unkeyed, drop_removed, merge};
 pub use node::{Node, Value};
 pub(crate) use origin::Owner;
 pub use origin::{Identity, Origin, Source};
+pub(crate) use parse::mishaps;
 pub use parse::{parse, parse_embedded};
 pub use path::{Path, Step};
 pub use place::Place;

@@ -60,6 +60,32 @@ impl Path {
         Self { steps: vec![Step::Key(key.into())] }
     }
 
+    /// A warning if the dots of one key, such as `prometheus.io/scrape`, seem to have made it several.
+    pub(crate) fn doubt_dots(&self, root: &Node) -> Option<Fault> {
+        let key = |step: &Step| if let Step::Key(key) = step { Some(key.clone()) } else { None };
+        let holds_text =
+            |name: Text| ["labels", "annotations", "nodeselector"].iter().any(|it| name.to_lowercase().ends_with(it));
+        let start = self.steps.iter().rposition(|step| key(step).is_none()).map_or(0, |at| at + 1);
+        let (at, meant) = (start..self.steps.len().saturating_sub(1)).find_map(|at| {
+            let keys = Vec::from_iter(self.steps[at..].iter().filter_map(key));
+            let (meant, parents) = (keys.join("."), Path { steps: self.steps[..at].to_vec() }.select(root));
+            let has = |name: &str| parents.iter().any(|parent| parent.field(name).is_some());
+            let is_in_texts = at.checked_sub(1).and_then(|before| key(&self.steps[before])).is_some_and(holds_text);
+            let ends_a_domain = keys
+                .last()?
+                .split_once('/')
+                .is_some_and(|(end, _)| (2..=4).contains(&end.len()) && end.bytes().all(|it| it.is_ascii_lowercase()));
+            let is_meant = has(&meant)
+                || !has(&keys[0]) && (is_in_texts || ends_a_domain && !keys.iter().cloned().any(holds_text));
+            is_meant.then_some((at, meant))
+        })?;
+        let meant = Path { steps: [&self.steps[..at], &[Step::Key(meant.into())]].concat() };
+        Some(Fault::new(
+            Code::InvalidPath,
+            format!("each dot in `{self}` goes a level deeper; for one key with dots, write `{meant}`"),
+        ))
+    }
+
     /// Every value that the path names.
     pub fn select<'a>(&self, root: &'a Node) -> Vec<&'a Node> {
         self.steps.iter().fold(vec![root], |nodes, step| match step {

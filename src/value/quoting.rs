@@ -51,7 +51,11 @@ fn needs_escape(char: char) -> bool {
 
 /// Whether `text` has several lines, and a `|` block can hold it exactly.
 pub(super) fn fits_block(text: &str) -> bool {
-    text.contains('\n') && !text.trim_ascii().is_empty() && is_printable(text, b"\t\n")
+    // kustomize takes a tab at the start of a block for indentation.
+    text.contains('\n')
+        && !text.trim_ascii().is_empty()
+        && !text.trim_start_matches('\n').starts_with('\t')
+        && is_printable(text, b"\t\n")
 }
 
 /// Writes `text` on one line.

@@ -20,6 +20,9 @@ pub(super) fn equal(meter: &mut Meter<'_>, left: &Datum, right: &Datum) -> Outco
     }
     Ok(match (meter.read(left)?, meter.read(right)?) {
         (Form::Type(left), Form::Type(right)) => left == right,
+        (Form::Optional(Some(left)), Form::Optional(Some(right))) => equal(meter, &left, &right)?,
+        (Form::Optional(None), Form::Optional(None)) => true,
+        (Form::Opaque(left), Form::Opaque(right)) => left == right,
         (left, right) => order_of(meter, &left, &right)? == Some(Some(Ordering::Equal)),
     })
 }
@@ -28,6 +31,9 @@ fn equal_collections(meter: &mut Meter<'_>, left: &Datum, right: &Datum) -> Outc
     meter.work.spend(cost::COLLECTION)?;
     if meter.count(left) != meter.count(right) || left.is_map() != right.is_map() {
         return Ok(false);
+    }
+    if left.is_unordered {
+        return Ok(contains_all(meter, left, right)? && contains_all(meter, right, left)?);
     }
     for (index, value) in (0..).map_while(|index| left.value_at(index)).enumerate() {
         let other = match left.key_at(index) {
@@ -45,10 +51,37 @@ fn equal_collections(meter: &mut Meter<'_>, left: &Datum, right: &Datum) -> Outc
     Ok(true)
 }
 
+pub(super) fn position(
+    meter: &mut Meter<'_>,
+    items: impl Iterator<Item = Datum>,
+    wanted: &Datum,
+) -> Outcome<Option<usize>> {
+    for (index, item) in items.enumerate() {
+        if equal(meter, wanted, &item)? {
+            return Ok(Some(index));
+        }
+    }
+    Ok(None)
+}
+
+pub(super) fn contains_all(meter: &mut Meter<'_>, list: &Datum, wanted: &Datum) -> Outcome<bool> {
+    for item in wanted.elements() {
+        if position(meter, list.elements(), &item)?.is_none() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
 pub(super) fn ordered(meter: &mut Meter<'_>, args: &[Datum], is_wanted: fn(Ordering) -> bool) -> Outcome {
-    let (left, right) = (meter.read(&args[0])?, meter.read(&args[1])?);
-    let no_order = || failed(format!("there is no order between {} and {}", args[0].described(), args[1].described()));
-    Ok(order_of(meter, &left, &right)?.ok_or_else(no_order)?.is_some_and(is_wanted).into())
+    Ok(order(meter, &args[0], &args[1])?.is_some_and(is_wanted).into())
+}
+
+/// Nothing for NaN.
+pub(super) fn order(meter: &mut Meter<'_>, left: &Datum, right: &Datum) -> Outcome<Option<Ordering>> {
+    let no_order = || failed(format!("there is no order between {} and {}", left.described(), right.described()));
+    let (left, right) = (meter.read(left)?, meter.read(right)?);
+    order_of(meter, &left, &right)?.ok_or_else(no_order)
 }
 
 /// Nothing for types that have no order, and an inner nothing for NaN.
@@ -93,16 +126,11 @@ pub(super) fn is_in(meter: &mut Meter<'_>, args: &[Datum]) -> Outcome {
     if collection.is_map() && !wanted.is_null() {
         return has_key(meter, collection, wanted);
     }
-    if collection.count().is_none() && !collection.is_null() {
+    if collection.count().is_none() && (!collection.is_null() || meter.work.is_strict()) {
         return Err(needed("a list or a map", collection));
     }
     meter.saw_secret |= collection.secret;
-    for item in collection.elements() {
-        if equal(meter, wanted, &item)? {
-            return Ok(true.into());
-        }
-    }
-    Ok(false.into())
+    Ok(position(meter, collection.elements(), wanted)?.is_some().into())
 }
 
 pub(super) fn has_key(meter: &mut Meter<'_>, map: &Datum, key: &Datum) -> Outcome {

@@ -7,6 +7,8 @@ mod compare;
 mod convert;
 mod encode;
 mod format;
+pub(crate) mod go_pattern;
+pub(super) mod kubernetes;
 pub(super) mod pattern;
 mod strings;
 pub(super) mod time;
@@ -72,16 +74,6 @@ static FUNCTIONS: &[Function] = &[
     global(operators::INDEX, 2, |m, a| index(m, a, false)),
     global(operators::OPT_INDEX, 2, |m, a| index(m, a, true)),
     global(operators::OPT_SELECT, 2, |m, a| index(m, a, true)),
-    // Beyond CEL.
-    global("empty", 1, empty),
-    global("nonEmpty", 1, non_empty),
-    global("toJson", 1, encode::to_json),
-    global("toYaml", 1, encode::to_yaml),
-    global("fromYaml", 1, encode::from_yaml),
-    global("base64", 1, encode::base64),
-    global("sha256", 1, encode::sha256),
-    global("truncate", 2, strings::truncate),
-    global("trimSuffix", 2, strings::trim_suffix),
     // Types.
     global("size", 1, size),
     method("size", 0..=0, size),
@@ -112,12 +104,6 @@ static FUNCTIONS: &[Function] = &[
     method("join", 0..=1, strings::join),
     method("format", 1..=1, format::format),
     global("strings.quote", 1, strings::quote),
-    // An absent value is null already, so an optional is just a value that may be null.
-    global("optional.of", 1, |_, a| Ok(a[0].clone())),
-    global("optional.ofNonZeroValue", 1, non_empty),
-    global("optional.none", 0, |_, _| Ok(Datum::NULL)),
-    method("hasValue", 0..=0, |_, a| Ok(Datum::from(!a[0].is_null()).secret_if(a[0].secret))),
-    method("value", 0..=0, |_, a| if a[0].is_null() { Err(needed("a value", &a[0])) } else { Ok(a[0].clone()) }),
     // Time.
     global("timestamp", 1, time::timestamp),
     global("duration", 1, time::duration),
@@ -133,13 +119,33 @@ static FUNCTIONS: &[Function] = &[
     method("getMilliseconds", 0..=1, |m, a| time::clock(m, a, MILLISECOND, |at| at.millisecond())),
 ];
 
-pub(super) fn is_namespace(name: &str) -> bool {
-    matches!(name, "strings" | "optional")
+/// Those that only templates have.
+static FOR_TEMPLATES: &[Function] = &[
+    global("empty", 1, empty),
+    global("nonEmpty", 1, non_empty),
+    global("toJson", 1, encode::to_json),
+    global("toYaml", 1, encode::to_yaml),
+    global("fromYaml", 1, encode::from_yaml),
+    global("base64", 1, encode::base64),
+    global("sha256", 1, encode::sha256),
+    global("truncate", 2, strings::truncate),
+    global("trimSuffix", 2, strings::trim_suffix),
+    // An absent value is null already, so an optional is just a value that may be null.
+    global("optional.of", 1, |_, a| Ok(a[0].clone())),
+    global("optional.ofNonZeroValue", 1, non_empty),
+    global("optional.none", 0, |_, _| Ok(Datum::NULL)),
+    method("hasValue", 0..=0, |_, a| Ok(Datum::from(!a[0].is_null()).secret_if(a[0].secret))),
+    method("value", 0..=0, |_, a| if a[0].is_null() { Err(needed("a value", &a[0])) } else { Ok(a[0].clone()) }),
+];
+
+pub(super) fn is_namespace(name: &str, is_strict: bool) -> bool {
+    matches!(name, "strings" | "optional") || is_strict && matches!(name, "sets" | "lists" | "ip" | "format")
 }
 
 impl Function {
-    pub fn find(name: &str, is_method: bool, arity: usize) -> Result<&'static Self, Fault> {
-        let named = || FUNCTIONS.iter().filter(|function| function.name == name);
+    pub fn find(name: &str, is_method: bool, arity: usize, is_strict: bool) -> Result<&'static Self, Fault> {
+        let all = || if is_strict { kubernetes::LIBRARY } else { FOR_TEMPLATES }.iter().chain(FUNCTIONS);
+        let named = || all().filter(|function| function.name == name);
         if let Some(found) = named().find(|each| each.is_method == is_method && each.arity.contains(&arity)) {
             return Ok(found);
         }
@@ -147,8 +153,7 @@ impl Function {
         let special = SPECIAL_FORMS.into_iter().filter(|usage| name_in(usage) == Some(name)).map(str::to_owned);
         let usages: Vec<String> = named().flat_map(Self::usages).chain(special).collect();
         if usages.is_empty() {
-            let known =
-                FUNCTIONS.iter().map(|function| function.name).filter(|name| name.starts_with(char::is_alphabetic));
+            let known = all().map(|function| function.name).filter(|name| name.starts_with(char::is_alphabetic));
             let nearest = did_you_mean(name, known.chain(SPECIAL_FORMS.into_iter().filter_map(name_in)));
             return Err(invalid(format!("there is no function `{name}`{nearest}")));
         }
@@ -169,6 +174,9 @@ impl Function {
 /// An absent key is null, and so is anything within null.
 fn index(meter: &mut Meter<'_>, args: &[Datum], optional: bool) -> Outcome {
     let (collection, key) = (&args[0], &args[1]);
+    if meter.work.is_strict() {
+        return kubernetes::index(meter, collection, key, optional);
+    }
     let found = if collection.is_map() {
         collection.get(&meter.key(key)?)
     } else if collection.is_list() && !matches!(key.form, Form::String(_)) {
@@ -189,7 +197,10 @@ fn index(meter: &mut Meter<'_>, args: &[Datum], optional: bool) -> Outcome {
 }
 
 fn has(meter: &mut Meter<'_>, args: &[Datum]) -> Outcome {
-    if !args[0].is_map() && !args[0].is_null() {
+    if let Form::Optional(_) = args[0].form {
+        return args[0].unwrapped()?.map_or(Ok(false.into()), |value| has(meter, &[value, args[1].clone()]));
+    }
+    if !args[0].is_map() && (!args[0].is_null() || meter.work.is_strict()) {
         return Err(needed("a map", &args[0]));
     }
     compare::has_key(meter, &args[0], &args[1])

@@ -8,7 +8,7 @@ use regex::{Regex, RegexBuilder};
 use crate::value::{Code, Fault, Text};
 
 use crate::cel::meter::Meter;
-use crate::cel::{Datum, Outcome, Work, failed};
+use crate::cel::{Datum, Outcome, Work, cost, failed};
 
 const MAX_BYTES: usize = 4096;
 /// The library does not tell a pattern's compiled size, so these limits are tried in turn.
@@ -30,6 +30,18 @@ pub(crate) struct Pattern {
 pub(crate) type Patterns = HashMap<Text, Arc<Pattern>>;
 
 impl Pattern {
+    /// The first `most` matches.
+    pub fn find(&self, meter: &mut Meter<'_>, text: &Datum, most: usize) -> Outcome<Vec<Datum>> {
+        let (text, mut found) = (meter.string(text)?, Vec::new());
+        meter.work.spend((1 + text.len()) * self.units_per_byte)?;
+        for each in self.regex.find_iter(&text).take(most) {
+            // A search may read on to the end before it settles on a match.
+            meter.work.spend(cost::ITEM + (text.len() - each.start()) / cost::BYTES_PER_UNIT)?;
+            found.push(Datum::string(each.as_str()));
+        }
+        Ok(found)
+    }
+
     pub fn test(&self, meter: &mut Meter<'_>, text: &Datum) -> Outcome {
         let text = meter.string(text)?;
         meter.work.spend((1 + text.len()) * self.units_per_byte)?;
@@ -57,7 +69,10 @@ pub(crate) fn compile(text: &str, work: &mut Work) -> Result<Result<Arc<Pattern>
     let price = UNITS_PER_ATTEMPT + UNITS_PER_BYTE * text.len() + UNITS_PER_FOLDED_CLASS * folded_classes;
     work.spend(price)?;
     // As in RE2, `\d` and `\w` are ASCII.
-    let translated = jsonschema_regex::to_rust_regex(text).unwrap_or(text.into());
+    let translated = match work.is_strict() {
+        true => super::go_pattern::translate(text).into(),
+        false => jsonschema_regex::to_rust_regex(text).unwrap_or(text.into()),
+    };
     for size in SIZES {
         work.spend(price + size)?;
         match RegexBuilder::new(&translated).size_limit(size).dfa_size_limit(CACHE_BYTES.max(size)).build() {

@@ -28,7 +28,7 @@ fn optional_offset(meter: &mut Meter<'_>, text: &str, datum: Option<&Datum>) -> 
 }
 
 /// A negative count, like none, is no limit.
-fn most(meter: &mut Meter<'_>, datum: Option<&Datum>) -> Outcome<usize> {
+pub(super) fn most(meter: &mut Meter<'_>, datum: Option<&Datum>) -> Outcome<usize> {
     Ok(datum.map(|datum| meter.int(datum)).transpose()?.and_then(|most| most.try_into().ok()).unwrap_or(usize::MAX))
 }
 

@@ -1,7 +1,7 @@
 //! `manifestry apply`
 
 use super::submit::{SubmitArgs, application_name, describe};
-use super::table::{FormatArg, print_json};
+use super::table::FormatArg;
 use crate::cli::{Failure, print};
 use crate::service::DocumentOutcome;
 
@@ -26,8 +26,8 @@ pub(in crate::cli) fn run(args: &Args) -> Result<(), Failure> {
         let effect = if render.changed { "new manifests" } else { "same manifests" };
         format!("{} rendered (record {}, {effect})\n", application_name(render), render.number)
     });
-    match args.output.is_json() {
-        true => print_json(&outcome)?,
+    match args.output.is_data() {
+        true => args.output.print(&outcome)?,
         false => print(outcome.documents.iter().map(document).chain(renders).collect::<String>().as_bytes())?,
     }
     args.submit.refusal_of_holds(&outcome).map_or(Ok(()), |_| Err(Failure::Documents))

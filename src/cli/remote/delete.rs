@@ -4,7 +4,7 @@ use serde_json::json;
 use ureq::http::{Method, header};
 
 use super::client::ClientArgs;
-use super::table::{FormatArg, print_json};
+use super::table::FormatArg;
 use super::{ClaimArgs, NamespaceArg, parse_kind, path_of};
 use crate::cli::diagnostics::printable;
 use crate::cli::{Failure, print};
@@ -43,8 +43,8 @@ pub(in crate::cli) fn run(args: &Args) -> Result<(), Failure> {
         answer.headers.get_all(header::WARNING).iter().filter_map(|it| it.to_str().ok()?.split_once("owned: "));
     let warnings = warned.map(|(_, message)| Diagnostic::new(Code::Owned, message.trim_end_matches('"'))).collect();
     client.diagnostics.print(&Report { warnings, ..Report::default() })?;
-    if args.output.is_json() {
-        return print_json(&json!({"deleted": key, "version": args.version, "dryRun": args.dry_run}));
+    if args.output.is_data() {
+        return args.output.print(&json!({"deleted": key, "version": args.version, "dryRun": args.dry_run}));
     }
     let version = args.version.as_ref().map(|it| format!(" {}", printable(it))).unwrap_or_default();
     print(format!("{key}{version} {}deleted\n", if args.dry_run { "would be " } else { "" }).as_bytes())

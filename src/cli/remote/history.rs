@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::client::ClientArgs;
 use super::records::RecordArgs;
-use super::table::{Column, TableArgs, age, print_json, text};
+use super::table::{Column, TableArgs, age, text};
 use super::{NamespaceArg, path_of};
 use crate::cli::{Failure, print};
 use crate::model::Kind;
@@ -56,13 +56,16 @@ pub(in crate::cli) fn run(args: &Args) -> Result<(), Failure> {
     let (client, key) = (args.client.client()?, args.namespace.key(Kind::Application, &args.application)?);
     let query = args.record.query().with("record", &args.record.record).with("limit", &Some(args.max));
     let history: Value = client.get(&format!("{}/history", path_of(&key)), &query)?;
-    if args.table.output.is_json() {
-        return print_json(&history);
+    if args.table.output.is_data() {
+        return args.table.output.print(&history);
     }
     let list = |name: &str| history[name].as_array().map_or(&[][..], Vec::as_slice);
     args.table.print(&RECORDS, list("items"), "No records found.")?;
     if !history["next"].is_null() {
         client.diagnostics.note("there are older records; --max shows more");
+    }
+    if history["deleted"] == true {
+        client.diagnostics.note("the application has been deleted");
     }
     if let Some(record) = history["hold"]["record"].as_u64() {
         let cause = if history["hold"]["reason"] == "force" { "a forced write" } else { "a rollback" };

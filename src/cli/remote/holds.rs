@@ -6,7 +6,7 @@ use ureq::http::Method;
 
 use super::client::ClientArgs;
 use super::diff::print_unified;
-use super::table::{FormatArg, print_json};
+use super::table::FormatArg;
 use super::{ClaimArgs, NamespaceArg, path_of, qualified};
 use crate::cli::{Failure, print};
 use crate::model::{Diagnostic, Kind, Report};
@@ -71,8 +71,8 @@ impl Args {
         let (path, query) =
             (format!("{}/{operation}", path_of(&key)), self.claims.query().flag("dryRun", self.dry_run));
         let record: Value = client.json(method, &path, &query, body.to_string().as_bytes())?;
-        if self.output.is_json() {
-            return print_json(&record);
+        if self.output.is_data() {
+            return self.output.print(&record);
         }
         let warnings = Vec::<Diagnostic>::deserialize(&record["warnings"]).unwrap_or_default();
         client.diagnostics.print(&Report { warnings, ..Report::default() })?;

@@ -65,6 +65,8 @@ fn parse_kind(text: &str) -> Result<Kind, String> {
         Kind::Application => &["app", "application", "appconfig"],
         Kind::ConfigMap => &["cm"],
         Kind::Crd => &["crd"],
+        Kind::Policy => &["vap", "policy", "validatingadmissionpolicies"],
+        Kind::PolicyBinding => &["vapb", "binding"],
         Kind::GeneratedValues => &["gv", "generated"],
     };
     let text = text.to_lowercase();

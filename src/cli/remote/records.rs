@@ -4,8 +4,9 @@ use serde_json::Value;
 use ureq::http::Method;
 
 use super::client::{Client, ClientArgs, Query};
-use super::table::{FormatArg, parse_time};
+use super::table::parse_time;
 use super::{NamespaceArg, path_of};
+use crate::cli::render::Format;
 use crate::cli::{Failure, print};
 use crate::model::{DocumentKey, Kind, Time};
 use crate::render::ExplainFilter;
@@ -29,8 +30,9 @@ pub(in crate::cli) struct Args {
     namespace: NamespaceArg,
     #[command(flatten)]
     record: RecordArgs,
-    #[command(flatten)]
-    output: FormatArg,
+    /// Multi-document YAML, or a JSON List
+    #[arg(long, short = 'o', visible_alias = "output", value_enum, default_value = "yaml")]
+    format: Format,
     #[command(flatten)]
     client: ClientArgs,
 }
@@ -60,6 +62,6 @@ pub(in crate::cli) fn run(args: &Args) -> Result<(), Failure> {
     let key = args.namespace.key(Kind::Application, &args.application)?;
     // Not `latest`, which outlives a deletion.
     let path = if args.record.record.is_some() { args.record.path(&key) } else { path_of(&key) };
-    let query = args.record.query().with("format", &args.output.is_json().then_some("json"));
+    let query = args.record.query().with("format", &matches!(args.format, Format::Json).then_some("json"));
     print(&args.client.client()?.call(&Method::GET, &format!("{path}/manifests"), &query, b"")?.body)
 }

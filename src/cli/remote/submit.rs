@@ -119,7 +119,7 @@ impl SubmitArgs {
 /// A shell does not say that the command in `<(sops -d …)` failed, and its documents would be pruned.
 fn empty_pipes(gathered: &Gathered) -> Vec<Diagnostic> {
     let is_file = |name: &str| std::fs::metadata(name).is_ok_and(|it| it.is_file());
-    let empty = gathered.files.iter().filter(|file| file.bytes.is_empty() && !is_file(&file.name));
+    let empty = gathered.files.iter().filter(|file| file.bytes.trim_ascii().is_empty() && !is_file(&file.name));
     let message =
         |name| format!("{name} gave nothing, so its command may have failed; --prune would delete its documents");
     empty.map(|file| Diagnostic::new(Code::InvalidDocument, message(&file.name))).collect()
@@ -160,7 +160,7 @@ pub(super) fn application_name(render: &AppliedRender) -> String {
 }
 
 /// What a line is about, and what became of it.
-pub(super) fn describe(DocumentOutcome { document, version }: &DocumentOutcome) -> (String, &'static str) {
+pub(super) fn describe(DocumentOutcome { document, version, owner }: &DocumentOutcome) -> (String, String) {
     let version = version.as_deref().and_then(|it| Version::parse(it).ok()).map(|it| format!(" {it}"));
     let result = match document.result {
         ApplyResult::Created => "created",
@@ -168,5 +168,12 @@ pub(super) fn describe(DocumentOutcome { document, version }: &DocumentOutcome) 
         ApplyResult::Unchanged => "unchanged",
         ApplyResult::Deleted => "deleted",
     };
-    (format!("{}{}", document.key, version.unwrap_or_default()), result)
+    (
+        format!("{}{}", document.key, version.unwrap_or_default()),
+        match owner {
+            Some(owner) if document.result == ApplyResult::Unchanged => format!("given to {owner}"),
+            Some(owner) => format!("{result} and given to {owner}"),
+            None => result.to_owned(),
+        },
+    )
 }

@@ -10,6 +10,7 @@ use tabwriter::TabWriter;
 use crate::cli::diagnostics::printable;
 use crate::cli::{Failure, print};
 use crate::model::Time;
+use crate::value::{self, Extent, Source};
 
 /// A heading, and an item's cell under it.
 pub(super) type Column = (&'static str, fn(&Value) -> String);
@@ -23,9 +24,10 @@ pub(super) struct FormatArg {
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
-    #[value(aliases = ["table", "yaml"])]
+    #[value(alias = "table")]
     Text,
     Json,
+    Yaml,
 }
 
 #[derive(clap::Args)]
@@ -41,13 +43,26 @@ impl FormatArg {
     pub fn is_json(&self) -> bool {
         self.format == Format::Json
     }
+
+    /// Whether it is not for people.
+    pub fn is_data(&self) -> bool {
+        self.format != Format::Text
+    }
+
+    pub fn print(&self, value: &impl Serialize) -> Result<(), Failure> {
+        if self.format != Format::Yaml {
+            return print_json(value);
+        }
+        let tree = value::parse(&Source::of(json!(value).to_string()), &mut Extent::default());
+        print(tree.and_then(|tree| tree.to_yaml()).map_err(|fault| Failure::Other(fault.message))?.as_bytes())
+    }
 }
 
 impl TableArgs {
     /// `absence` goes to stderr if there are no items, so that a pipe gets nothing.
     pub fn print(&self, columns: &[Column], items: &[Value], absence: &str) -> Result<(), Failure> {
-        if self.output.is_json() {
-            return print_json(&json!({"items": items}));
+        if self.output.is_data() {
+            return self.output.print(&json!({"items": items}));
         }
         if items.is_empty() {
             writeln!(std::io::stderr(), "{absence}").ok();

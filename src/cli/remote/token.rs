@@ -6,7 +6,7 @@ use ureq::http::Method;
 
 use super::ClaimArgs;
 use super::client::{ClientArgs, Query};
-use super::table::{Column, FormatArg, TableArgs, age, parse_duration, print_json, text, time};
+use super::table::{Column, FormatArg, TableArgs, age, parse_duration, text, time};
 use crate::cli::diagnostics::printable;
 use crate::cli::{Failure, print};
 use crate::model::{Name, Time};
@@ -94,8 +94,8 @@ fn create(args: &CreateArgs) -> Result<(), Failure> {
     let token: Value =
         args.client.client()?.json(&Method::POST, "/v1/tokens", &args.claims.query(), body.to_string().as_bytes())?;
     // Alone on stdout, for `TOKEN=$(manifestry token create …)`.
-    if args.output.is_json() {
-        print_json(&token)
+    if args.output.is_data() {
+        args.output.print(&token)
     } else {
         print(format!("{}\n", printable(&text(&token["token"]))).as_bytes())
     }

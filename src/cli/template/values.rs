@@ -6,7 +6,7 @@ use super::network::Network;
 use crate::chart::{Setting, SettingForm, read_values};
 use crate::cli::{Failure, files};
 use crate::value::limits::{MAX_INPUT_BYTES, input_too_large};
-use crate::value::{Code, Fault, Node};
+use crate::value::{Code, Fault, Node, mishaps};
 
 #[derive(clap::Args)]
 pub(super) struct ValuesArgs {
@@ -62,6 +62,7 @@ impl ValuesArgs {
             let path = text.split(['=', '{']).next().unwrap_or_default();
             settings.extend(Setting::parse_all(format!("{flag} {path}").trim_end(), text, form)?);
         }
+        layers.iter().try_for_each(mishaps::refuse_ciphertext)?;
         Ok((layers, settings))
     }
 }

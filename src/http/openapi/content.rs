@@ -70,6 +70,10 @@ fn binary() -> Value {
 pub fn example_name(endpoint: &Endpoint, handler: &str) -> Value {
     let Some(kind) = endpoint.kind else { return "operator".into() };
     let is_destructive = matches!(endpoint.method, Method::PUT | Method::DELETE) && handler != "release";
+    // Of `examples/policies`.
+    if kind.is_policy() && !is_destructive {
+        return "allowed-registries".into();
+    }
     // `examples/chart`, and an application of it.
     if kind == Kind::GeneratedValues || matches!(handler, "rotate" | "get_chart_file") {
         return if is_destructive { "scratch-site" } else { "site" }.into();

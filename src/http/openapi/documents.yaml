@@ -17,6 +17,8 @@ Document:
     - $ref: "#/components/schemas/ApplicationConfiguration"
     - $ref: "#/components/schemas/ConfigMap"
     - $ref: "#/components/schemas/CustomResourceDefinition"
+    - $ref: "#/components/schemas/ValidatingAdmissionPolicy"
+    - $ref: "#/components/schemas/ValidatingAdmissionPolicyBinding"
 
 Metadata:
   type: object
@@ -110,8 +112,9 @@ ApplicationConfiguration:
           enum: [error, warn]
           default: error
           description: Whether an object that Kubernetes would refuse fails the render
-        kubernetes: {type: [string, number], description: "The cluster's version, for charts' `.Capabilities`; 1.34.0 unless you say"}
+        kubernetes: {type: [string, number], description: "The cluster's version, for the checks and for charts' `.Capabilities`; 1.34.0 unless you say"}
         apiVersions: {type: [array, "null"], items: {type: string}, description: "What the cluster serves besides Kubernetes' own"}
+        waivers: {type: [array, "null"], items: {$ref: "#/components/schemas/Waiver"}}
         patches: {type: [array, "null"], items: {$ref: "#/components/schemas/Patch"}}
         components: {type: array, items: {$ref: "#/components/schemas/Instance"}}
 
@@ -197,6 +200,21 @@ Patch:
     op: {$ref: "#/components/schemas/EditOperation"}
     value: {description: A value of any type}
 
+Waiver:
+  description: Turns the checks' errors at and below one place into warnings.
+  type: object
+  additionalProperties: false
+  required: [reason]
+  properties:
+    target:
+      type: object
+      additionalProperties: false
+      properties:
+        kind: {type: string}
+        name: {type: string}
+    path: {type: string}
+    reason: {type: string}
+
 EditOperation:
   enum: [set, merge, append, remove]
   default: set
@@ -210,6 +228,26 @@ ConfigMap:
     kind: {const: ConfigMap}
     metadata: {$ref: "#/components/schemas/Metadata"}
     data: {type: [object, "null"]}
+
+ValidatingAdmissionPolicy:
+  description: 'A rule for rendered objects, as Kubernetes has it. It needs the annotation `manifestry/policy: "true"`, and writing it takes `admin` on `*`.'
+  type: object
+  required: [apiVersion, kind, metadata, spec]
+  properties:
+    apiVersion: {const: admissionregistration.k8s.io/v1}
+    kind: {const: ValidatingAdmissionPolicy}
+    metadata: {$ref: "#/components/schemas/Metadata"}
+    spec: {type: object}
+
+ValidatingAdmissionPolicyBinding:
+  description: 'Puts a policy in force. It needs the annotation `manifestry/policy: "true"`, and writing it takes `admin` on `*`.'
+  type: object
+  required: [apiVersion, kind, metadata, spec]
+  properties:
+    apiVersion: {const: admissionregistration.k8s.io/v1}
+    kind: {const: ValidatingAdmissionPolicyBinding}
+    metadata: {$ref: "#/components/schemas/Metadata"}
+    spec: {type: object}
 
 CustomResourceDefinition:
   description: Gives the fields of a custom kind their types, in every namespace.

@@ -92,6 +92,8 @@ fn words(kind: Kind) -> (&'static str, &'static str) {
         Kind::Application => ("application", "Applications"),
         Kind::ConfigMap => ("config_map", "ConfigMaps"),
         Kind::Crd => ("crd", "CRDs"),
+        Kind::Policy => ("policy", "Policies"),
+        Kind::PolicyBinding => ("policy_binding", "Policy bindings"),
         Kind::GeneratedValues => ("generated_values", "Generated values"),
     }
 }

@@ -24,7 +24,7 @@ impl Section {
     pub fn of(kind: Kind) -> Section {
         match kind {
             Kind::Application => Section::Applications,
-            Kind::Component | Kind::Crd => Section::Components,
+            Kind::Component | Kind::Crd | Kind::Policy | Kind::PolicyBinding => Section::Components,
             Kind::ParameterSet | Kind::ConfigMap | Kind::GeneratedValues => Section::Values,
         }
     }

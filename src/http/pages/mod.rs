@@ -50,7 +50,7 @@ pub fn mount(config: &mut web::ServiceConfig) {
 }
 
 fn pages_about(kind: Kind) -> Vec<Resource> {
-    let namespace = if kind == Kind::Crd { "" } else { "/{namespace}" };
+    let namespace = if kind.is_namespaced() { "/{namespace}" } else { "" };
     let document = format!("/{}{namespace}/{{name}}", collection_name(kind));
     let mut pages = vec![
         ("/source", get().to(source::last)),

@@ -11,7 +11,7 @@ mod hooks;
 mod package;
 mod system;
 
-pub(super) use cluster::Cluster;
+pub(crate) use cluster::Cluster;
 #[cfg(feature = "server")]
 pub(crate) use defaults::changed_defaults;
 pub(super) use generated::Keeper;
@@ -35,7 +35,7 @@ impl Run<'_> {
         (instance, settings): (&Instance, &InstanceSettings),
         app: App<'_>,
     ) -> Result<Vec<Node>, Failed> {
-        let (key, cluster) = (&app.document.key, &app.prepared.cluster);
+        let (key, cluster) = (&app.document.key, app.cluster);
         let target = app.spec.target_namespace.as_ref().and_then(Node::text);
         let namespace = target.or(key.namespace.as_ref().map(|own| own.as_str())).unwrap_or_default();
         let name = if settings.is_named { instance.name() } else { key.name.as_str() };

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::{Verdicts, object};
 use crate::schema::ObjectType;
-use crate::schema::kubernetes::{VERSION, group_of};
+use crate::schema::kubernetes::{Kind, Release, group_of};
 use crate::value::{Code, Fault, Node, Origin, Text};
 
 /// Where each group, kind, namespace and name was first seen.
@@ -28,8 +28,15 @@ impl Identities {
             required("metadata.name", object::name(object));
         }
         let (Some(api_version), Some(kind)) = (api_version, kind) else { return };
-        if let Some(message) = why_untyped(object, of) {
-            verdicts.findings.warn(Fault::new(Code::UnknownType, message).about(&api_version).path("apiVersion"));
+        let about = |code, message| Fault::new(code, message).about(&api_version).path("apiVersion");
+        match why_untyped(object, of, verdicts.release) {
+            Some((message, true)) if verdicts.findings.strict => {
+                verdicts.refuse_newer(about(Code::UnknownType, message))
+            }
+            Some((message, _)) => verdicts.findings.warn(about(Code::UnknownType, message)),
+            None => why_deprecated(object, of, verdicts.release)
+                .into_iter()
+                .for_each(|message| verdicts.findings.warn(about(Code::Deprecated, message))),
         }
 
         // Objects with only a `generateName` never collide.
@@ -44,23 +51,49 @@ impl Identities {
     }
 }
 
-fn why_untyped(object: &Node, of: ObjectType) -> Option<String> {
+fn why_deprecated(object: &Node, of: ObjectType, release: &'static Release) -> Option<String> {
+    let (api_version, kind) = (object.text_at("apiVersion")?, object.text_at("kind")?);
+    let is_deprecated = match of {
+        ObjectType::Custom(version) => version.is_deprecated,
+        _ => release.kind(api_version, kind)?.is_deprecated,
+    };
+    let end =
+        Kind::removed_in(api_version, kind).map(|minor| format!(", and Kubernetes 1.{minor} no longer serves it"));
+    is_deprecated
+        .then(|| object::id(object))
+        .map(|id| format!("`{}` in `{}` is deprecated{}", id.kind, id.api_version, end.unwrap_or_default()))
+}
+
+/// Also says whether the cluster is known not to serve it.
+fn why_untyped(object: &Node, of: ObjectType, release: &'static Release) -> Option<(String, bool)> {
+    if let ObjectType::BuiltIn(_) | ObjectType::Custom(_) = of {
+        return None;
+    }
+    let (api_version, kind) = (object.text_at("apiVersion")?, object.text_at("kind")?);
+    let history = match Kind::removed_in(api_version, kind) {
+        Some(minor) => Some(format!("it was removed in Kubernetes 1.{minor}")),
+        None => release.history(|other| other.kind(api_version, kind).is_some()),
+    };
     let advice = match of {
         ObjectType::BuiltIn(_) | ObjectType::Custom(_) => return None,
         ObjectType::Moved(current) => {
-            format!("Kubernetes {VERSION} serves it as `{}`, so use that", current.api_version)
+            format!("Kubernetes {release} serves it as `{}`, so use that", current.api_version)
         }
         ObjectType::Unserved(crd) if crd.served.is_empty() => "its CRD serves no version".to_owned(),
         ObjectType::Unserved(crd) => {
             let names: Vec<_> = crd.served.keys().take(10).map(Text::as_str).collect();
             format!("its CRD serves only `{}`", names.join("`, `"))
         }
-        ObjectType::Unknown if group_of(object.text_at("apiVersion")?).contains('.') => "supply its CRD".to_owned(),
-        ObjectType::Unknown => format!("Kubernetes {VERSION} has no such kind, so correct or replace it"),
+        ObjectType::Unknown if history.is_none() && group_of(api_version).contains('.') => "supply its CRD".to_owned(),
+        ObjectType::Unknown => format!("Kubernetes {release} has no such kind, so correct or replace it"),
     };
     let id = object::id(object);
-    Some(format!(
-        "there is no schema for `{}` in `{}`, and only its metadata is checked; {advice}",
-        id.kind, id.api_version
+    let (when, is_known) = (history.as_ref().map(|it| format!("{it}; ")).unwrap_or_default(), history.is_some());
+    Some((
+        format!(
+            "there is no schema for `{}` in `{}`, and only its metadata is checked; {when}{advice}",
+            id.kind, id.api_version
+        ),
+        is_known,
     ))
 }

@@ -2,35 +2,61 @@
 //!
 //! Normalizing comes first, so that the rules judge the values that a cluster would be sent.
 
+mod as_printed;
 mod identity;
 mod normalize;
 mod rules;
+mod stored;
+mod updates;
 mod verdicts;
 
+pub(crate) use as_printed::check_as_printed;
 use identity::Identities;
 use normalize::Normalizer;
 use rules::Inspector;
+pub(super) use stored::as_stored;
+pub(super) use updates::check_update;
+#[cfg(feature = "server")]
+pub(crate) use updates::loss_of;
 use verdicts::Verdicts;
 
 use super::object;
-use crate::model::Checks;
-use crate::schema::crd::Patterns;
+use crate::model::{Checks, Waiver};
+use crate::schema::crd::{self, Patterns, Version};
+use crate::schema::kubernetes::Release;
 use crate::schema::kubernetes::rules::{OF_CUSTOM, OF_NAMESPACED, OF_OBJECTS, OF_UNKNOWN};
 use crate::schema::{Catalog, ObjectType};
 use crate::value::{Budget, Failed, Findings, Node, Place};
 
+/// How strictly objects are judged.
+#[derive(Clone, Copy)]
+pub(super) struct Standard<'a> {
+    pub checks: Checks,
+    pub waivers: &'a [Waiver],
+    /// Whether the catalog's release is the cluster's, and not just the nearest that is known.
+    pub is_exact: bool,
+}
+
+impl Standard<'_> {
+    pub const PLAIN: Self = Self { checks: Checks::Error, waivers: &[], is_exact: true };
+}
+
 pub(super) fn objects(
     objects: &mut [Node],
     catalog: &Catalog,
-    checks: Checks,
+    standard: Standard,
     budget: &mut Budget,
     findings: &mut Findings,
 ) -> Result<(), Failed> {
+    // The first engine checked every application as one for the usual release.
+    let is_newer = findings.is_recorded && catalog.release().minor != Release::usual().minor;
+    let only_warn = standard.checks == Checks::Warn || is_newer;
     findings.stage(|findings| {
-        let mut verdicts = Verdicts { findings, only_warn: checks == Checks::Warn };
-        let (mut identities, mut patterns) = (Identities::default(), Patterns::default());
+        let mut verdicts = Verdicts::new(findings, catalog.release(), standard, only_warn);
+        let (mut identities, mut patterns, mut for_crds) =
+            (Identities::default(), Patterns::default(), <(Patterns, Budget)>::default());
         for object in objects {
-            verdicts.findings.turn_to(Some(object::label(object)));
+            verdicts.turn_to(object, budget)?;
             let (of, namespaced) = (catalog.type_of(object), catalog.is_namespaced(object));
             if let Some(normalized) = normalize(object, of, &mut verdicts) {
                 *object = normalized;
@@ -38,12 +64,40 @@ pub(super) fn objects(
             identities.check(object, of, namespaced, &mut verdicts);
             inspect(object, of, namespaced, &mut verdicts);
             if let ObjectType::Custom(version) = of {
-                let finished = version.validate(object, &mut patterns, budget, &mut |fault| verdicts.refuse(fault));
-                verdicts.findings.check(finished.map_err(|fault| fault.or_at(&object.origin)))?;
+                validate(object, version, &mut patterns, budget, &mut verdicts)?;
+            } else if object::is_crd(object) {
+                // What is too much work to look through is left to the server.
+                crd::find_flawed_contents(object, &mut for_crds.0, &mut for_crds.1, &mut |fault| {
+                    verdicts.refuse_newer(fault)
+                })
+                .ok();
             }
         }
         Ok(())
     })
+}
+
+/// As in the server, rules run only on an object that fits its schema.
+fn validate(
+    object: &Node,
+    version: &Version,
+    patterns: &mut Patterns,
+    budget: &mut Budget,
+    verdicts: &mut Verdicts,
+) -> Result<(), Failed> {
+    let mut fits = true;
+    let finished = version.validate(object, patterns, budget, &mut |fault| {
+        fits = false;
+        verdicts.refuse(fault);
+    });
+    verdicts.findings.check(finished.map_err(|fault| fault.or_at(&object.origin)))?;
+    if (fits || verdicts.has_waivers())
+        && let Err(limit) =
+            version.apply_rules(object, None, patterns, budget, &mut |fault| verdicts.refuse_newer(fault))
+    {
+        verdicts.refuse_newer(limit.or_at(&object.origin));
+    }
+    Ok(())
 }
 
 fn normalize(object: &Node, of: ObjectType, verdicts: &mut Verdicts) -> Option<Node> {

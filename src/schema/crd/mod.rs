@@ -3,15 +3,22 @@
 //! A structural schema is not left to the JSON Schema validator, because the API server also prunes and defaults by
 //! it, and reads its patterns as Go does.
 
+mod contents;
 mod defaults;
 mod formats;
+mod host;
 mod node;
 mod pattern;
+mod rules;
 mod structure;
+mod typing;
 mod validate;
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
+pub(crate) use contents::find_flawed_contents;
+pub(crate) use host::HOST;
 pub use node::Schema;
 pub use pattern::Patterns;
 pub use structure::find_flaws;
@@ -41,6 +48,9 @@ pub struct Version {
     schema: Node,
     /// With the `status` subresource, the server discards the status of a new object.
     discards_status: bool,
+    pub(crate) is_deprecated: bool,
+    /// Nothing if the schema has no rules.
+    programs: OnceLock<Option<rules::Programs>>,
 }
 
 impl Crd {
@@ -56,21 +66,45 @@ impl Crd {
     /// Reports what makes it unfit to type objects.
     pub fn validate(&self, findings: &mut Findings) -> Result<(), Failed> {
         findings.check(self.definition.as_ref().map_err(Fault::clone))?;
-        let versions = self.document.get("spec").and_then(|spec| spec.get("versions")).map_or(&[][..], Node::items);
         findings.stage(|findings| {
-            for (index, version) in versions.iter().enumerate() {
-                let Some(schema) = version.get("schema").and_then(|schema| schema.get("openAPIV3Schema")) else {
-                    continue;
-                };
-                find_flaws(
-                    schema,
-                    &Place::Root.name("spec").name("versions").index(index).name("schema").name("openAPIV3Schema"),
-                    &mut |fault| findings.error(Fault { code: Code::InvalidSchema, ..fault }),
-                );
-            }
-            Ok(())
+            let mut report = |fault| findings.error(Fault { code: Code::InvalidSchema, ..fault });
+            let mut is_structural = true;
+            each_schema(&self.document, &mut |schema, place| {
+                find_flaws(schema, place, &mut |fault| {
+                    is_structural = false;
+                    report(fault)
+                });
+                Ok(())
+            })
+            .ok();
+            let (patterns, budget) = (&mut Patterns::default(), &mut Budget::default());
+            let finished = if is_structural {
+                find_flawed_contents(&self.document, patterns, budget, &mut report)
+            } else {
+                Ok(())
+            };
+            findings.check(finished.map_err(|fault| fault.or_at(&self.document.origin)))
         })
     }
+
+    /// What its objects are called in a URL.
+    pub(crate) fn plural(&self) -> Option<&str> {
+        self.document.get("spec")?.get("names")?.text_at("plural")
+    }
+}
+
+/// Visits the schema of each of a CRD's versions.
+fn each_schema<'n>(
+    document: &'n Node,
+    visit: &mut dyn FnMut(&'n Node, &Place) -> Result<(), Fault>,
+) -> Result<(), Fault> {
+    let versions = document.get("spec").and_then(|spec| spec.get("versions")).map_or(&[][..], Node::items);
+    versions.iter().enumerate().try_for_each(|(index, version)| {
+        let Some(schema) = version.get("schema").and_then(|schema| schema.get("openAPIV3Schema")) else {
+            return Ok(());
+        };
+        visit(schema, &Place::Root.name("spec").name("versions").index(index).name("schema").name("openAPIV3Schema"))
+    })
 }
 
 impl Definition {
@@ -102,6 +136,8 @@ impl Definition {
 impl Version {
     fn read(version: &Node, place: &Place) -> Result<Version, Fault> {
         Ok(Version {
+            programs: OnceLock::new(),
+            is_deprecated: version.get("deprecated").is_some_and(node::is_true),
             schema: part(part(version, "schema", place)?, "openAPIV3Schema", &place.name("schema"))?.clone(),
             discards_status: version
                 .get("subresources")
@@ -121,13 +157,35 @@ impl Version {
         budget: &mut Budget,
         report: &mut dyn FnMut(Fault),
     ) -> Result<(), Fault> {
+        let stored = self.stored(object, budget)?;
+        let mut validator = Validator { patterns, budget, report: Some(report), failed: false };
+        validator.value(&stored, self.schema(), &Place::Root)
+    }
+
+    /// The object as the server would keep it.
+    pub(crate) fn stored(&self, object: &Node, budget: &mut Budget) -> Result<Node, Fault> {
         let mut stored = object.clone();
         if let Some(fields) = stored.as_map_mut().filter(|_| self.discards_status) {
             fields.shift_remove("status");
         }
-        defaults::fill(&mut stored, self.schema(), budget)?;
-        let mut validator = Validator { patterns, budget, report: Some(report), failed: false };
-        validator.value(&stored, self.schema(), &Place::Root)
+        defaults::fill(&mut stored, self.schema(), budget).map(|()| stored)
+    }
+
+    /// Reports the rules that a valid object breaks, or with `old` those that its update does. An error is a limit.
+    pub(crate) fn apply_rules(
+        &self,
+        object: &Node,
+        old: Option<&Node>,
+        patterns: &mut Patterns,
+        budget: &mut Budget,
+        report: &mut dyn FnMut(Fault),
+    ) -> Result<(), Fault> {
+        let Some(programs) = self.programs.get_or_init(|| rules::has_any(self.schema()).then(Default::default)) else {
+            return Ok(());
+        };
+        let (object, old) = (self.stored(object, budget)?, old.map(|old| self.stored(old, budget)).transpose()?);
+        let mut runner = rules::Runner { programs, spending: &mut patterns.1, is_update: old.is_some(), report };
+        runner.run(&object, old.as_ref(), self.schema(), &Place::Root).map(drop)
     }
 }
 

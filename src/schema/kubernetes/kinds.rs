@@ -1,52 +1,88 @@
 //! The kinds that an API server serves by itself.
 
-use std::sync::LazyLock;
+use super::{Release, Struct};
 
-use super::Struct;
-
-/// The Kubernetes release that the tables describe, such as `1.34`.
+/// The Kubernetes release that a render is for unless it says, such as `1.34`.
 pub const VERSION: &str = include_str!("generated/version.txt");
 
-static KINDS: LazyLock<Vec<Kind>> =
-    LazyLock::new(|| include_str!("generated/kinds.txt").lines().filter_map(Kind::parse).collect());
+/// The release that stopped serving each of these API versions, for these kinds or for all.
+const REMOVED: [(u32, &str, &[&str]); 26] = [
+    (16, "apps/v1beta1", &[]),
+    (16, "apps/v1beta2", &[]),
+    (22, "extensions/v1beta1", &["Ingress"]),
+    (16, "extensions/v1beta1", &[]),
+    (22, "admissionregistration.k8s.io/v1beta1", &["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"]),
+    (22, "apiextensions.k8s.io/v1beta1", &[]),
+    (22, "apiregistration.k8s.io/v1beta1", &[]),
+    (22, "authentication.k8s.io/v1beta1", &["TokenReview"]),
+    (22, "authorization.k8s.io/v1beta1", &[]),
+    (22, "certificates.k8s.io/v1beta1", &["CertificateSigningRequest"]),
+    (22, "coordination.k8s.io/v1beta1", &["Lease"]),
+    (22, "networking.k8s.io/v1beta1", &["Ingress", "IngressClass"]),
+    (22, "rbac.authorization.k8s.io/v1beta1", &[]),
+    (22, "scheduling.k8s.io/v1beta1", &[]),
+    (22, "storage.k8s.io/v1beta1", &["CSIDriver", "CSINode", "StorageClass", "VolumeAttachment"]),
+    (25, "autoscaling/v2beta1", &[]),
+    (25, "batch/v1beta1", &[]),
+    (25, "discovery.k8s.io/v1beta1", &[]),
+    (25, "events.k8s.io/v1beta1", &[]),
+    (25, "node.k8s.io/v1beta1", &[]),
+    (25, "policy/v1beta1", &[]),
+    (26, "autoscaling/v2beta2", &[]),
+    (26, "flowcontrol.apiserver.k8s.io/v1beta1", &[]),
+    (27, "storage.k8s.io/v1beta1", &["CSIStorageCapacity"]),
+    (29, "flowcontrol.apiserver.k8s.io/v1beta2", &[]),
+    (32, "flowcontrol.apiserver.k8s.io/v1beta3", &[]),
+];
 
 #[derive(Debug)]
 pub struct Kind {
     pub api_version: &'static str,
     pub name: &'static str,
     pub namespaced: bool,
+    /// What it is called in a URL.
+    pub(crate) resource: &'static str,
+    pub(crate) is_deprecated: bool,
     type_name: &'static str,
+    release: &'static Release,
 }
 
 impl Kind {
     pub fn find(api_version: &str, name: &str) -> Option<&'static Kind> {
-        KINDS.iter().find(|kind| kind.name == name && kind.api_version == api_version)
+        Release::usual().kind(api_version, name)
     }
 
     /// The newest served version of a kind, also of one that was asked for in a removed or mistaken group.
     pub fn current(group: &str, name: &str) -> Option<&'static Kind> {
-        // A CRD's group always has a dot, so a group without one was meant to be built in.
-        KINDS
-            .iter()
-            .rev()
-            .find(|kind| kind.name == name && (group_of(kind.api_version) == group || !group.contains('.')))
+        Release::usual().current(group, name)
     }
 
     pub fn all() -> &'static [Kind] {
-        &KINDS
+        Release::usual().kinds()
     }
 
     pub fn root(&self) -> Option<&'static Struct> {
-        Struct::named(self.type_name)
+        self.release.structure(self.type_name)
     }
 
-    fn parse(row: &'static str) -> Option<Kind> {
+    /// The first minor version that no longer serves it.
+    pub(crate) fn removed_in(api_version: &str, name: &str) -> Option<u32> {
+        let found = REMOVED
+            .iter()
+            .find(|(_, version, kinds)| *version == api_version && (kinds.is_empty() || kinds.contains(&name)));
+        found.map(|(minor, ..)| *minor)
+    }
+
+    pub(super) fn parse(release: &'static Release, row: &'static str) -> Option<Kind> {
         let mut words = row.split_ascii_whitespace();
         Some(Kind {
             api_version: words.next()?,
             name: words.next()?,
             namespaced: words.next()? == "namespaced",
             type_name: words.next()?,
+            resource: words.next()?,
+            is_deprecated: words.next().is_some(),
+            release,
         })
     }
 }

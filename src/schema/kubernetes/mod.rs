@@ -6,8 +6,10 @@
 pub mod formats;
 mod kinds;
 pub mod quantity;
+mod release;
 pub mod rules;
 mod types;
 
 pub use kinds::{Kind, VERSION, group_of};
+pub(crate) use release::Release;
 pub use types::{Field, Struct, Type};

@@ -34,6 +34,25 @@ pub fn amount(text: &str) -> Option<f64> {
     Some(scaled * 2f64.powi(twos))
 }
 
+/// As the server writes it back: `1024Mi` is `1Gi`, and `0.5` is `500m`.
+pub(crate) fn canonical(text: &str) -> Option<String> {
+    let (amount, suffix) = (amount(text)?, split(text.trim()).1);
+    let billionths = (amount as i128).checked_mul(1_000_000_000)? + (amount.fract() * 1e9).round() as i128;
+    let is_binary = suffix.ends_with('i') && amount.fract() == 0.0 && amount.abs() >= 1024.0;
+    let (mut number, base, units): (_, _, &[&str]) = match is_binary {
+        true => (amount as i128, 1024, &["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"]),
+        false if suffix.len() > 1 && !suffix.ends_with('i') => {
+            (billionths, 1000, &["e-9", "e-6", "e-3", "", "e3", "e6", "e9", "e12"])
+        }
+        false => (billionths, 1000, &["n", "u", "m", "", "k", "M", "G", "T", "P", "E"]),
+    };
+    let mut unit = 0;
+    while number != 0 && number % base == 0 && unit + 1 < units.len() {
+        (number, unit) = (number / base, unit + 1);
+    }
+    Some(format!("{number}{}", if number == 0 { "" } else { units[unit] }))
+}
+
 /// What someone who wrote `512MB` or `2 gb` probably meant.
 pub fn suggestion(text: &str) -> Option<String> {
     let (number, suffix) = split(text.trim());

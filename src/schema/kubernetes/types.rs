@@ -3,15 +3,10 @@
 //! A block is a type's name and then a line for each field, sorted: its name, its type (`[]T` is a list, `{}T` a map,
 //! `?T` a `T` or any other value), and optionally `implied`, `keys=a,b:DEFAULT` and `enum=A|B`.
 
-use std::sync::{LazyLock, OnceLock};
+use std::sync::OnceLock;
 
-use super::rules::{self, Rules};
-
-/// Sorted by name.
-static STRUCTS: LazyLock<Vec<Struct>> = LazyLock::new(|| {
-    let blocks = blocks(include_str!("generated/types.txt"));
-    blocks.map(|(name, text)| Struct { name, text, parsed: OnceLock::new() }).collect()
-});
+use super::release::{Release, changed};
+use super::rules::{self, Notes, Rules};
 
 /// The first line and the rest of each paragraph.
 pub(super) fn blocks(text: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -31,7 +26,9 @@ fn cut(text: &str, mark: u8) -> (&str, &str) {
 #[derive(Debug)]
 pub struct Struct {
     pub name: &'static str,
+    pub(crate) release: &'static Release,
     text: &'static str,
+    pub(super) differences: &'static str,
     parsed: OnceLock<Box<Parsed>>,
 }
 
@@ -39,6 +36,7 @@ pub struct Struct {
 struct Parsed {
     fields: Vec<Field>,
     rules: Rules,
+    notes: Notes,
 }
 
 #[derive(Debug)]
@@ -71,13 +69,17 @@ pub enum Type {
 }
 
 impl Struct {
+    pub(super) fn new(release: &'static Release, name: &'static str, text: &'static str) -> Struct {
+        Struct { name, release, text, differences: "", parsed: OnceLock::new() }
+    }
+
     pub fn named(name: &str) -> Option<&'static Struct> {
-        STRUCTS.get(STRUCTS.binary_search_by_key(&name, |found| found.name).ok()?)
+        Release::usual().structure(name)
     }
 
     /// The type of `metadata`, in every object.
     pub fn metadata() -> Option<&'static Struct> {
-        Struct::named("meta.ObjectMeta")
+        Release::usual().metadata()
     }
 
     pub fn fields(&self) -> &[Field] {
@@ -93,10 +95,16 @@ impl Struct {
         &self.parsed().rules
     }
 
+    pub(crate) fn notes(&self) -> &Notes {
+        &self.parsed().notes
+    }
+
     fn parsed(&self) -> &Parsed {
         self.parsed.get_or_init(|| {
-            let fields = self.text.lines().filter_map(Field::parse).collect();
-            Box::new(Parsed { fields, rules: rules::of_type(self.name) })
+            let fields =
+                changed(self.text, self.differences).filter_map(|line| Field::parse(line, self.release)).collect();
+            let (name, minor) = (self.name, self.release.minor);
+            Box::new(Parsed { fields, rules: rules::of_type(name, minor), notes: Notes::of_type(name, minor) })
         })
     }
 }
@@ -116,12 +124,12 @@ impl Field {
         !self.allowed.is_empty()
     }
 
-    fn parse(line: &'static str) -> Option<Field> {
-        let (name, rest) = cut(line.trim_ascii_start(), b' ');
+    fn parse(line: &'static str, release: &'static Release) -> Option<Field> {
+        let (name, rest) = cut(line, b' ');
         let (of, notes) = cut(rest, b' ');
         Some(Field {
             name,
-            of: Type::parse(of)?,
+            of: Type::parse(of, release)?,
             implied: notes == "implied",
             keys: notes.strip_prefix("keys=").unwrap_or(""),
             allowed: notes.strip_prefix("enum=").unwrap_or(""),
@@ -130,7 +138,7 @@ impl Field {
 }
 
 impl Type {
-    fn parse(text: &str) -> Option<Type> {
+    fn parse(text: &str, release: &'static Release) -> Option<Type> {
         Some(match text {
             "any" => Type::Any,
             "string" => Type::String,
@@ -142,26 +150,27 @@ impl Type {
             "number" => Type::Number,
             "int-or-string" => Type::IntOrString,
             "quantity" => Type::Quantity,
-            _ if text.starts_with("[]") => Type::List(Box::new(Type::parse(&text[2..])?)),
-            _ if text.starts_with("{}") => Type::Map(Box::new(Type::parse(&text[2..])?)),
-            _ if text.starts_with('?') => Type::StructOrAny(Struct::named(&text[1..])?),
-            _ => Type::Struct(Struct::named(text)?),
+            _ if text.starts_with("[]") => Type::List(Box::new(Type::parse(&text[2..], release)?)),
+            _ if text.starts_with("{}") => Type::Map(Box::new(Type::parse(&text[2..], release)?)),
+            _ if text.starts_with('?') => Type::StructOrAny(release.structure(&text[1..])?),
+            _ => Type::Struct(release.structure(text)?),
         })
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::Kind;
     use super::*;
 
     #[test]
     fn every_line_of_the_table_is_understood() {
-        assert!(STRUCTS.is_sorted_by_key(|found| found.name));
-        for found in STRUCTS.iter() {
-            assert_eq!(found.fields().len(), found.text.lines().count(), "{}", found.name);
+        for release in Release::all() {
+            for (name, _) in blocks(include_str!("generated/types.txt")) {
+                let found = release.structure(name).expect(name);
+                assert_eq!(found.fields().len(), changed(found.text, found.differences).count(), "{name}");
+            }
+            assert!(release.kinds().iter().all(|kind| kind.root().is_some()));
         }
-        assert!(Kind::all().iter().all(|kind| kind.root().is_some()));
     }
 
     #[test]

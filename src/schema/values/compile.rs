@@ -72,7 +72,7 @@ impl<'a> Compiler<'a> {
                 Fault::new(Code::LimitExceeded, "the schema has more than the limit of 100,000 subschemas").about(node)
             );
         }
-        let resource = if node.text_at("$id").is_some_and(|id| !id.starts_with('#')) { node } else { resource };
+        let resource = if self.references.is_resource(node) { node } else { resource };
         Ok(*self.ids.entry(node).or_insert_with(|| {
             self.written.push((node, resource));
             self.written.len() - 1
@@ -91,7 +91,7 @@ impl<'a> Compiler<'a> {
             let first = ids.first().copied();
             match keyword {
                 "$ref" | "$dynamicRef" | "$recursiveRef" => {
-                    let found = self.references.resolve(value, resource);
+                    let found = self.references.resolve(keyword, value, resource);
                     if found.is_err()
                         && self.dialect == Dialect::Chart
                         && value.text().is_some_and(|text| !text.starts_with('#'))

@@ -79,10 +79,15 @@ impl Caller {
     ) -> Result<Caller> {
         let mut is_planning = false;
         for key in keys {
-            self.require_on(to_write(dry_run), key)?;
-            is_planning |= !self.may_on(Permission::Write, key);
+            self.require_on(if dry_run { Permission::Plan } else { to_change(key) }, key)?;
+            is_planning |= !self.may_on(to_change(key), key);
         }
         Ok(Caller { is_planning, ..self.clone() })
+    }
+
+    /// Whether the write that this caller is making reaches the document.
+    pub(in crate::service) fn reaches(&self, key: &DocumentKey) -> bool {
+        self.may_on(if self.is_planning { Permission::Plan } else { to_change(key) }, key)
     }
 
     /// `None` stands for the documents that have no namespace.
@@ -98,6 +103,11 @@ impl Caller {
     fn granting(&self, permission: Permission) -> impl Iterator<Item = &Grant> {
         self.grants.iter().filter(move |grant| grant.permissions.iter().any(|held| held.includes(permission)))
     }
+}
+
+/// A policy binds every writer, so it is no writer's to change.
+fn to_change(key: &DocumentKey) -> Permission {
+    if key.kind.is_policy() { Permission::Admin } else { Permission::Write }
 }
 
 /// The least that a write takes.

@@ -9,10 +9,10 @@ use utoipa::ToSchema;
 use super::records;
 use crate::model::{DocumentKey, Name, Permission, Record, RecordInput};
 use crate::render::{self, Diff, Manifests};
-use crate::service::rendering::{Content, Known, Predecessor};
+use crate::service::rendering::{Content, Predecessor};
 use crate::service::view::{View, only};
 use crate::service::{Caller, Error, Result, Service, Which};
-use crate::store::{self, Connection, blobs};
+use crate::store::{self, Connection, blobs, events};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct RecordDiff {
@@ -71,7 +71,7 @@ impl Service {
         [key, other].into_iter().try_for_each(|key| caller.require_on(Permission::Read, key))?;
         let _permit = self.admit(caller).await?;
         let mut db = self.db_for(caller).await?;
-        let from = from.unwrap_or(if let Which::At(_) = to { to } else { Which::Latest });
+        let from = from.unwrap_or(if let Which::At(_) = to { to } else { Which::At(events::head(&mut db).await?.1) });
         let (old, new) =
             (records::find_intact(&mut db, other, from).await?, records::find_intact(&mut db, key, to).await?);
         let blobs = blobs::get_many(&mut db, vec![old.digest, old.details, new.digest, new.details]).await?;
@@ -113,18 +113,6 @@ impl View<'_> {
         };
         let pairs = pairs.into_iter().zip(before).collect();
         Ok(self.compute(pairs, compare).await?.into_iter().collect::<store::Result<_>>()?)
-    }
-
-    /// One for each, unless it is absent or erased.
-    pub async fn contents(&mut self, of: &[Option<&Predecessor>]) -> Result<Vec<Option<Content>>> {
-        let stored = of.iter().flatten().filter(|it| matches!(it.content, Known::Stored));
-        let blobs = self.blobs(stored.flat_map(|it| [it.record.digest, it.record.details]).collect()).await?;
-        let content = |it: &Predecessor| match &it.content {
-            Known::Stored => Content::of(&it.record, &blobs),
-            Known::Rendered(content) => Some(content.clone()),
-            Known::No => None,
-        };
-        Ok(of.iter().map(|it| it.and_then(content)).collect())
     }
 }
 

@@ -6,10 +6,12 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::records;
+use super::replay::note_on_engines;
 use crate::model::{DocumentKey, Permission, RecordInput, Revision};
 use crate::render::{self, ExplainFilter, ExplainedField, Listing, Manifests};
 use crate::service::auth::masking;
 use crate::service::page::Cursor;
+use crate::service::rendering::Rendered;
 use crate::service::{Caller, Error, Paging, Result, Service, Which};
 use crate::store::revisions;
 use crate::value::Path;
@@ -34,10 +36,23 @@ pub struct ExplainedRecord {
     pub revisions: Vec<Revision>,
 }
 
+#[derive(Serialize, ToSchema)]
+#[schema(as = ExplainedRecord)]
+pub(crate) struct NotedExplanation {
+    #[serde(flatten)]
+    #[schema(inline)]
+    pub explained: ExplainedRecord,
+    /// If another engine made the record, and this one differs: that the stored bytes stand, with both engines' names.
+    /// There are no fields if this one does not render its inputs at all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}
+
 /// A record rendered again.
 struct Retraced {
     tree: Manifests,
     identical: bool,
+    note: Option<String>,
     inputs: Vec<RecordInput>,
 }
 
@@ -51,6 +66,17 @@ impl Service {
         filter: FieldFilter,
         paging: &Paging,
     ) -> Result<ExplainedRecord> {
+        Ok(self.noted_explanation(caller, key, which, filter, paging).await?.explained)
+    }
+
+    pub(crate) async fn noted_explanation(
+        &self,
+        caller: &Caller,
+        key: &DocumentKey,
+        which: Which,
+        filter: FieldFilter,
+        paging: &Paging,
+    ) -> Result<NotedExplanation> {
         caller.require_on(Permission::Read, key)?;
         let path = filter.path.as_deref().map(Path::parse).transpose();
         let path = path.map_err(|fault| Error::Malformed(format!("in `path`, {fault}")))?;
@@ -59,7 +85,7 @@ impl Service {
         let limit = if paging.limit.is_some() { paging.limit()? } else { usize::MAX };
 
         let _permit = self.admit(caller).await?;
-        let Retraced { tree, identical, inputs } = self.retrace(caller, key, which).await?;
+        let Retraced { tree, identical, note, inputs } = self.retrace(caller, key, which).await?;
         let readable =
             inputs.iter().filter_map(RecordInput::stored).filter(|(key, _)| caller.may_on(Permission::Read, key));
         let mut revisions = revisions::get_many(&mut *self.db_for(caller).await?, &Vec::from_iter(readable)).await?;
@@ -71,7 +97,7 @@ impl Service {
             let next = (items.len() > limit).then(|| ((skipped + limit) as u64).encode());
             items.truncate(limit);
             items.iter_mut().for_each(|field| masking::explained(&reader, field));
-            ExplainedRecord { items, next, identical, revisions }
+            NotedExplanation { explained: ExplainedRecord { items, next, identical, revisions }, note }
         };
         self.queue.finish(caller, explain).await
     }
@@ -97,13 +123,15 @@ impl Service {
 
     async fn retrace(&self, caller: &Caller, key: &DocumentKey, which: Which) -> Result<Retraced> {
         let record = records::find_intact(&mut self.db().await?, key, which).await?;
-        let rendered =
-            self.view(caller).render_again(&record, true).await.map_err(|error| masking::error(caller, error))?;
-        let identical = rendered.content.manifests.digest == record.digest;
-        Ok(Retraced {
-            tree: rendered.tree.ok_or_else(|| Error::internal("explaining", "the render kept no tree"))?,
-            identical,
-            inputs: record.inputs,
-        })
+        let note = note_on_engines(&record);
+        let (tree, identical) = match self.view(caller).render_again(&record, true).await {
+            Ok(Rendered { tree, content, .. }) => (
+                tree.ok_or_else(|| Error::internal("explaining", "the render kept no tree"))?,
+                content.manifests.digest == record.digest,
+            ),
+            Err(Error::Rejected(_)) if note.is_some() => (Manifests::default(), false),
+            Err(error) => return Err(masking::error(caller, error)),
+        };
+        Ok(Retraced { tree, identical, note: note.filter(|_| !identical), inputs: record.inputs })
     }
 }

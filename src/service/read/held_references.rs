@@ -19,7 +19,7 @@ impl View<'_> {
         key: &DocumentKey,
         test: impl Fn(&Reference, Option<&VersionPin>) -> bool,
     ) -> Result<Vec<DocumentKey>> {
-        if matches!(key.kind, Kind::Application | Kind::Crd) {
+        if key.kind == Kind::Application || !key.kind.is_namespaced() {
             return Ok(Vec::new());
         }
         let held = self.ask(HeldApplications).await?;

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use super::diff::input_changes;
 use super::records;
-use crate::model::{Attribution, DocumentKey, Hold, Kind, Permission, Record, Time};
+use crate::model::{Attribution, DocumentKey, Hold, Kind, Permission, Record, RecordInput, Time};
 use crate::service::rendering::Loader;
 use crate::service::view::queries::{ActiveHold, LastRecord, NumberedRevision};
 use crate::service::{Caller, InputChange, Page, Paging, Result, Service, Which};
@@ -17,6 +17,7 @@ pub(crate) struct History {
     pub items: Vec<HistoryRow>,
     #[schema(required)]
     pub next: Option<String>,
+    pub deleted: bool,
     /// Null unless it is held.
     pub hold: Option<Hold>,
     /// What a release would bring.
@@ -70,6 +71,7 @@ impl Service {
             }
         };
         let earlier = store::records::list(db, key, items.last().map(|oldest| oldest.number), 1).await?;
+        let deleted = store::documents::current(db, key).await?.is_none();
         let mut fetchers = fetches::actors(db, items.iter().map(|record| record.seq).collect()).await?;
 
         let before = items.iter().skip(1).chain(&earlier).map(|record| &record.inputs[..]).chain([&[][..]]);
@@ -82,7 +84,7 @@ impl Service {
             inputs: input_changes(before, &record.inputs),
             fetched_by: fetchers.remove(&record.seq).unwrap_or_default(),
         };
-        Ok(History { items: items.iter().zip(before).map(row).collect(), next, hold, waiting })
+        Ok(History { items: items.iter().zip(before).map(row).collect(), next, deleted, hold, waiting })
     }
 
     /// An application's hold, and what waits behind it.
@@ -93,8 +95,19 @@ impl Service {
         let Some(last) = view.ask(LastRecord(key.clone())).await? else { return Ok((Some(hold), Vec::new())) };
         let current = Loader::default().current_inputs(&mut view, &[&last]).await?.pop().flatten();
 
+        // A revert brings the same text under another number.
+        let (before, after) = (last.sources_and_judges().0, current.as_deref().unwrap_or(last.sources_and_judges().0));
+        let differing = |these: &[RecordInput], others: &[RecordInput]| {
+            Vec::from_iter(
+                these
+                    .iter()
+                    .filter(|it| others.iter().all(|other| (&other.name, other.digest) != (&it.name, it.digest)))
+                    .cloned(),
+            )
+        };
+        let (before, after) = (differing(before, after), differing(after, before));
         let mut waiting = Vec::new();
-        for change in current.iter().flat_map(|current| input_changes(&last.inputs, current)) {
+        for change in input_changes(&before, &after) {
             let written = change.key().zip(change.to).filter(|(key, _)| caller.may_on(Permission::Read, key));
             let revision = match written {
                 Some((key, number)) => view.ask(NumberedRevision(key, number)).await?,

@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 
 use super::records;
 use crate::model::{Diagnostic, DocumentKey, Permission, Record};
+use crate::render::ENGINE;
 use crate::service::auth::masking;
 use crate::service::rendering::{Job, Loader, Rendered, read_body};
 use crate::service::view::View;
@@ -23,19 +24,45 @@ pub struct Replay {
     pub errors: Vec<Diagnostic>,
 }
 
+#[derive(Serialize, ToSchema)]
+#[schema(as = Replay)]
+pub(crate) struct NotedReplay {
+    #[serde(flatten)]
+    #[schema(inline)]
+    pub replay: Replay,
+    /// If another engine made the record, and this one differs: that the stored bytes stand, with both engines' names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}
+
+/// For a record whose inputs this engine renders otherwise, or not at all. Nothing if it made the record itself.
+pub(crate) fn note_on_engines(record: &Record) -> Option<String> {
+    (record.engine != ENGINE).then(|| {
+        format!(
+            "`{}` made this record, and `{ENGINE}` does not give the same bytes for its inputs; the stored bytes stand",
+            record.engine
+        )
+    })
+}
+
 impl Service {
     pub async fn replay(&self, caller: &Caller, key: &DocumentKey, which: Which) -> Result<Replay> {
+        Ok(self.noted_replay(caller, key, which).await?.replay)
+    }
+
+    pub(crate) async fn noted_replay(&self, caller: &Caller, key: &DocumentKey, which: Which) -> Result<NotedReplay> {
         caller.require_on(Permission::Read, key)?;
         let _permit = self.admit(caller).await?;
         let record = records::find_intact(&mut self.db().await?, key, which).await?;
-        let mut view = self.view(caller);
+        let (mut view, note) = (self.view(caller), note_on_engines(&record));
         let (diff, errors) = match view.render_again(&record, false).await {
             Ok(rendered) if rendered.content.manifests.digest == record.digest => (None, Vec::new()),
             Ok(rendered) => (Some(view.compare(Some(record.clone()), record, rendered.content).await?), Vec::new()),
             Err(Error::Rejected(rejection)) => (None, masking::diagnostics(caller, rejection.report.errors)),
             Err(error) => return Err(error),
         };
-        Ok(Replay { identical: diff.is_none() && errors.is_empty(), diff, errors })
+        let identical = diff.is_none() && errors.is_empty();
+        Ok(NotedReplay { replay: Replay { identical, diff, errors }, note: note.filter(|_| !identical) })
     }
 }
 

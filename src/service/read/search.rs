@@ -22,7 +22,9 @@ impl Service {
         let wanted = |revision: &Revision| caller.may_on(Permission::Read, &revision.key) && matches(revision, &words);
         let db = &mut self.db_for(caller).await?;
         let fetch = async |after: Option<(Name, Name)>, count| match kind {
-            Kind::Crd => documents::list(db, kind, None, after.as_ref().map(|(_, name)| name), count).await,
+            _ if !kind.is_namespaced() => {
+                documents::list(db, kind, None, after.as_ref().map(|(_, name)| name), count).await
+            }
             _ => documents::list_in_all_namespaces(db, kind, after.as_ref(), count).await,
         };
         let Page { items, next } = paging.collect(|revision| page::position_of(&revision.key), wanted, fetch).await?;

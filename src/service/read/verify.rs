@@ -1,6 +1,7 @@
 //! Checking a whole history. It takes no [`crate::service::Caller`]: whoever can open the database can read all of it.
 
 use crate::model::{Checkpoint, Record};
+use crate::render::ENGINE;
 use crate::service::rendering::{Job, Loader, Rendered};
 use crate::service::{Error, Result, Service};
 use crate::store::{Audit, Connection, DatabaseUrl, Keys, OpenError, Progress, records};
@@ -23,31 +24,33 @@ pub struct Verdict {
 
 /// Writes nothing, and sees the database as it was at one moment, so servers can go on working.
 pub async fn verify(url: &DatabaseUrl, checkpoints: &[Checkpoint], replay: bool) -> Result<Verdict, VerifyError> {
-    verify_with(url, &Keys::default(), checkpoints, replay, None).await
+    verify_with(url, &Keys::default(), checkpoints, replay, None).await.map(|(verdict, _)| verdict)
 }
 
-/// Like [`verify`], for a database that may be encrypted.
+/// Like [`verify`], for a database that may be encrypted. It also lists the records of another engine that this one
+/// renders otherwise, which are no flaws.
 pub(crate) async fn verify_with(
     url: &DatabaseUrl,
     keys: &Keys,
     checkpoints: &[Checkpoint],
     replay: bool,
     progress: Progress,
-) -> Result<Verdict, VerifyError> {
+) -> Result<(Verdict, Vec<String>), VerifyError> {
     let url = url.for_snapshots();
     let db = &mut url.snapshot_with(keys).await?;
     db.progress = progress;
     let mut audit = Audit::of(db, checkpoints).await.map_err(Error::from)?;
+    let mut superseded = Vec::new();
     // Rendering from damaged rows would only repeat what is known.
     let replayed = match replay && audit.flaws.is_empty() {
-        true => Some(Service::new(&url, keys, None).replay_all(db, &mut audit).await?),
+        true => Some(Service::new(&url, keys, None).replay_all(db, &mut audit, &mut superseded).await?),
         false => None,
     };
-    Ok(Verdict { audit, replayed })
+    Ok((Verdict { audit, replayed }, superseded))
 }
 
 impl Service {
-    async fn replay_all(&self, db: &mut Connection, audit: &mut Audit) -> Result<u64> {
+    async fn replay_all(&self, db: &mut Connection, audit: &mut Audit, superseded: &mut Vec<String>) -> Result<u64> {
         let (mut after, mut replayed) = (0, 0);
         loop {
             let page = records::after(db, after, REPLAYED_AT_ONCE).await?;
@@ -62,16 +65,16 @@ impl Service {
             let jobs = Vec::from_iter(stored.iter().copied().map(Job::recorded));
             let mut view = self.view_through(db);
             for (record, outcome) in stored.iter().zip(Loader::default().render_all(&mut view, jobs).await?) {
-                judge(record, outcome.map_err(Error::from), audit)?;
+                judge(record, outcome.map_err(Error::from), audit, superseded)?;
             }
             for record in direct {
-                judge(record, view.render_again(record, false).await, audit)?;
+                judge(record, view.render_again(record, false).await, audit, superseded)?;
             }
         }
     }
 }
 
-fn judge(record: &Record, outcome: Result<Rendered>, audit: &mut Audit) -> Result<()> {
+fn judge(record: &Record, outcome: Result<Rendered>, audit: &mut Audit, superseded: &mut Vec<String>) -> Result<()> {
     let what = match outcome {
         Ok(rendered) if rendered.content.manifests.digest == record.digest => return Ok(()),
         Ok(_) => "its inputs now render other bytes".to_owned(),
@@ -79,6 +82,11 @@ fn judge(record: &Record, outcome: Result<Rendered>, audit: &mut Audit) -> Resul
         Err(error) => return Err(error),
     };
     let Record { seq, key, number, engine, .. } = record;
-    audit.flaw(format!("records seq {seq} (record {number} of {key}, made by {engine})"), what);
+    let place = format!("records seq {seq} (record {number} of {key}, made by {engine})");
+    if engine == ENGINE {
+        audit.flaw(place, what)
+    } else {
+        superseded.push(format!("{place}: {what}"))
+    }
     Ok(())
 }

@@ -44,8 +44,14 @@ impl Batch {
             let is_needless = |(job, binding): &(Job, Result<Binding, Report>)| {
                 job.unless.as_ref().zip(binding.as_ref().ok()).is_some_and(|(record, binding)| binding.repeats(record))
             };
-            let needed = jobs.into_iter().zip(bindings).filter(|pair| !is_needless(pair));
-            self.bound.extend(needed.map(|(job, binding)| (job.key, binding)));
+            let needed = Vec::from_iter(jobs.into_iter().zip(bindings).filter(|pair| !is_needless(pair)));
+            let before = view.contents(&Vec::from_iter(needed.iter().map(|(job, _)| job.previous.as_ref()))).await?;
+            for ((job, mut binding), previous) in needed.into_iter().zip(before) {
+                if let Ok(binding) = &mut binding {
+                    binding.previous = previous;
+                }
+                self.bound.push_back((job.key, binding));
+            }
         }
         let (mut keys, mut bindings, mut new) = (Vec::new(), Vec::new(), 0);
         while new < RENDERED_AT_ONCE
@@ -72,7 +78,7 @@ impl Loader {
     ) -> Result<Vec<Option<Vec<RecordInput>>>> {
         let jobs = Vec::from_iter(records.iter().map(|record| Job::current(&record.key, Some(record))));
         let bindings = binding::bind_all(view, self, &jobs).await?;
-        Ok(bindings.into_iter().map(|binding| Some(binding.ok()?.fingerprint().0)).collect())
+        Ok(bindings.into_iter().map(|binding| Some(binding.ok()?.fingerprint().inputs)).collect())
     }
 
     /// Whether a document that has been looked up is a sensitive set.

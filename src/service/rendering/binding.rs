@@ -7,8 +7,9 @@ use indexmap::IndexSet;
 
 use super::generated::Generated;
 use super::loader::Loader;
+use super::policies::Judges;
 use super::stand_ins::StandIns;
-use super::{Content, Job, Rendered};
+use super::{Content, Job, Judging, Rendered};
 use crate::model::Digest;
 use crate::model::{Diagnostic, DocumentKey, GroupKind, Record, RecordInput, Reference, Report, Revision, VersionPin};
 use crate::render::Outside;
@@ -38,10 +39,21 @@ pub(super) struct Binding {
     stand_ins: Option<StandIns>,
     /// The digests of its sensitive sets.
     sensitive: Vec<Digest>,
+    judging: Judging,
+    judges: Arc<Judges>,
+    /// The content of the record before.
+    pub previous: Option<Content>,
 }
 
 /// Two bindings with the same one render alike, just as a record replays from its inputs.
-pub(super) type Fingerprint = (Vec<RecordInput>, [bool; 2]);
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Fingerprint {
+    pub inputs: Vec<RecordInput>,
+    judges: (Judging, Arc<[RecordInput]>),
+    previous: Option<Digest>,
+    /// Whether it keeps its tree, follows a record's inputs, and is what a plan is compared with.
+    ways: [bool; 3],
+}
 
 pub(super) struct Attempt {
     pub custom_kinds: Vec<String>,
@@ -50,6 +62,7 @@ pub(super) struct Attempt {
     /// The text of its generated values, if they have changed.
     new_values: Option<Blob>,
     is_whole: bool,
+    judged_by: Vec<DocumentKey>,
     /// Kept only of a render with stand-ins.
     generated: Arc<State>,
 }
@@ -95,7 +108,11 @@ pub(super) async fn bind_all(
     chosen.extend(jobs.iter().flat_map(|job| recorded_definitions(job, loader)).cloned());
     loader.load_inputs(view, chosen).await?;
 
-    let bind = |(job, application): (&Job, Result<_, Report>)| Binding::new(job, application?, loader);
+    let is_judged = |job: &Job| job.judging != Judging::Not;
+    let judges = if jobs.iter().any(is_judged) { loader.judges(view).await? } else { Ok(Arc::default()) };
+    let bind = |(job, application): (&Job, Result<_, Report>)| {
+        Binding::new(job, application?, if is_judged(job) { judges.clone()? } else { Arc::default() }, loader)
+    };
     Ok(jobs.iter().zip(applications).map(bind).collect())
 }
 
@@ -112,7 +129,7 @@ fn recorded_definitions<'c>(job: &Job, loader: &'c Loader) -> impl Iterator<Item
 }
 
 impl Binding {
-    fn new(job: &Job, (subject, application): Found, loader: &Loader) -> Result<Binding, Report> {
+    fn new(job: &Job, (subject, application): Found, judges: Arc<Judges>, loader: &Loader) -> Result<Binding, Report> {
         // A direct render that pins its component is of that revision, and reads nothing of the latest.
         let pin = application.references().find(|(it, _)| it.key == job.key);
         let subject = pin.and_then(|pin| job.choose(pin, loader)).cloned().unwrap_or(subject);
@@ -148,6 +165,9 @@ impl Binding {
             keep_tree: job.keep_tree,
             stand_ins: loader.uses_stand_ins.then(|| job.stand_ins.clone()),
             sensitive,
+            judging: job.judging,
+            judges,
+            previous: None,
         };
         binding.resolve_kinds(loader, &job.likely_kinds)?;
         for revision in recorded_definitions(job, loader) {
@@ -179,24 +199,42 @@ impl Binding {
         let definitions = self.definitions.values().flatten().map(|(found, _)| RecordInput::present(found, false));
         let generated = self.generated.as_ref().and_then(Generated::input);
         let is_baseline = self.stand_ins.as_ref().is_some_and(|it| matches!(it.pardon, Pardon::All));
-        (self.inputs.iter().cloned().chain(generated).chain(definitions).collect(), [self.keep_tree, is_baseline])
+        Fingerprint {
+            inputs: self.inputs.iter().cloned().chain(generated).chain(definitions).collect(),
+            judges: (self.judging, self.judges.inputs.clone()),
+            previous: self.previous.as_ref().map(|content| content.manifests.digest),
+            ways: [self.keep_tree, self.follows_definitions, is_baseline],
+        }
     }
 
-    /// Whether it has just the inputs of `record`.
+    /// Whether it has just the inputs of `record`, and the policies that judged that are still the same.
     pub fn repeats(&self, record: &Record) -> bool {
         let is_absent_definition = |input: &&RecordInput| input.defines.is_some() && input.revision.is_none();
-        let recorded = || record.inputs.iter().filter(|input| !is_absent_definition(input));
-        !record.erased && record.inputs.starts_with(&self.inputs) && self.fingerprint().0.iter().eq(recorded())
+        let (sources, judges) = record.sources_and_judges();
+        !record.erased
+            && sources.starts_with(&self.inputs)
+            && self.fingerprint().inputs.iter().eq(sources.iter().filter(|input| !is_absent_definition(input)))
+            && judges.iter().all(|judge| self.judges.inputs.contains(judge))
     }
 
     pub fn render(&self) -> Attempt {
         let generated = self.generated.as_ref();
         let (stored, rotation) = (generated.and_then(Generated::state), generated.and_then(|it| it.rotation.as_ref()));
-        let context = Context { stored, rotation, pardon: None };
+        // A damaged record must not keep a sound one from taking its place.
+        let previous = self.previous.as_ref().and_then(|content| content.tree().ok());
+        let context = Context {
+            stored,
+            rotation,
+            is_recorded: !self.follows_definitions,
+            previous: previous.as_ref(),
+            policies: Some(&self.judges.policies),
+            tolerates: self.judging == Judging::Tolerantly,
+            ..Context::default()
+        };
         let render = |context, outside: &mut dyn Outside| {
             render::application_with(&self.application, self, &Options::default(), context, outside)
         };
-        let (mut outcome, kept) = match &self.stand_ins {
+        let (mut outcome, kept, judged_by) = match &self.stand_ins {
             None => render(context, &mut System),
             Some(stand_ins) => {
                 let pardon = (!self.sensitive.is_empty()).then_some(&stand_ins.pardon);
@@ -226,6 +264,7 @@ impl Binding {
             output,
             new_values,
             is_whole,
+            judged_by,
             generated: left,
             report: Report { conversions, ..outcome.report },
         }
@@ -248,6 +287,9 @@ impl Binding {
             Some(Some((revision, _))) => RecordInput::present(revision, false),
             _ => RecordInput::absent_crd(kind),
         }));
+        inputs.extend(
+            attempt.judged_by.iter().filter_map(|key| self.judges.inputs.iter().find(|it| it.names(key))).cloned(),
+        );
         Ok(Rendered {
             subject: self.subject,
             inputs,

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use super::Predecessor;
 use super::loader::{Loader, Numbered};
 use super::stand_ins::StandIns;
 use crate::model::{Digest, DocumentKey, Hold, Kind, Record, RecordInput, Reference, Revision, VersionPin};
 use crate::render::{Input, Rotation};
 use crate::value::Version;
 
-pub struct Job {
+pub(in crate::service) struct Job {
     /// An application, or with `body` a component.
     pub key: DocumentKey,
     pub basis: Basis,
@@ -23,6 +24,18 @@ pub struct Job {
     pub unless: Option<Arc<Record>>,
     /// Read only by a loader that uses them.
     pub stand_ins: StandIns,
+    pub previous: Option<Predecessor>,
+    pub judging: Judging,
+}
+
+/// How policies judge a render.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Judging {
+    #[default]
+    Strictly,
+    /// A violation that the record before has too is only a warning.
+    Tolerantly,
+    Not,
 }
 
 pub enum Basis {
@@ -38,7 +51,7 @@ impl Job {
     pub fn current(key: &DocumentKey, last: Option<&Record>) -> Job {
         let inputs = last.iter().flat_map(|last| &last.inputs);
         let likely_kinds = inputs.filter_map(|input| input.provides().defines.map(String::from)).collect();
-        let (body, rotation, unless, stand_ins) = Default::default();
+        let (body, rotation, unless, stand_ins, previous, judging) = Default::default();
         Job {
             key: key.clone(),
             basis: Basis::Current,
@@ -48,20 +61,29 @@ impl Job {
             rotation,
             unless,
             stand_ins,
+            previous,
+            judging,
         }
     }
 
     pub fn recorded(record: &Record) -> Job {
-        Job { basis: Basis::Recorded(record.inputs.clone()), ..Job::current(&record.key, None) }
+        Job { basis: Basis::Recorded(record.inputs.clone()), judging: Judging::Not, ..Job::current(&record.key, None) }
     }
 
     pub fn held(record: &Record, hold: &Hold) -> Job {
-        match hold.secrets {
-            true => Job::recorded(record),
-            false => Job {
-                basis: Basis::RecordedWithCurrentSecrets(record.inputs.clone()),
-                ..Job::current(&record.key, None)
-            },
+        let basis = if hold.secrets { Basis::Recorded } else { Basis::RecordedWithCurrentSecrets };
+        Job {
+            basis: basis(record.sources_and_judges().0.to_vec()),
+            judging: Judging::Tolerantly,
+            ..Job::current(&record.key, None)
+        }
+    }
+
+    pub fn after(self, previous: Option<&Predecessor>) -> Job {
+        Job {
+            stand_ins: previous.map(|it| it.stand_ins.clone()).unwrap_or_default(),
+            previous: previous.cloned(),
+            ..self
         }
     }
 

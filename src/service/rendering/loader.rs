@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use super::binding::{Attempt, Binding, Fingerprint};
+use super::policies::Judges;
 use super::stand_ins;
-use crate::model::{Digest, DocumentKey, Kind, Revision};
+use crate::model::{Digest, DocumentKey, Kind, Report, Revision};
 use crate::render::Input;
 use crate::service::cache::parsed::Parsed;
 use crate::service::view::View;
@@ -30,6 +31,7 @@ pub(in crate::service) struct Loader {
     /// What the write in progress deletes, and the versions that it withdraws.
     removed: HashSet<DocumentKey>,
     withdrawn: HashSet<Numbered>,
+    pub(super) judges: Option<Result<Arc<Judges>, Report>>,
     /// No stored secret gets past it.
     pub(super) uses_stand_ins: bool,
     results: Results,
@@ -87,6 +89,11 @@ impl Loader {
 
     pub fn withdraw(&mut self, version: &Revision) {
         self.withdrawn.insert(numbered(version));
+    }
+
+    /// They include those of the write in progress.
+    pub(super) fn looked_up(&self, kind: Kind) -> Vec<DocumentKey> {
+        self.current.keys().filter(|key| key.kind == kind).cloned().collect()
     }
 
     pub(super) fn current(&self, key: &DocumentKey) -> Option<&Arc<Revision>> {

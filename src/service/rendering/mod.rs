@@ -9,6 +9,8 @@ mod content;
 mod generated;
 mod job;
 mod loader;
+mod policies;
+mod predecessor;
 mod stand_ins;
 
 use std::sync::Arc;
@@ -17,9 +19,9 @@ pub(super) use batch::Batch;
 pub(super) use binding::definition_name;
 pub(super) use content::{Content, StoredDetails};
 pub(super) use generated::NewValues;
-pub(super) use job::Job;
+pub(super) use job::{Job, Judging};
 pub(super) use loader::{Loader, Results};
-pub(super) use stand_ins::{Known, Predecessor};
+pub(super) use predecessor::{Known, Predecessor};
 
 use super::Result;
 use crate::model::{Diagnostic, DocumentKey, Record, RecordInput, Revision};

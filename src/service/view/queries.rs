@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::Query;
-use crate::model::{DocumentKey, Hold, Name, Record, Revision, Subject};
+use crate::model::{DocumentKey, Hold, Kind, Name, Record, Revision, Subject};
 use crate::store::dependencies::{self, Dependency, Target};
 use crate::store::ownerships::{self, Ownership};
 use crate::store::{Connection, Result, documents, holds, records, revisions, tokens, versions};
@@ -195,6 +195,22 @@ impl Query for HeldApplications {
         let mut held = holds::applications(db).await?;
         held.sort();
         Ok(HashMap::from([(HeldApplications, held)]))
+    }
+}
+
+/// The documents of a kind that exist, sorted.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct AllOf(pub Kind);
+
+impl Query for AllOf {
+    type Answer = Vec<DocumentKey>;
+
+    async fn ask(db: &mut Connection, queries: &[Self]) -> Result<HashMap<Self, Self::Answer>> {
+        let mut found = HashMap::new();
+        for query in queries {
+            found.insert(query.clone(), documents::keys(db, query.0).await?);
+        }
+        Ok(found)
     }
 }
 

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::entries::Entries;
 use super::operation::{Draft, Operation};
 use super::owners::overwritten;
-use crate::model::{Diagnostic, DocumentKey, Hold, Kind, Name, Revision};
+use super::propagate::Effects;
+use super::prune::Removal;
+use crate::model::{Diagnostic, DocumentKey, Kind, Name};
 use crate::service::auth::masking::application_name;
 use crate::service::read::held_references;
 use crate::service::view::queries::{ActiveHold, Dependents, Owner};
@@ -24,7 +26,12 @@ impl Service {
         precondition: Precondition,
         options: WriteOptions,
     ) -> Result<Option<Diagnostic>> {
-        self.perform(&caller.writing([&key], options.dry_run)?, options, Deletion { key, precondition }).await
+        self.perform(
+            &caller.writing([&key], options.dry_run)?,
+            WriteOptions { force: false, ..options },
+            Deletion { key, precondition },
+        )
+        .await
     }
 }
 
@@ -34,24 +41,35 @@ pub(super) struct Deletion {
 }
 
 impl Operation for Deletion {
-    type Plan = (Arc<Revision>, Option<Hold>, Option<Name>);
+    type Plan = (Removal, Option<Name>, Effects);
     type Output = Option<Diagnostic>;
 
-    async fn plan(&mut self, Draft { view, .. }: &mut Draft<'_>) -> Result<Self::Plan> {
-        let key = &self.key;
+    async fn plan(&mut self, draft: &mut Draft<'_>) -> Result<Self::Plan> {
+        let (key, view) = (&self.key, &mut draft.view);
         let current = view.document(key).await?;
         self.precondition.check(key, Some(current.revision))?;
         let users = view.ask(Dependents(Target::of(&current))).await?.into_iter().map(|it| it.application).collect();
         let users = held_references::union(users, view.held_users(key, None).await?);
-        if !users.is_empty() {
+        if !users.is_empty() && !key.kind.is_policy() {
             return Err(Error::InUse(format!("{key} is used by {}; change or delete those first", some_of(&users))));
         }
         let hold = if key.kind == Kind::Application { view.ask(ActiveHold(key.clone())).await? } else { None };
-        Ok((current, hold, view.ask(Owner(key.clone())).await?.owner))
+        let (owner, removal) =
+            (view.ask(Owner(key.clone())).await?.owner, Removal { revision: current, among: None, hold });
+        // The applications that a policy judged lose its warnings.
+        let effects = if key.kind.is_policy() {
+            draft.propagate(&[], std::slice::from_ref(&removal)).await?
+        } else {
+            Effects::default()
+        };
+        Ok((removal, owner, effects))
     }
 
-    fn enter(&mut self, (current, hold, owner): Self::Plan, entries: &mut Entries) -> Self::Output {
-        entries.delete(&current, hold.as_ref());
+    fn enter(&mut self, (removal, owner, effects): Self::Plan, entries: &mut Entries) -> Self::Output {
+        entries.delete(&removal.revision, removal.hold.as_ref());
+        for (rendered, before) in effects.renders {
+            entries.record(&rendered, before.as_ref().map(|before| &*before.record));
+        }
         owner.map(|owner| overwritten(&self.key, &owner))
     }
 }

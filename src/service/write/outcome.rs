@@ -7,7 +7,8 @@ use utoipa::ToSchema;
 
 use super::apply::{AppliedDocument, AppliedRender, ApplyResult};
 use super::submission::{Step, Submitted};
-use crate::model::{Diagnostic, Permission, Report, Revision};
+use crate::model::{Diagnostic, Name, Permission, Report, Revision};
+use crate::render::loss_of;
 use crate::service::auth::masking::application_name;
 use crate::service::rendering::{Known, StoredDetails};
 use crate::service::view::View;
@@ -37,6 +38,9 @@ pub(crate) struct DocumentOutcome {
     /// If only this version of a component was pruned.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub version: Option<String>,
+    /// If it existed, and this request gives it another owner.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub owner: Option<Name>,
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -51,14 +55,14 @@ pub(crate) struct Warning {
 impl DocumentOutcome {
     pub(super) fn of(revision: &Revision, result: ApplyResult) -> Self {
         let document = AppliedDocument { key: revision.key.clone(), revision: revision.revision, result };
-        DocumentOutcome { document, version: None }
+        DocumentOutcome { document, version: None, owner: None }
     }
 }
 
 impl Submitted {
     pub(super) async fn answer(self, mut view: View<'_>, caller: &Caller, dry_run: bool) -> Result<Outcome> {
         let known = if dry_run { self.known_warnings(&mut view).await? } else { Vec::new() };
-        let Submitted { documents, renders: steps, held, report } = self;
+        let Submitted { documents, renders: steps, held, mut report } = self;
 
         let (mut renders, mut places, mut pairs) = (Vec::new(), Vec::new(), Vec::new());
         for Step { before, record, content } in steps {
@@ -78,7 +82,12 @@ impl Submitted {
             }
         }
         for (place, diff) in places.into_iter().zip(view.compare_all(pairs).await?) {
-            renders[place].diff = Some(diff);
+            let render = &mut renders[place];
+            let application =
+                Some(format!("{}/{}", render.namespace.as_ref().map_or("", Name::as_str), render.application));
+            let losses = diff.manifests.objects.iter().filter(|_| render.number == 0).filter_map(|it| loss_of(&it.id));
+            report.warnings.extend(losses.map(|loss| Diagnostic { application: application.clone(), ..loss.into() }));
+            render.diff = Some(diff);
         }
         if report.failed() {
             return Err(Error::Rejected(Box::new(Rejection { report, renders })));
@@ -109,6 +118,7 @@ impl Submitted {
         let sent = HashSet::<_>::from_iter(self.documents.iter().map(|it| it.document.key.to_string()));
         let is_known = |Diagnostic { code, message, application, object, path, source }: Diagnostic| match application {
             Some(name) if code == Code::Held => self.held.iter().all(|key| application_name(key) != name),
+            Some(_) if matches!(code, Code::ImmutableField | Code::DataLoss) => false,
             Some(name) => earlier.contains(&(name, code, object, path, message)),
             None => source.is_some_and(|it| sent.contains(&it.document) && !changed.contains(&it.document)),
         };

@@ -1,6 +1,6 @@
 //! Whose a request's documents become, and what it may do to those of another owner.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::submission::Numbered;
@@ -26,6 +26,8 @@ pub(super) struct Claimed {
     pub before: HashMap<DocumentKey, Ownership>,
     /// Who gets which revision. Nobody getting one ends its document's ownership.
     pub grants: Vec<(Arc<Revision>, Option<Name>)>,
+    /// The documents that exist, and get another owner.
+    pub adopted: HashSet<DocumentKey>,
     pub report: Report,
 }
 
@@ -42,7 +44,7 @@ impl Owning {
         let existing =
             Vec::from_iter(documents.iter().filter(|it| it.change.before.is_some()).map(|it| it.key().clone()));
         let found = view.ask_all(existing.iter().cloned().map(Owner).collect()).await?;
-        let before = HashMap::from_iter(existing.into_iter().zip(found));
+        let before = HashMap::<_, _>::from_iter(existing.into_iter().zip(found));
 
         let (mut grants, mut report, nobody) = (Vec::new(), Report::default(), Ownership::default());
         for document in documents {
@@ -80,7 +82,9 @@ impl Owning {
                 }
             }
         }
-        Ok(Claimed { before, grants, report })
+        let is_adopted = |(it, owner): &&(Arc<Revision>, _)| before.get(&it.key).is_some_and(|old| old.owner != *owner);
+        let adopted = grants.iter().filter(is_adopted).map(|(it, _)| it.key.clone()).collect();
+        Ok(Claimed { before, grants, adopted, report })
     }
 }
 

@@ -12,8 +12,8 @@ use crate::model::{
 };
 use crate::service::Result;
 use crate::service::auth::masking::{about_application, application_name};
-use crate::service::rendering::{Batch, Job, Predecessor, Rendered};
-use crate::service::view::queries::{ActiveHold, Dependents, LastRecord};
+use crate::service::rendering::{Batch, Job, Known, Predecessor, Rendered};
+use crate::service::view::queries::{ActiveHold, AllOf, Dependents, LastRecord};
 use crate::store::dependencies::Target;
 use crate::value::Code;
 
@@ -74,14 +74,16 @@ struct Affected {
     before: HashMap<DocumentKey, Predecessor>,
     created: HashSet<DocumentKey>,
     rotated: HashSet<DocumentKey>,
+    /// Whether policies have changed, so that the same inputs may get another verdict.
+    is_judged_anew: bool,
 }
 
 impl Affected {
     /// What, if anything, a held application must render.
     fn job_while_held(&self, key: &DocumentKey, hold: &Hold) -> Option<Job> {
-        let last = self.last.get(key).filter(|_| !hold.secrets)?;
-        let rotates = last.inputs.iter().any(|input| self.rotated.iter().any(|set| input.names(set)));
-        rotates.then(|| Job::held(last, hold))
+        let last = self.last.get(key)?;
+        let rotates = !hold.secrets && last.inputs.iter().any(|input| self.rotated.iter().any(|set| input.names(set)));
+        (rotates || self.is_judged_anew).then(|| Job::held(last, hold))
     }
 
     fn job(&self, key: &DocumentKey) -> Option<Job> {
@@ -89,11 +91,11 @@ impl Affected {
             Some(hold) => self.job_while_held(key, hold),
             // A new version concerns every application that pins some version, and changes the choice of few.
             None => Some(Job {
-                unless: self.last.get(key).cloned(),
+                unless: self.last.get(key).cloned().filter(|_| !self.is_judged_anew),
                 ..Job::current(key, self.last.get(key).map(Arc::as_ref))
             }),
         }?;
-        Some(Job { stand_ins: self.before.get(key).map(|it| it.stand_ins.clone()).unwrap_or_default(), ..job })
+        Some(job.after(self.before.get(key)))
     }
 }
 
@@ -112,6 +114,12 @@ impl Draft<'_> {
             }
         }
 
+        if changes.iter().any(|it| it.after.key.kind.is_policy())
+            && let Ok(judges) = self.loader.judges(&mut self.view).await?
+        {
+            let idle = judges.policies.idle().filter(|(key, _)| changes.iter().any(|it| it.after.key == **key));
+            effects.report.warnings.extend(idle.map(|(_, warning)| warning.into()));
+        }
         effects.kept_back = self.kept_back(&affected.holds, changes).await?;
         if self.options.dry_run {
             let deleted = removals.iter().filter(|it| it.deletes_an_application());
@@ -170,8 +178,12 @@ impl Draft<'_> {
         let current = self.loader.current_inputs(&mut self.view, &last).await?;
         let waits = |record: &Record, input: &RecordInput| {
             let is_held = |key| holds[&record.key].secrets || !self.loader.is_sensitive(key);
+            // A digest would let whoever plans test a guess at a secret.
+            let is_same = |old: &RecordInput| {
+                old == input || old.digest == input.digest && old.name == input.name && !self.caller.is_planning
+            };
             input.digest.is_some()
-                && !record.inputs.contains(input)
+                && !record.inputs.iter().any(is_same)
                 && changes.iter().any(|it| input.names(&it.after.key) && is_held(&it.after.key))
         };
         let kept = last
@@ -187,6 +199,24 @@ impl Draft<'_> {
         let (deleted, sources): (Vec<_>, Vec<_>) = removals.iter().partition(|it| it.deletes_an_application());
         let users = self.view.ask_all(sources.iter().map(|it| Dependents(Target::of(&it.revision))).collect()).await?;
         changed.extend(users.into_iter().flatten().map(|dependency| dependency.application));
+        let mut is_judged_anew = sources.iter().any(|it| it.revision.key.kind.is_policy());
+        let written = Vec::from_iter(
+            real.iter()
+                .map(|it| &it.after.key)
+                .chain(sources.iter().map(|it| &it.revision.key))
+                .filter(|key| key.kind.is_policy() || key.kind == Kind::ConfigMap),
+        );
+        if !written.is_empty()
+            && self
+                .loader
+                .judges(&mut self.view)
+                .await?
+                .is_ok_and(|judges| written.iter().any(|key| judges.policies.depend_on(key)))
+        {
+            // Only a render shows which applications a policy matches.
+            changed.extend(self.view.ask(AllOf(Kind::Application)).await?);
+            is_judged_anew = true;
+        }
         let deleted = HashSet::<_>::from_iter(deleted.iter().map(|it| &it.revision.key));
         changed.retain(|key| !deleted.contains(key));
         if changed.len() > HEAVY_FAN_OUT && !self.options.dry_run {
@@ -199,12 +229,18 @@ impl Draft<'_> {
         let holds = self.view.ask_all(concerned.iter().cloned().map(ActiveHold).collect()).await?;
         let keys_where =
             |test: fn(&Change) -> bool| changes.iter().filter(move |it| test(it)).map(|it| it.after.key.clone());
+        let created: HashSet<_> = keys_where(|change| change.before.is_none()).collect();
+        let following = |it: Predecessor| {
+            let content = if created.contains(&it.record.key) { Known::Deleted } else { it.content };
+            (it.record.key.clone(), Predecessor { content, ..it })
+        };
         Ok(Affected {
             changed,
             holds: concerned.into_iter().zip(holds).filter_map(|(key, hold)| Some((key, hold?))).collect(),
             last: last.into_iter().flatten().map(|record| (record.key.clone(), record)).collect(),
-            before: before.into_iter().map(|it| (it.record.key.clone(), it)).collect(),
-            created: keys_where(|change| change.before.is_none()).collect(),
+            before: before.into_iter().map(following).collect(),
+            created,
+            is_judged_anew,
             rotated: keys_where(Change::rotates_secrets).collect(),
         })
     }

@@ -11,7 +11,6 @@ use super::submission::Numbered;
 use crate::model::{Diagnostic, DocumentKey, Hold, Kind, Name, Reference, Revision, VersionPin};
 use crate::render::Input;
 use crate::service::Result;
-use crate::service::auth::caller::to_write;
 use crate::service::view::queries::{
     ActiveHold, Dependents, Document, HeldApplications, LastRecord, Owned, Owner, Versions,
 };
@@ -76,7 +75,7 @@ impl Draft<'_> {
     ) -> Result<Pruned> {
         let Some(owner) = owning.owner.as_ref().filter(|_| owning.prune) else { return Ok(Pruned::default()) };
         let mut owned = BTreeSet::from_iter(self.view.ask(Owned(owner.clone())).await?);
-        owned.retain(|key| self.caller.may_on(to_write(self.caller.is_planning), key));
+        owned.retain(|key| self.caller.reaches(key));
         let applications = owned.iter().filter(|key| key.kind == Kind::Application).count();
         owned
             .extend(claimed.grants.iter().map(|(it, _)| it.key.clone()).filter(|key| claimed.before.contains_key(key)));
@@ -121,6 +120,16 @@ impl Draft<'_> {
         live.retain(|stored| versions.iter().all(|(_, it)| it.provides().version != stored.provides().version));
         let (go, mut stay): (Vec<_>, Vec<_>) =
             live.into_iter().partition(|it| ownership.revisions.contains(&it.revision));
+        // A chart may have been fetched for a pin, and is then meant to be nobody's.
+        let strays =
+            Vec::from_iter(stay.iter().filter(|it| !it.provides().chart).filter_map(|it| it.provides().version));
+        if !strays.is_empty() {
+            let message = format!(
+                "{key} keeps {}, which had no owner, and which a range may choose; apply or delete those versions",
+                strays.join(", ")
+            );
+            claimed.report.warnings.push(Diagnostic::new(Code::Owned, message));
+        }
         stay.extend(versions.iter().map(|(_, revision)| revision.clone()));
 
         let Some(highest) = stay.iter().max_by_key(|it| it.provides().parsed_version()).cloned() else {
@@ -174,6 +183,7 @@ impl Draft<'_> {
             let asking = asking.filter(|(input, it)| removal.is_needed_by(*it, is_own(&input.document.key)));
             let mut users = BTreeSet::from_iter(asking.map(|(input, _)| input.document.key.clone()));
             match removal.among {
+                None if revision.key.kind.is_policy() => {}
                 None => users.extend(dependents.into_iter().map(|it| it.application).filter(|key| !is_own(key))),
                 Some(_) => users.extend(
                     held_records.iter().flatten().filter(|it| it.is_made_from(revision)).map(|it| it.key.clone()),

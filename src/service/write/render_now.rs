@@ -7,13 +7,14 @@ use bytes::Bytes;
 use super::apply::require_references;
 use super::entries::Entries;
 use super::operation::{Draft, Operation};
-use crate::model::{DocumentKey, Kind, Permission, Record};
+use crate::model::{DocumentKey, Kind, Permission, Record, Report};
 use crate::render::Input;
 use crate::service::auth::masking;
 use crate::service::rendering::{Job, Rendered, read_body};
 use crate::service::view::queries::{ActiveHold, LastRecord};
 use crate::service::{Caller, Error, Pull, Result, Service, WriteOptions};
 use crate::store::blobs::{self, Blob};
+use crate::value::mishaps;
 
 impl Service {
     /// Gives the new record, or the last one if that has the same inputs and bytes.
@@ -29,6 +30,10 @@ impl Service {
             let component = key.clone();
             let read = move || read_body(&component, &body).map(|input| (Blob::pack(&body), Arc::new(input)));
             let (text, input) = self.queue.run(caller, read).await??;
+            let root = &input.document.root;
+            mishaps::refuse_false_indentation(root)
+                .and_then(|()| mishaps::refuse_ciphertext(root))
+                .map_err(Report::from)?;
             require_references(caller, &input)?;
             Some((text, input))
         } else if matches!(body.trim_ascii(), b"" | b"{}") {
@@ -61,6 +66,9 @@ impl Operation for RenderNow {
             (Some(last), Some(hold)) => Job::held(last, hold),
             _ => Job::current(key, last.as_deref()),
         };
+        if self.body.is_none() {
+            job = job.after(last.clone().map(Into::into).as_ref());
+        }
         job.body = self.body.as_ref().map(|(text, input)| (text.digest, input.clone()));
         Ok((draft.render(job).await?, last))
     }

@@ -12,7 +12,7 @@ use crate::model::{DocumentKey, Hold, HoldReason, Record};
 use crate::render::Rotation;
 use crate::service::auth::masking;
 use crate::service::read::records;
-use crate::service::rendering::{Job, Known, Predecessor, Rendered, StoredDetails};
+use crate::service::rendering::{Job, Judging, Known, Predecessor, Rendered, StoredDetails};
 use crate::service::view::only;
 use crate::service::view::queries::{ActiveHold, LastRecord, NumberedRecord};
 use crate::service::{Caller, Error, RecordDiff, RenderRecord, Result, Service, WriteOptions};
@@ -95,7 +95,7 @@ impl Operation for Rerender {
         let last = draft.view.ask(LastRecord(key.clone())).await?.ok_or_else(|| Error::no_document(key))?;
         let held_before = draft.view.ask(ActiveHold(key.clone())).await?;
         let before = only(draft.loader.predecessors(&mut draft.view, vec![last.clone()]).await?)?;
-        let following = |job| Job { stand_ins: before.stand_ins.clone(), ..job };
+        let following = |job: Job| job.after(Some(&before));
         let (hold, rendered) = match &self.intervention {
             Intervention::Rotate(rotation) => (
                 held_before.clone(),
@@ -107,7 +107,7 @@ impl Operation for Rerender {
                 let target = target.ok_or_else(|| Error::NotFound(format!("{key} has no record {to}")))?;
                 let hold = Hold { reason: HoldReason::Rollback, record: to, secrets };
                 // An erased record will do if only a sensitive set was erased, since that is not read again.
-                match draft.render(following(Job::held(&target, &hold))).await {
+                match draft.render(following(Job { judging: Judging::Strictly, ..Job::held(&target, &hold) })).await {
                     Err(error) if error.code() == Code::Erased => return Err(records::erased(key, to)),
                     rendered => (Some(hold), rendered?),
                 }

@@ -1,6 +1,6 @@
 //! A request's documents, and the plan that stores them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -14,7 +14,7 @@ use super::propagate::{Change, Effects};
 use super::prune::{Pruned, Removal};
 use crate::model::{Action, Diagnostic, DocumentKey, Kind, Name, Provides, Record, Report, Revision};
 use crate::render::{Input, Reader};
-use crate::service::rendering::{Content, Predecessor, definition_name};
+use crate::service::rendering::{Content, Known, Predecessor, definition_name};
 use crate::service::view::View;
 use crate::service::view::queries::{Document, LastNumber, Versions};
 use crate::service::{Error, Result};
@@ -56,6 +56,7 @@ pub(super) struct Plan {
     revisions: Vec<(Arc<Revision>, ApplyResult)>,
     changes: Vec<Change>,
     grants: Vec<(Arc<Revision>, Option<Name>)>,
+    adopted: HashSet<DocumentKey>,
     removals: Vec<Removal>,
     effects: Effects,
 }
@@ -211,7 +212,7 @@ impl Operation for Submission {
         }
         let mut claimed = self.owning.claim(&mut draft.view, &numbered).await?;
         let Pruned { removals, fallbacks } = draft.prune(&self.owning, &numbered, &mut claimed).await?;
-        let Claimed { grants, mut report, .. } = claimed;
+        let Claimed { grants, adopted, mut report, .. } = claimed;
         if report.failed() && !draft.options.dry_run {
             return Err(report.into());
         }
@@ -228,12 +229,19 @@ impl Operation for Submission {
         if report.failed() && !draft.options.dry_run {
             return Err(report.into());
         }
-        Ok(Plan { revisions: plan.revisions, changes, grants, removals, effects: Effects { report, ..effects } })
+        Ok(Plan {
+            revisions: plan.revisions,
+            changes,
+            grants,
+            adopted,
+            removals,
+            effects: Effects { report, ..effects },
+        })
     }
 
     fn enter(
         &mut self,
-        Plan { revisions, changes, grants, removals, effects }: Plan,
+        Plan { revisions, changes, grants, adopted, removals, effects }: Plan,
         entries: &mut Entries,
     ) -> Submitted {
         let mut documents = Vec::new();
@@ -244,7 +252,8 @@ impl Operation for Submission {
                 revisions::append(&mut entries.journal, &revision, action);
                 sent.files.into_iter().chain([sent.text]).for_each(|blob| blobs::add(&mut entries.journal, blob));
             }
-            documents.push(DocumentOutcome::of(&revision, result));
+            let owner = self.owning.owner.clone().filter(|_| adopted.contains(&revision.key));
+            documents.push(DocumentOutcome { owner, ..DocumentOutcome::of(&revision, result) });
         }
         for Change { after, last_added, .. } in changes.iter().filter(|change| change.is_real()) {
             versions::choose(&mut entries.journal, after, *last_added == Some(after.revision));
@@ -267,7 +276,8 @@ impl Operation for Submission {
         let mut renders = Vec::new();
         for (rendered, before) in effects.renders {
             let mut record = entries.record(&rendered, before.as_ref().map(|before| &*before.record));
-            record.changed |= !rendered.is_whole;
+            record.changed |=
+                !rendered.is_whole || before.as_ref().is_some_and(|it| matches!(it.content, Known::Deleted));
             renders.push(Step { before, record, content: rendered.is_whole.then_some(rendered.content) });
         }
         for before in effects.deleted {

@@ -133,3 +133,11 @@ pub async fn namespaces(db: &mut Connection, after: Option<&Name>, limit: usize)
     .all(db, Row::name)
     .await
 }
+
+/// Those of one kind that are not deleted, by namespace and name.
+pub(crate) async fn keys(db: &mut Connection, kind: Kind) -> Result<Vec<DocumentKey>> {
+    Sql::new("SELECT kind, namespace, name FROM documents WHERE kind = $1 AND deleted = 0 ORDER BY namespace, name")
+        .bind(kind.as_str())
+        .all(db, Row::key)
+        .await
+}

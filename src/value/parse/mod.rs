@@ -3,6 +3,8 @@
 //! Serde would hand over `1.10` as a number, on no line. Events keep the text and the position, and let the limits be
 //! counted while the tree grows.
 
+pub(crate) mod mishaps;
+
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;

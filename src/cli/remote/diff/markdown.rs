@@ -8,6 +8,7 @@ use super::{fate, printable_lines};
 use crate::cli::diagnostics::printable;
 use crate::cli::remote::submit::{self, Outcome, application_name};
 use crate::model::Diagnostic;
+use crate::render::Diff;
 use crate::service::AppliedRender;
 
 /// GitHub takes 65,536 characters. The rest is for the headline, fences, and notes of what is left out.
@@ -35,7 +36,13 @@ pub fn report(outcome: &Outcome) -> String {
     let mut groups = IndexMap::<_, Vec<_>>::new();
     for render in outcome.changed_renders() {
         groups
-            .entry(render.diff.as_ref().map(|it| essence(&it.manifests.text)).ok_or(outcome.excuse(render)))
+            .entry(
+                render
+                    .diff
+                    .as_ref()
+                    .map(|it| essence(&it.manifests, render.application.as_str()))
+                    .ok_or(outcome.excuse(render)),
+            )
             .or_default()
             .push(render);
     }
@@ -63,19 +70,25 @@ pub fn diff(text: &str) -> String {
     if text.is_empty() { String::new() } else { fenced("diff", text, ROOM) }
 }
 
-/// What two applications' diffs must have in common to be one: the same lines added and removed, in the same kinds of
-/// object. Names and the lines around a change are their own.
-fn essence(diff: &str) -> Vec<&str> {
-    let changed = diff.lines().filter(|line| line.starts_with(['+', '-']));
-    changed
-        .map(|line| {
-            if line.starts_with("--- a/") || line.starts_with("+++ b/") {
-                &line[..line[6..].find('/').map_or(6, |at| at + 6)]
-            } else {
-                line
-            }
-        })
-        .collect()
+/// What two applications' diffs must have in common to be one: the same lines added and removed, at the same paths of
+/// objects that are named alike but for the application's own name.
+fn essence<'a>(diff: &'a Diff, application: &str) -> (Vec<String>, Vec<&'a str>) {
+    let places = diff
+        .objects
+        .iter()
+        .flat_map(|object| [&object.object].into_iter().chain(object.fields.iter().map(|field| &field.path)));
+    let is_change =
+        |line: &&str| line.starts_with(['+', '-']) && !line.starts_with("--- a/") && !line.starts_with("+++ b/");
+    (places.map(|place| without_word(place, application)).collect(), diff.text.lines().filter(is_change).collect())
+}
+
+fn without_word(text: &str, word: &str) -> String {
+    let is_whole = |(at, _): &(usize, &str)| {
+        !text[..*at].ends_with(char::is_alphanumeric) && !text[at + word.len()..].starts_with(char::is_alphanumeric)
+    };
+    text.match_indices(word)
+        .find(is_whole)
+        .map_or(text.to_owned(), |(at, _)| format!("{}*{}", &text[..at], &text[at + word.len()..]))
 }
 
 fn heading(renders: &[&AppliedRender]) -> String {
@@ -118,7 +131,8 @@ fn describe(diagnostic: &Diagnostic) -> String {
     let place =
         source.as_ref().map(|it| format!("{}:{}:{}", it.file.as_ref().unwrap_or(&it.document), it.line, it.column));
     let context = [&place, application, object, path].into_iter().flatten();
-    printable(&format!("{}{message} [{code}]", context.map(|part| format!("{part}: ")).collect::<String>())) + "\n"
+    let message = message.replace('\n', "\n  ");
+    format!("{}{message} [{code}]\n", context.map(|part| printable(part) + ": ").collect::<String>())
 }
 
 /// Only a run of backticks at least as long as a fence can close it.

@@ -97,7 +97,7 @@ fn stored(args: &Args, application: &str) -> Result<bool, Failure> {
 
 impl Outcome {
     fn changed_documents(&self) -> impl Iterator<Item = &DocumentOutcome> {
-        self.documents.iter().filter(|it| it.document.result != ApplyResult::Unchanged)
+        self.documents.iter().filter(|it| it.document.result != ApplyResult::Unchanged || it.owner.is_some())
     }
 
     fn changed_renders(&self) -> impl Iterator<Item = &AppliedRender> {

@@ -35,3 +35,24 @@ spec:
       storage: true
       schema:
         openAPIV3Schema: {type: object}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: scratch
+  annotations: {manifestry/policy: "true"}
+spec:
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [services]}
+  validations:
+    - {expression: object.spec.type != 'NodePort', message: use a LoadBalancer or an Ingress}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: scratch
+  annotations: {manifestry/policy: "true"}
+spec:
+  policyName: scratch
+  validationActions: [Warn]

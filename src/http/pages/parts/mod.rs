@@ -52,6 +52,8 @@ pub fn kind_names(kind: Kind) -> (&'static str, &'static str) {
         Kind::ParameterSet => ("parameter set", "Parameter sets"),
         Kind::ConfigMap => ("ConfigMap", "ConfigMaps"),
         Kind::Crd => ("CRD", "CRDs"),
+        Kind::Policy => ("policy", "Policies"),
+        Kind::PolicyBinding => ("policy binding", "Policy bindings"),
         Kind::GeneratedValues => ("generated values", "Generated values"),
     }
 }

@@ -14,9 +14,13 @@ impl Normalizer<'_, '_> {
             Some(field) => this.typed(value, &field.of, Target::String, place),
             None => {
                 if !this.overlooks_unknown {
-                    this.verdicts.unknown_field(key, place, of.fields().iter().map(|field| field.name), true);
+                    this.verdicts.unknown_field(key, place, of.fields().iter().map(|field| field.name), Some(of));
                 }
-                this.untyped(value, place)
+                // Where that is only a warning, its value should still arrive as it was written.
+                match Struct::named(of.name).and_then(|usual| usual.field(key.as_str())) {
+                    Some(field) => this.typed(value, &field.of, Target::String, place),
+                    None => this.untyped(value, place),
+                }
             }
         })
     }

@@ -3,7 +3,6 @@
 use super::Normalizer;
 use crate::schema::convert::Target;
 use crate::schema::crd::Schema;
-use crate::schema::kubernetes::Struct;
 use crate::value::{Key, Node, Place};
 
 impl Normalizer<'_, '_> {
@@ -11,7 +10,7 @@ impl Normalizer<'_, '_> {
     pub fn resource(&mut self, node: &Node, schema: Option<Schema>, place: &Place) -> Option<Node> {
         self.map(node, place, |this, key, value, place| match (key.as_str(), schema) {
             ("apiVersion" | "kind", _) => this.fit(value, &[Target::String], place),
-            ("metadata", _) => this.structure(value, Struct::metadata()?, place),
+            ("metadata", _) => this.structure(value, this.verdicts.release.metadata()?, place),
             (_, Some(schema)) => this.entry(key, value, schema, place),
             (_, None) => this.untyped(value, place),
         })
@@ -25,7 +24,7 @@ impl Normalizer<'_, '_> {
             return self.member(value, any_key, place);
         }
         if !parent.keeps_unknown_fields() && !parent.flag("additionalProperties") {
-            self.verdicts.unknown_field(key, place, parent.properties().map(|(name, _)| name), false);
+            self.verdicts.unknown_field(key, place, parent.properties().map(|(name, _)| name), None);
         }
         self.untyped(value, place)
     }

@@ -4,8 +4,9 @@
 
 mod objection;
 mod relations;
-mod select;
+pub(super) mod select;
 mod values;
+mod warnings;
 mod wording;
 
 use foldhash::HashSet;
@@ -30,6 +31,7 @@ impl Inspector<'_, '_> {
         let rules = of.rules().all();
         let node = &self.without_replaced(rules, node);
         self.enforce_all(rules, node, place);
+        warnings::give(of, Starts { object: self.object, owner: node, scope: node }, place, self.verdicts.findings);
         // The server discards the status of a new object.
         let is_checked = |field: &&Field| !is_unchecked(rules, field) && (field.name != "status" || !field.implied);
         for (key, value) in node.entries().filter(|(_, value)| !value.is_null()) {

@@ -1,6 +1,6 @@
 //! The named shapes of text that rules can ask for. None uses a regex: compiling them would outlast a whole render.
 
-mod names;
+pub(crate) mod names;
 mod network;
 mod schedule;
 

@@ -4,11 +4,13 @@
 //! field they name exists.
 
 mod list;
+mod notes;
 mod path;
 
 use std::sync::LazyLock;
 
 pub use list::Rules;
+pub(crate) use notes::{Assignment, Change, Fill, Notes, Update, updates_of};
 pub use path::{RulePath, Start, Step};
 
 use super::formats::Format;
@@ -26,21 +28,40 @@ const TABLES: [&str; 9] = [
     include_str!("extensions.rules"),
 ];
 
-/// Each type that a block's first line names, with the block's rules as text.
-static BLOCKS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
-    let blocks = TABLES.into_iter().flat_map(blocks).filter(|(types, _)| !types.starts_with('#'));
+static BLOCKS: LazyLock<Blocks> = LazyLock::new(|| by_type(&TABLES));
+
+/// Each type that a block's first line names, with the block's lines as text.
+type Blocks = Vec<(&'static str, &'static str)>;
+
+fn by_type(tables: &[&'static str]) -> Blocks {
+    let blocks = tables.iter().copied().flat_map(blocks).filter(|(types, _)| !types.starts_with('#'));
     blocks.flat_map(|(types, rules)| types.split_ascii_whitespace().map(move |name| (name, rules))).collect()
-});
+}
 
 /// For every object; for those in a namespace; for those of a CRD, and inside those; for those without a schema.
-pub static OF_OBJECTS: LazyLock<Rules> = LazyLock::new(|| of_type("@object"));
-pub static OF_NAMESPACED: LazyLock<Rules> = LazyLock::new(|| of_type("@namespaced"));
-pub static OF_CUSTOM: LazyLock<Rules> = LazyLock::new(|| of_type("@custom"));
-pub static OF_EMBEDDED: LazyLock<Rules> = LazyLock::new(|| of_type("@embedded"));
-pub static OF_UNKNOWN: LazyLock<Rules> = LazyLock::new(|| of_type("@unknown"));
+pub static OF_OBJECTS: LazyLock<Rules> = LazyLock::new(|| of_type("@object", u32::MAX));
+pub static OF_NAMESPACED: LazyLock<Rules> = LazyLock::new(|| of_type("@namespaced", u32::MAX));
+pub static OF_CUSTOM: LazyLock<Rules> = LazyLock::new(|| of_type("@custom", u32::MAX));
+pub static OF_EMBEDDED: LazyLock<Rules> = LazyLock::new(|| of_type("@embedded", u32::MAX));
+pub static OF_UNKNOWN: LazyLock<Rules> = LazyLock::new(|| of_type("@unknown", u32::MAX));
 
-pub(super) fn of_type(name: &str) -> Rules {
-    Rules::new(BLOCKS.iter().filter(|(listed, _)| *listed == name).flat_map(|(_, rules)| lines(rules)))
+pub(super) fn of_type(name: &str, minor: u32) -> Rules {
+    Rules::new(lines_of(&BLOCKS, name, minor))
+}
+
+/// Those that hold in the release `1.minor`, without the words that say so.
+fn lines_of(blocks: &'static Blocks, name: &str, minor: u32) -> impl Iterator<Item = &'static str> {
+    let lines = blocks.iter().filter(move |(listed, _)| *listed == name).flat_map(|(_, rules)| lines(rules));
+    lines.map(releases_of).filter(move |(_, releases)| releases.hold(minor.into())).map(|(line, _)| line)
+}
+
+/// A line may start with `1.32..`, `..1.31` or both ends.
+fn releases_of(line: &'static str) -> (&'static str, Bounds) {
+    let limited = || {
+        let (range, rest) = line.split_once(' ').filter(|_| line.starts_with("1.") || line.starts_with("..1."))?;
+        Some((rest.trim_ascii_start(), Bounds::parse(&format!(".{range}").replace(".1.", ".")[1..])?))
+    };
+    limited().unwrap_or((line, Bounds { min: None, max: None }))
 }
 
 fn lines(block: &'static str) -> impl Iterator<Item = &'static str> {

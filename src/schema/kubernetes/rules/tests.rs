@@ -57,7 +57,33 @@ fn every_rule_parses_and_names_types_and_fields_that_exist() {
         let owner = Box::leak(Box::new(Type::Struct(owner)));
         let is_wrong =
             |line: &&'static str| Rule::parse(line).and_then(|rule| names_only_real_fields(&rule, owner)).is_none();
-        wrong.extend(lines(block).filter(is_wrong).map(|line| format!("{name}: {line}")));
+        wrong.extend(
+            lines(block).map(|line| releases_of(line).0).filter(is_wrong).map(|line| format!("{name}: {line}")),
+        );
     }
     assert_eq!(wrong, [""; 0]);
+}
+
+#[test]
+fn every_warning_default_and_update_parses_and_names_fields_that_exist() {
+    let mut wrong = Vec::new();
+    let mut check = |blocks: &Blocks, path: &dyn Fn(&'static str) -> Option<RulePath>| {
+        for (name, block) in blocks {
+            let owner = Box::leak(Box::new(Type::Struct(Struct::named(name).expect(name))));
+            let is_wrong =
+                |line: &&'static str| path(releases_of(line).0).and_then(|path| follow(owner, &path.steps)).is_none();
+            wrong.extend(lines(block).filter(is_wrong).map(|line| format!("{name}: {line}")));
+        }
+    };
+    check(&notes::WARNINGS, &|line| Some(notes::warning(line)?.0.path));
+    check(&notes::DEFAULTS, &|line| Some(Assignment::parse(line)?.path));
+    check(&notes::UPDATES, &|line| Some(Update::parse(line)?.path));
+    assert_eq!(wrong, [""; 0]);
+}
+
+#[test]
+fn a_line_holds_in_the_releases_that_it_starts_with() {
+    let held = |line| Vec::from_iter((30..35).filter(|minor| releases_of(line).1.hold(f64::from(*minor))));
+    assert_eq!((held("1.33.. a required"), held("..1.31 a required")), (vec![33, 34], vec![30, 31]));
+    assert_eq!((held("1.31..1.32 a required"), held(".  any-of a").len()), (vec![31, 32], 5));
 }

@@ -9,6 +9,7 @@ use utoipa::{IntoParams, ToSchema};
 use self::image::Image;
 use self::index::{Listed, Term};
 use crate::model::{DocumentKey, LabelSelector, Name, Permission, Time};
+use crate::render::kind_called;
 use crate::service::page::{Cursor, position_of};
 use crate::service::{Caller, Error, Page, Paging, Result, Service};
 use crate::store::{events, records, spans};
@@ -21,7 +22,7 @@ const AT_ONCE: usize = 128;
 pub(crate) struct ObjectFilter {
     /// A whole reference, or a repository for any tag or digest. `nginx` is `docker.io/library/nginx`.
     pub image: Option<String>,
-    /// The object's kind, in any case.
+    /// The object's kind, in any case. A built-in one may be plural or short, as for kubectl.
     pub kind: Option<String>,
     /// The object's name.
     pub name: Option<String>,
@@ -86,7 +87,7 @@ impl<'a> Question<'a> {
     fn of(filter: &'a ObjectFilter) -> Self {
         let [image, kind, name] = [&filter.image, &filter.kind, &filter.name]
             .map(|it| it.as_deref().map(str::trim).filter(|it| !it.is_empty()));
-        Question { image: image.map(|image| Image::parse(image).narrowest()), kind, name }
+        Question { image: image.map(|image| Image::parse(image).narrowest()), kind: kind.map(kind_called), name }
     }
 
     fn narrowest(&self) -> Term<'_> {

@@ -1,8 +1,10 @@
 //! The checks alone, for objects that are printed as they are: what normalization would mend is an error here.
 
-use super::custom_kinds::CustomKinds;
-use super::{Input, Library, check, secrets};
-use crate::model::{Checks, GroupKind, Reference};
+use super::Standard;
+use crate::model::{GroupKind, Reference};
+use crate::render::custom_kinds::CustomKinds;
+use crate::render::{Input, Library, secrets};
+use crate::schema::kubernetes::Release;
 use crate::value::{Budget, Code, Converted, Fault, Findings, Node};
 
 struct NoDocuments;
@@ -18,24 +20,20 @@ impl Library for NoDocuments {
 }
 
 /// Objects may not repeat within a group. A hook is a group of its own, since it may share a name with what follows it.
-///
-/// For a release of Kubernetes whose types we do not have, an unknown field is only a warning.
 pub(crate) fn check_as_printed(groups: &mut [Vec<Node>], release: Option<(u32, u32)>, findings: &mut Findings) {
-    let catalog = CustomKinds::default().catalog(groups.iter().flatten(), &NoDocuments);
+    let (release, is_exact) = release.map_or((Release::usual(), true), Release::nearest);
+    let catalog = CustomKinds::default().catalog(groups.iter().flatten(), &NoDocuments, release);
     let (mut own, mut budget, mut secret_lines) = (Findings::default(), Budget::default(), secrets::Lines::default());
     for objects in groups {
         secrets::mark(objects, &mut secret_lines, &mut Findings::default());
-        check::objects(objects, &catalog, Checks::Error, &mut budget, &mut own).ok();
+        super::objects(objects, &catalog, Standard { is_exact, ..Standard::PLAIN }, &mut budget, &mut own).ok();
     }
     // The API server takes a null for an empty string.
     let conversions = std::mem::take(&mut own.conversions).into_iter().filter(|each| each.change.from != "null");
     own.errors.extend(conversions.map(mismatch));
     secret_lines.hide_in(&mut own);
-    let is_other_release = release.is_some_and(|release| release != (1, 34));
-    let (doubts, errors): (Vec<_>, _) =
-        own.errors.into_iter().partition(|fault| is_other_release && fault.code == Code::UnknownField);
-    findings.warnings.extend(own.warnings.into_iter().chain(doubts));
-    findings.errors.extend(errors);
+    findings.warnings.extend(own.warnings);
+    findings.errors.extend(own.errors);
 }
 
 fn mismatch(Converted { change, origin, object, path, secret }: Converted) -> Fault {

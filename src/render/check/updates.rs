@@ -1,0 +1,172 @@
+//! What a cluster that runs the record before would say of this one. These are warnings, since the cluster may hold
+//! something else, or be told to replace the object.
+
+use indexmap::IndexMap;
+
+use super::rules::select::{Spot, Starts, amount, select};
+use super::{as_stored, object};
+use crate::model::ObjectId;
+use crate::render::Manifests;
+use crate::render::diff::pair_up;
+use crate::schema::crd::Patterns;
+use crate::schema::kubernetes::rules::{Change, Step, Update, updates_of};
+use crate::schema::kubernetes::{Struct, group_of};
+use crate::schema::{Catalog, ObjectType};
+use crate::value::diff::{Difference, diff};
+use crate::value::{Budget, Code, Fault, Findings, Node, Origin, Path, Place, Unkeyed};
+
+/// `at` is the application.
+pub(in crate::render) fn check_update(
+    previous: &Manifests,
+    objects: &[Node],
+    catalog: &Catalog,
+    at: &Origin,
+    findings: &mut Findings,
+) {
+    // A limit ends only these warnings.
+    let (mut patterns, mut budget) = (Patterns::default(), Budget::default());
+    for (old, new) in pair_up(previous.objects(), objects) {
+        match (old, new) {
+            (Some(old), None) => loss_of(&object::id(old)).into_iter().for_each(|loss| findings.warn(loss.at(at))),
+            (Some(old), Some(new))
+                if object::metadata(new, "name").is_some() && !old.same_as(new) && !is_made_anew(old) =>
+            {
+                findings.turn_to(Some(object::label(new)));
+                let mut report = |fault: Fault| {
+                    let message = format!(
+                        "{}, so the cluster will refuse this update; delete the object there first, or rename it",
+                        fault.message
+                    );
+                    findings.warn(Fault { code: Code::ImmutableField, message, ..fault });
+                };
+                match catalog.type_of(new) {
+                    ObjectType::BuiltIn(root) => built_in(old, new, root, &mut budget, &mut report),
+                    ObjectType::Custom(version) if old.text_at("apiVersion") == new.text_at("apiVersion") => {
+                        version.apply_rules(new, Some(old), &mut patterns, &mut budget, &mut report)
+                    }
+                    _ => Ok(()),
+                }
+                .ok();
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The warning for an object that is no longer among the manifests, if others go with it.
+pub(crate) fn loss_of(id: &ObjectId) -> Option<Fault> {
+    let lost = match (group_of(&id.api_version), id.kind.as_str()) {
+        ("", "PersistentVolumeClaim") => "its volume, as a rule with the data",
+        ("", "Namespace") => "everything in it",
+        ("apiextensions.k8s.io", "CustomResourceDefinition") => "every object of its kind",
+        _ => return None,
+    };
+    let message = format!("{id} is no longer among the manifests; a tool that prunes it deletes {lost}");
+    Some(Fault { object: Some(id.to_string()), ..Fault::new(Code::DataLoss, message) })
+}
+
+/// A hook's Job that removes itself is gone before the next one comes.
+fn is_made_anew(old: &Node) -> bool {
+    let is_hook = object::metadata(old, "annotations")
+        .is_some_and(|it| it.get("helm.sh/hook").or(it.get("argocd.argoproj.io/hook")).is_some());
+    is_hook
+        && object::is(old, "batch/v1", "Job")
+        && old.get("spec").is_some_and(|spec| spec.field("ttlSecondsAfterFinished").is_some())
+}
+
+fn built_in(
+    old: &Node,
+    new: &Node,
+    root: &'static Struct,
+    budget: &mut Budget,
+    report: &mut dyn FnMut(Fault),
+) -> Result<(), Fault> {
+    let rules = Vec::from_iter(updates_of(root.name, root.release.minor));
+    if rules.is_empty() {
+        return Ok(());
+    }
+    let (old, new) =
+        (&as_stored(old, ObjectType::BuiltIn(root), budget)?, &as_stored(new, ObjectType::BuiltIn(root), budget)?);
+    let starts = Starts { object: old, owner: new, scope: old };
+    for rule in rules.iter().filter(|rule| rule.conditions.iter().all(|condition| starts.meet(condition))) {
+        let mut sides = IndexMap::<String, [Option<Spot>; 2]>::new();
+        for (side, object) in [old, new].into_iter().enumerate() {
+            select(Spot::Member(object), &rule.path.steps, &Place::Root, &mut |spot, place| {
+                sides.entry(place.to_string()).or_default()[side] = Some(spot)
+            });
+        }
+        for (path, [before, after]) in sides {
+            let [old, now] = [before, after].map(|spot| Some(compared(spot?.node()?, rule)));
+            if let Some(problem) = objection(rule.change, old.as_ref(), now.as_ref()) {
+                let fault = after
+                    .unwrap_or(Spot::Member(new))
+                    .locate(Fault::new(Code::ImmutableField, format!("`{path}` {problem}")));
+                report(at_first_change(fault, &path, old.zip(now)));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Without the parts that may change.
+fn compared(node: &Node, rule: &Update) -> Node {
+    fn remove(node: &mut Node, steps: &[Step]) {
+        match steps {
+            [Step::Items, rest @ ..] => node.as_list_mut().into_iter().flatten().for_each(|item| remove(item, rest)),
+            [Step::Fields(names), rest @ ..] => {
+                for name in names.split('|') {
+                    let Some(child) = node.get_mut(name) else { continue };
+                    remove(child, rest);
+                    if rest.is_empty() || child.children().next().is_none() {
+                        node.as_map_mut().map(|entries| entries.shift_remove(name));
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    let mut copy = node.clone();
+    rule.but.iter().for_each(|path| remove(&mut copy, &path.steps));
+    copy
+}
+
+fn objection(change: Change, old: Option<&Node>, new: Option<&Node>) -> Option<&'static str> {
+    let is_same = old.zip(new).map_or(old.is_none() && new.is_none(), |(old, new)| old.same_as(new));
+    let size = |side: Option<&Node>| side.and_then(amount);
+    let (is_refused, problem) = match change {
+        _ if is_same => return None,
+        Change::Fixed => (true, "cannot change"),
+        Change::OnceSet => (old.is_some(), "cannot change once it is set"),
+        // Whoever writes down a value that the server chose changes nothing, but no server chooses `None`.
+        Change::Allocated => (new.is_some_and(|new| old.is_some() || new.text() == Some("None")), "cannot change"),
+        Change::Grows => (size(new) < size(old), "cannot get smaller"),
+        Change::Shrinks => (old.is_some() && (new.is_none() || size(new) > size(old)), "can only get smaller"),
+        Change::Gains => (!is_within(old, new), "cannot lose or change what it has"),
+        Change::Loses => (!is_within(new, old), "cannot gain anything"),
+    };
+    is_refused.then_some(problem)
+}
+
+fn is_within(part: Option<&Node>, whole: Option<&Node>) -> bool {
+    let Some((part, whole)) = part.zip(whole) else { return part.is_none() };
+    let sorted = |item: &Node| {
+        let mut copy = item.clone();
+        copy.as_map_mut().map(|entries| entries.sort_by(|one, _, other, _| one.text.cmp(&other.text)));
+        copy.to_json()
+    };
+    let items = foldhash::HashSet::from_iter(whole.items().iter().map(sorted));
+    part.items().iter().all(|item| items.contains(&sorted(item)))
+        && part.entries().all(|(key, value)| whole.get(key.as_str()).is_some_and(|other| value.same_as(other)))
+}
+
+fn at_first_change(fault: Fault, path: &str, sides: Option<(Node, Node)>) -> Fault {
+    let changes = sides.as_ref().map(|(old, new)| diff(old, new, &Unkeyed)).unwrap_or_default();
+    let (Some(first), Ok(start)) = (changes.first(), Path::parse(path)) else { return fault.path(path) };
+    let fault = fault.path(Path { steps: [&start.steps[..], &first.path.steps].concat() });
+    match first.what {
+        Difference::Added(node) | Difference::Changed { to: node, .. } => {
+            Fault { secret: node.holds_secret(), ..fault.at(&node.origin) }
+        }
+        _ => fault,
+    }
+}
