@@ -186,3 +186,69 @@ fn a_comment_shows_a_shared_diff_once_has_only_new_warnings_and_fits() {
     assert!((50_000..=65_536).contains(&comment.len()), "{}", comment.len());
     assert_eq!(comment.lines().filter(|line| line.starts_with("```")).count() % 2, 0);
 }
+
+#[test]
+fn diff_compares_one_application_against_another() {
+    let app = TestApp::start(Backend::Sqlite);
+    let running =
+        |name: &str, image: &str| application(name, &format!("componentName: team/pod, values: {{image: '{image}'}}"));
+    app.apply(&[POD, &running("shop", "nginx:1"), &in_namespace("live", &running("shop", "nginx:1"))]);
+    assert_eq!(run(&app, "diff --application team/shop --against live/shop"), "");
+
+    app.apply(&[&running("shop", "nginx:2"), &running("other", "nginx:3")]);
+    let changed = |line: &str| {
+        let text = run_with(&app, line, "", 1).0;
+        let lines = text.lines().filter(|line| line.starts_with("- ") || line.starts_with("+ "));
+        Vec::from_iter(lines.map(|line| format!("{}{}", &line[..1], line[1..].trim())))
+    };
+    assert_eq!(changed("diff --application team/shop --against live/shop"), ["-image: nginx:1", "+image: nginx:2"]);
+    assert_eq!(changed("diff --application live/shop --against team/shop"), ["-image: nginx:2", "+image: nginx:1"]);
+    assert_eq!(
+        changed("diff --application shop -n team --against other"),
+        ["-name: other", "+name: shop", "-image: nginx:3", "+image: nginx:2"]
+    );
+    assert_eq!(run(&app, "diff --application team/shop --record 1 --against live/shop"), "");
+    assert_eq!(run(&app, "diff --application live/shop --against team/shop --from 1"), "");
+    assert!(run_with(&app, "diff --application team/shop --against live/nothing", "", 2).1.contains("live/nothing"));
+}
+
+#[test]
+fn yaml_output_holds_what_json_output_does() {
+    let app = TestApp::start(Backend::Sqlite);
+    shop(&app);
+    let labelled = set("odd", "").replace("name: odd", "name: odd, labels: {tag: '1.10', country: 'NO'}");
+    app.try_apply("&message=a:%20%23b", &[&labelled]).expect(200);
+    app.token("ci", "team", "read");
+    for line in [
+        "get ps -A",
+        "get ps -n empty",
+        "history team/shop",
+        "search --kind ConfigMap",
+        "token list",
+        "delete app team/shop --dry-run",
+    ] {
+        let yaml = run(&app, &format!("{line} -o yaml"));
+        assert!(!yaml.starts_with('{'), "{line}: {yaml}");
+        assert_eq!(yaml_serde::from_str::<Value>(&yaml).unwrap(), json_of(&run(&app, &format!("{line} -o json"))));
+    }
+    assert!(run(&app, "get ps -A --output yaml").contains("country: \"NO\""));
+    assert_eq!(run(&app, "get ps team/odd -o yaml"), labelled);
+}
+
+#[test]
+fn a_change_of_owner_is_said_even_if_the_text_stays() {
+    let app = TestApp::start(Backend::Sqlite);
+    let (one, two) = (set("prod", "version: 1"), set("prod", "version: 2"));
+    let said = |line: &str, input: &str, code| run_with(&app, &format!("{line} - -n team"), input, code).0;
+    app.apply(&[&one]);
+
+    assert_eq!(said("diff --owner repo", &one, 1).trim(), "ParameterSet/team/prod would be given to repo");
+    assert_eq!(said("apply --owner repo", &one, 0), "ParameterSet/team/prod given to repo (revision 1)\n");
+    assert_eq!(said("apply --owner repo", &one, 0), "ParameterSet/team/prod unchanged (revision 1)\n");
+    assert_eq!(said("diff --owner repo", &one, 0), "");
+    assert_eq!(
+        said("apply --owner rival --adopt", &two, 0),
+        "ParameterSet/team/prod updated and given to rival (revision 2)\n"
+    );
+    assert_eq!(said("apply --owner rival", &set("new", ""), 0), "ParameterSet/team/new created (revision 1)\n");
+}

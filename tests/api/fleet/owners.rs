@@ -11,6 +11,8 @@ on_both_databases!(
     a_prune_of_most_applications_needs_leave,
     a_prune_looks_only_where_the_token_may_write,
     a_prune_withdraws_versions_and_a_revert_brings_them_back,
+    a_version_from_before_the_owner_stays_with_a_warning,
+    the_plan_of_an_application_that_comes_back_is_all_new,
     a_hold_is_counted_named_and_shows_what_waits,
 );
 
@@ -155,6 +157,42 @@ fn a_prune_withdraws_versions_and_a_revert_brings_them_back(backend: Backend) {
     assert_eq!(live_data(&app, &format!("{APPLICATIONS}/follower"))["component"], "v0.9.0");
     assert_eq!(app.json("/v1/namespaces/team/components?owner=repo")["items"], json!([]));
     app.database.verify(&["--replay"]).unwrap();
+}
+
+fn a_version_from_before_the_owner_stays_with_a_warning(backend: Backend) {
+    let app = TestApp::start(backend);
+    let (own, stray) = (web_at("1.0.0"), web_at("1.0.5"));
+    let ranged = application("shop", "componentName: web, version: ~1.0, values: {version: 1}");
+    let prune = |documents: &[&str]| app.try_apply(PRUNE, documents).expect(200).json();
+    app.apply(&[&stray]);
+
+    for query in ["&dryRun=true", "", ""] {
+        let answer = app.try_apply(&format!("{PRUNE}{query}"), &[&own, &ranged]).expect(200).json();
+        assert_eq!(column(&answer["warnings"], "code"), json!(["owned"]));
+        assert!(answer["warnings"][0]["message"].as_str().unwrap().contains("Component/team/web keeps 1.0.5,"));
+        assert!(deleted(&answer).is_empty());
+    }
+    assert_eq!(live_data(&app, SHOP)["component"], "v1.0.5");
+
+    // Applying it once makes it the owner's.
+    assert_eq!(prune(&[&own, &stray, &ranged])["warnings"], json!([]));
+    let answer = prune(&[&own, &ranged]);
+    assert_eq!((deleted(&answer), &answer["warnings"]), (vec!["web1.0.5".to_owned()], &json!([])));
+    assert_eq!(live_data(&app, SHOP)["component"], "v1.0.0");
+}
+
+fn the_plan_of_an_application_that_comes_back_is_all_new(backend: Backend) {
+    let app = TestApp::start(backend);
+    app.try_apply(PRUNE, &[WEB, &plain("shop")]).expect(200);
+    app.try_apply(PRUNE, &[WEB]).expect(200);
+
+    for permission in ["write", "plan"] {
+        let client = app.token(permission, "team", permission);
+        let plan = client.try_apply(&format!("{PRUNE}&dryRun=true"), &[WEB, &plain("shop")]).expect(200).json();
+        let render = &plan["renders"][0];
+        assert_eq!(column(&render["diff"]["objects"], "change"), json!(["added"]), "{permission}: {plan}");
+        assert_eq!([&render["number"], &render["changed"]], [&json!(2), &json!(true)], "{permission}");
+    }
 }
 
 fn a_hold_is_counted_named_and_shows_what_waits(backend: Backend) {

@@ -6,6 +6,7 @@ use crate::support::{Backend, Client, TestApp};
 
 on_both_databases!(
     an_image_is_found_by_any_of_its_names_in_any_pod_template,
+    a_built_in_kind_is_found_by_its_plural_and_its_short_name,
     the_past_is_searched_at_a_time_and_within_a_span,
     what_is_secret_erased_or_unreadable_is_not_found,
     two_applications_are_compared_object_by_object,
@@ -70,6 +71,23 @@ fn an_image_is_found_by_any_of_its_names_in_any_pod_template(backend: Backend) {
     app.database.verify(&["--replay"]).unwrap();
     app.database.execute("DELETE FROM spans WHERE name = 'b'");
     assert!(app.database.verify(&["--replay"]).unwrap_err().contains("a search would miss it"));
+}
+
+fn a_built_in_kind_is_found_by_its_plural_and_its_short_name(backend: Backend) {
+    let app = TestApp::start(backend);
+    app.apply(&[POD, &running("pods", "nginx")]);
+    shop(&app);
+    for (kinds, expected) in [
+        (&["Deployment", "deployment", "deployments", "Deployments", "deploy"][..], &["pods:1"][..]),
+        (&["ConfigMap", "configmaps", "cm", "CM"], &["shop:1"]),
+        (&["svc", "pods", "deplo"], &[]),
+    ] {
+        for kind in kinds {
+            assert_eq!(found(&app, &format!("kind={kind}")), expected, "{kind}");
+        }
+    }
+    assert_eq!(found(&app, "kind=deploy&image=nginx"), ["pods:1"]);
+    assert!(found(&app, "kind=cm&image=nginx").is_empty());
 }
 
 fn the_past_is_searched_at_a_time_and_within_a_span(backend: Backend) {
