@@ -19,6 +19,8 @@ def main() -> None:
     for kind in options.databases:
         with new_database(kind) as database, serve(options.binary, database) as server:
             server.apply((ROOT / "src/http/openapi/examples/demo.yaml").read_text()).json()
+            policy = (ROOT / "examples/policies/allowed-registries.yaml").read_text()
+            server.apply(policy.replace("[Deny]", "[Warn]")).json()
             command = ["schemathesis", "run", f"http://{server.address}/openapi.json", "--checks", ",".join(CHECKS)]
             command += ["--header", f"Authorization: Bearer {ADMIN_TOKEN}", "--phases", "examples,coverage,fuzzing"]
             command += ["--max-examples", str(options.examples), "--seed", str(options.seed), "--continue-on-failure"]

@@ -25,8 +25,12 @@ mod holds;
 mod openapi;
 mod operations;
 mod pages;
+mod policies;
 mod request_ids;
 mod secrets;
+#[cfg(unix)]
+mod tutorial;
+mod updates;
 mod verify;
 mod versions;
 mod writes;

@@ -107,6 +107,7 @@ enum Need {
 fn need(operation: &Operation<'_>) -> Need {
     let under = |prefix| operation.path.starts_with(prefix);
     let is_erasure = operation.id().ends_with("erase_revision");
+    let is_policy = under("/v1/policies") || under("/v1/policybindings");
     match (operation.method.as_str(), operation.path) {
         (_, "/healthz" | "/readyz") => Need::Nothing,
         (_, "/v1/preview" | "/metrics" | "/v2/") => Need::AnyToken,
@@ -119,6 +120,8 @@ fn need(operation: &Operation<'_>) -> Need {
         }
         ("GET", _) if under("/v1/crds") => Need::Anywhere("read"),
         _ if under("/v1/crds") => Need::Everywhere(if is_erasure { "admin" } else { "write" }),
+        ("GET", _) if is_policy => Need::Anywhere("read"),
+        _ if is_policy => Need::Everywhere("admin"),
         (_, path) if !under("/v1/namespaces/") => panic!("say here who may use {path}"),
         ("GET", path) if path.ends_with("/manifests") => Need::Here("pull"),
         ("GET", _) => Need::Here("read"),
@@ -165,6 +168,7 @@ fn every_operation_admits_exactly_the_tokens_that_it_should(backend: Backend) {
             let need = match need {
                 Need::Here("write") => &Need::Here("plan"),
                 Need::Everywhere("write") => &Need::Everywhere("plan"),
+                Need::Everywhere("admin") if !operation.id().ends_with("erase_revision") => &Need::Everywhere("plan"),
                 _ => &need,
             };
             let dry_run = Operation {

@@ -123,13 +123,15 @@ impl Trial<'_> {
     fn judge(&mut self, object: &Node, bound: &[(&Input, &Input)], params: &[(Input, Datum)]) -> Result<(), Fault> {
         let (api_version, kind) =
             (object.text_at("apiVersion").unwrap_or_default(), object.text_at("kind").unwrap_or_default());
-        let (group, version) = api_version.rsplit_once('/').unwrap_or(("", api_version));
-        // The server exempts these, so that a bad policy can be mended.
-        if group == "admissionregistration.k8s.io" && kind.parse().is_ok_and(Kind::is_policy) {
-            return Ok(());
+        // kubectl and Flux create the `items` of whatever has them, so a list must not carry an object past a policy.
+        for item in object.get("items").into_iter().flat_map(Node::items).filter(|it| it.get("metadata").is_some()) {
+            self.work.spend(cost::ENTRY)?;
+            self.judge(&matching::listed(item, api_version, kind), bound, params)?;
         }
+        let (group, version) = api_version.rsplit_once('/').unwrap_or(("", api_version));
         let text = |field| object::metadata(object, field).and_then(Node::text);
         let namespace = text("namespace")
+            .filter(|name| !name.is_empty())
             .or(self.application.namespace.as_ref().map(Name::as_str))
             .filter(|_| self.catalog.is_namespaced(object));
         let request = Request {

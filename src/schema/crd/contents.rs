@@ -14,7 +14,7 @@ pub(crate) fn find_flawed_contents(
     budget: &mut Budget,
     report: &mut dyn FnMut(Fault),
 ) -> Result<(), Fault> {
-    let mut walk = Walk { patterns, budget, report, sound: HashSet::default() };
+    let mut walk = Walk { patterns, budget, report, sound: HashSet::default(), programs: Default::default() };
     super::each_schema(document, &mut |schema, place| walk.level(Schema(schema), place, false))
 }
 
@@ -24,6 +24,7 @@ struct Walk<'a, 'n> {
     report: &'a mut dyn FnMut(Fault),
     /// A generated schema has the same few patterns hundreds of times.
     sound: HashSet<&'n str>,
+    programs: rules::Programs,
 }
 
 impl<'n> Walk<'_, 'n> {
@@ -72,6 +73,9 @@ impl<'n> Walk<'_, 'n> {
         let mut note = |fault: Fault| _ = first.get_or_insert(fault);
         Validator { patterns: self.patterns, budget: self.budget, report: Some(&mut note), failed: false }
             .value(&filled, schema, place)?;
+        // Rules see it as it is written, without the defaults within it.
+        rules::Runner { programs: &self.programs, spending: &mut self.patterns.1, is_update: false, report: &mut note }
+            .run(written, None, schema, place)?;
         if let Some(fault) = first {
             (self.report)(Fault {
                 code: Code::InvalidValue,

@@ -28,7 +28,8 @@ fn format(name: &str) -> Option<fn(&str) -> bool> {
     })
 }
 
-/// A prefix may end with a dash.
+/// A prefix may end with a dash. The server then overlooks the character before it too.
 fn completed(prefix: &str) -> String {
-    prefix.strip_suffix('-').filter(|rest| !rest.is_empty()).map_or(prefix.to_owned(), |rest| format!("{rest}a"))
+    let kept = prefix.strip_suffix('-').and_then(|rest| rest.strip_suffix(|c: char| c.is_ascii()));
+    kept.map_or(prefix.to_owned(), |kept| format!("{kept}a"))
 }

@@ -71,12 +71,13 @@ impl Job {
     }
 
     pub fn held(record: &Record, hold: &Hold) -> Job {
-        let basis = if hold.secrets { Basis::Recorded } else { Basis::RecordedWithCurrentSecrets };
-        Job {
-            basis: basis(record.sources_and_judges().0.to_vec()),
-            judging: Judging::Tolerantly,
-            ..Job::current(&record.key, None)
-        }
+        Job::again(record, hold.secrets, Judging::Tolerantly)
+    }
+
+    /// From a record's sources, under today's policies.
+    pub fn again(record: &Record, with_its_secrets: bool, judging: Judging) -> Job {
+        let basis = if with_its_secrets { Basis::Recorded } else { Basis::RecordedWithCurrentSecrets };
+        Job { basis: basis(record.sources_and_judges().0.to_vec()), judging, ..Job::current(&record.key, None) }
     }
 
     pub fn after(self, previous: Option<&Predecessor>) -> Job {

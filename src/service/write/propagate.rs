@@ -12,7 +12,7 @@ use crate::model::{
 };
 use crate::service::Result;
 use crate::service::auth::masking::{about_application, application_name};
-use crate::service::rendering::{Batch, Job, Known, Predecessor, Rendered};
+use crate::service::rendering::{Batch, Job, Judging, Known, Predecessor, Rendered};
 use crate::service::view::queries::{ActiveHold, AllOf, Dependents, LastRecord};
 use crate::store::dependencies::Target;
 use crate::value::Code;
@@ -69,6 +69,8 @@ struct Affected {
     changed: IndexSet<DocumentKey>,
     /// Also of the applications whose documents were only sent again: a pipeline must learn why nothing moves.
     holds: BTreeMap<DocumentKey, Hold>,
+    /// Those of `holds` that `force` places.
+    placed: HashSet<DocumentKey>,
     last: HashMap<DocumentKey, Arc<Record>>,
     /// The same records, as the caller may compare with them.
     before: HashMap<DocumentKey, Predecessor>,
@@ -76,6 +78,8 @@ struct Affected {
     rotated: HashSet<DocumentKey>,
     /// Whether policies have changed, so that the same inputs may get another verdict.
     is_judged_anew: bool,
+    /// Those of `changed` that are there for no other reason.
+    only_judged: HashSet<DocumentKey>,
 }
 
 impl Affected {
@@ -87,10 +91,12 @@ impl Affected {
     }
 
     fn job(&self, key: &DocumentKey) -> Option<Job> {
-        let job = match self.holds.get(key) {
-            Some(hold) => self.job_while_held(key, hold),
+        let job = match (self.holds.get(key), self.last.get(key)) {
+            (Some(hold), _) => self.job_while_held(key, hold),
+            // From its record, so that a check that came after that stands in no policy's way.
+            (None, Some(last)) if self.only_judged.contains(key) => Some(Job::again(last, false, Judging::Strictly)),
             // A new version concerns every application that pins some version, and changes the choice of few.
-            None => Some(Job {
+            (None, _) => Some(Job {
                 unless: self.last.get(key).cloned().filter(|_| !self.is_judged_anew),
                 ..Job::current(key, self.last.get(key).map(Arc::as_ref))
             }),
@@ -120,6 +126,8 @@ impl Draft<'_> {
             let idle = judges.policies.idle().filter(|(key, _)| changes.iter().any(|it| it.after.key == **key));
             effects.report.warnings.extend(idle.map(|(_, warning)| warning.into()));
         }
+        // A hold keeps no policy back, and whoever writes one team's parameters must not hear of another's holds.
+        affected.holds.retain(|key, _| !affected.only_judged.contains(key) || affected.placed.contains(key));
         effects.kept_back = self.kept_back(&affected.holds, changes).await?;
         if self.options.dry_run {
             let deleted = removals.iter().filter(|it| it.deletes_an_application());
@@ -150,6 +158,10 @@ impl Draft<'_> {
         match (result, last.filter(|_| self.options.force && !affected.created.contains(&key))) {
             (Ok(mut rendered), _) => {
                 if self.caller.may_on(Permission::Read, &key) {
+                    // What has just made it held is listed already.
+                    if affected.placed.contains(&key) {
+                        rendered.warnings.retain(|warning| warning.code != Code::PolicyViolation);
+                    }
                     effects.report.warnings.extend(shown(std::mem::take(&mut rendered.warnings)));
                 }
                 let before = affected.before.get(&key);
@@ -164,6 +176,7 @@ impl Draft<'_> {
                     let hold = Hold { reason: HoldReason::Force, record: last.number, secrets: false };
                     effects.holds.push((key.clone(), hold.clone()));
                     affected.holds.insert(key.clone(), hold);
+                    affected.placed.insert(key.clone());
                     return affected.job(&key);
                 }
             }
@@ -195,28 +208,18 @@ impl Draft<'_> {
 
     async fn find_affected(&mut self, changes: &[Change], removals: &[Removal]) -> Result<Affected> {
         let (real, repeated): (Vec<_>, Vec<_>) = changes.iter().partition(|change| change.is_real());
-        let mut changed = self.concerned_by(&real).await?;
+        let [others, repeated] = [&real, &repeated]
+            .map(|all| Vec::from_iter(all.iter().copied().filter(|it| !it.after.key.kind.is_policy())));
+        let mut changed = self.concerned_by(&others).await?;
         let (deleted, sources): (Vec<_>, Vec<_>) = removals.iter().partition(|it| it.deletes_an_application());
-        let users = self.view.ask_all(sources.iter().map(|it| Dependents(Target::of(&it.revision))).collect()).await?;
-        changed.extend(users.into_iter().flatten().map(|dependency| dependency.application));
-        let mut is_judged_anew = sources.iter().any(|it| it.revision.key.kind.is_policy());
-        let written = Vec::from_iter(
-            real.iter()
-                .map(|it| &it.after.key)
-                .chain(sources.iter().map(|it| &it.revision.key))
-                .filter(|key| key.kind.is_policy() || key.kind == Kind::ConfigMap),
-        );
-        if !written.is_empty()
-            && self
-                .loader
-                .judges(&mut self.view)
-                .await?
-                .is_ok_and(|judges| written.iter().any(|key| judges.policies.depend_on(key)))
-        {
-            // Only a render shows which applications a policy matches.
-            changed.extend(self.view.ask(AllOf(Kind::Application)).await?);
-            is_judged_anew = true;
-        }
+        let gone = Vec::from_iter(sources.iter().map(|it| &it.revision));
+        changed.extend(self.users_of(gone.iter().copied().filter(|it| !it.key.kind.is_policy()).collect()).await?);
+
+        let written = Vec::from_iter(real.iter().map(|it| &it.after).chain(gone));
+        let judged = self.judged_anew(&written).await?;
+        let is_judged_anew = !judged.is_empty();
+        let mut only_judged = HashSet::from_iter(judged.iter().filter(|key| !changed.contains(*key)).cloned());
+        changed.extend(judged);
         let deleted = HashSet::<_>::from_iter(deleted.iter().map(|it| &it.revision.key));
         changed.retain(|key| !deleted.contains(key));
         if changed.len() > HEAVY_FAN_OUT && !self.options.dry_run {
@@ -225,6 +228,7 @@ impl Draft<'_> {
         let last = self.view.ask_all(changed.iter().cloned().map(LastRecord).collect()).await?;
         let before = self.loader.predecessors(&mut self.view, last.iter().flatten().cloned().collect()).await?;
         let resent = self.concerned_by(&repeated).await?;
+        only_judged.retain(|key| !resent.contains(key));
         let concerned = Vec::from_iter(resent.union(&changed).filter(|key| !deleted.contains(key)).cloned());
         let holds = self.view.ask_all(concerned.iter().cloned().map(ActiveHold).collect()).await?;
         let keys_where =
@@ -241,8 +245,27 @@ impl Draft<'_> {
             before: before.into_iter().map(following).collect(),
             created,
             is_judged_anew,
+            only_judged,
+            placed: HashSet::new(),
             rotated: keys_where(Change::rotates_secrets).collect(),
         })
+    }
+
+    async fn users_of(&mut self, revisions: Vec<&Arc<Revision>>) -> Result<Vec<DocumentKey>> {
+        let users = self.view.ask_all(revisions.into_iter().map(|it| Dependents(Target::of(it))).collect()).await?;
+        Ok(users.into_iter().flatten().map(|dependency| dependency.application).collect())
+    }
+
+    /// The applications that may get another verdict once these documents are written or removed.
+    async fn judged_anew(&mut self, written: &[&Arc<Revision>]) -> Result<Vec<DocumentKey>> {
+        if written.iter().any(|it| it.key.kind.is_policy() || it.key.kind == Kind::ConfigMap)
+            && let Ok(judges) = self.loader.judges(&mut self.view).await?
+            && written.iter().any(|it| judges.policies.depend_on(&it.key))
+        {
+            // Only a render shows which applications a policy matches.
+            return self.view.ask(AllOf(Kind::Application)).await;
+        }
+        self.users_of(written.iter().copied().filter(|it| it.key.kind.is_policy()).collect()).await
     }
 
     /// The applications among `changes`, then those that follow any of the other documents.

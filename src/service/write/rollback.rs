@@ -107,7 +107,7 @@ impl Operation for Rerender {
                 let target = target.ok_or_else(|| Error::NotFound(format!("{key} has no record {to}")))?;
                 let hold = Hold { reason: HoldReason::Rollback, record: to, secrets };
                 // An erased record will do if only a sensitive set was erased, since that is not read again.
-                match draft.render(following(Job { judging: Judging::Strictly, ..Job::held(&target, &hold) })).await {
+                match draft.render(following(Job::again(&target, secrets, Judging::Strictly))).await {
                     Err(error) if error.code() == Code::Erased => return Err(records::erased(key, to)),
                     rendered => (Some(hold), rendered?),
                 }

@@ -101,5 +101,7 @@ impl Client {
         self.post_form("/v1/apply?namespace=demo", &[&Chart::example()], &[&applications[0], &applications[1]])
             .expect(200);
         self.delete("/v1/namespaces/demo/applications/scratch-site").expect(204);
+        // It only warns, since the other examples take their images from anywhere.
+        self.apply(&[&include_str!("../../../examples/policies/allowed-registries.yaml").replace("[Deny]", "[Warn]")]);
     }
 }

@@ -3,6 +3,7 @@
 mod lists;
 mod network;
 mod numbers;
+mod text;
 mod url;
 
 use std::cmp::Ordering;
@@ -10,6 +11,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use self::network::Cidr;
+use self::numbers::Quantity;
 use self::url::Url;
 use super::{Function, compare, global, method, pattern, strings};
 use crate::cel::datum::Form;
@@ -21,8 +23,7 @@ use crate::value::{Text, Version};
 #[derive(Debug, PartialEq)]
 pub(in crate::cel) enum Opaque {
     Url(Url),
-    /// In billionths.
-    Quantity(i128),
+    Quantity(Quantity),
     Ip(IpAddr),
     Cidr(Cidr),
     Format(Text),
@@ -70,7 +71,8 @@ pub(super) static LIBRARY: &[Function] = &[
     global("sets.contains", 2, |m, a| lists::relate(m, a, compare::contains_all)),
     global("sets.equivalent", 2, |m, a| lists::relate(m, a, lists::equivalent)),
     global("sets.intersects", 2, |m, a| lists::relate(m, a, lists::intersect)),
-    // Patterns.
+    // Text.
+    method("format", 1..=1, text::format),
     method("find", 1..=1, |m, a| Ok(find(m, a, 1)?.pop().unwrap_or(Datum::string("")))),
     method("findAll", 1..=2, find_all),
     // URLs.
@@ -90,7 +92,6 @@ pub(super) static LIBRARY: &[Function] = &[
         numbers::integer(m, a)?.map(int).ok_or_else(|| failed("the quantity is no integer"))
     }),
     method("asApproximateFloat", 0..=0, numbers::float),
-    method("sign", 0..=0, numbers::sign),
     global("sign", 1, numbers::sign),
     method("add", 1..=1, |m, a| numbers::calculate(m, a, i128::saturating_add)),
     method("sub", 1..=1, |m, a| numbers::calculate(m, a, i128::saturating_sub)),

@@ -11,37 +11,58 @@ use crate::value::Text;
 #[derive(Debug, Clone, Default, PartialEq)]
 pub(in crate::cel) struct Url {
     pub scheme: Text,
+    user: Text,
     pub host: Text,
     path: Text,
     query: Text,
+    fragment: Text,
 }
 
+/// The server first reads it as a request's, which has no fragment, and whose `//` starts a path if it has no scheme.
 pub(super) fn parse(text: &str) -> Option<Opaque> {
-    let is_scheme = |it: &str| {
-        it.starts_with(|c: char| c.is_ascii_alphabetic())
-            && it.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
-    };
+    read(text, true)?;
+    let (rest, fragment) = text.split_once('#').unwrap_or((text, ""));
+    let url = read(rest, false).filter(|_| has_whole_escapes(fragment))?;
+    Some(Opaque::Url(Url { fragment: fragment.into(), ..url }))
+}
+
+fn read(text: &str, is_request: bool) -> Option<Url> {
+    let is_made_of = |text: &str, signs: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || signs.contains(c));
+    let is_scheme = |it: &str| it.starts_with(|c: char| c.is_ascii_alphabetic()) && is_made_of(it, "+-.");
     let (scheme, rest) = text.split_once(':').filter(|(scheme, _)| is_scheme(scheme)).unwrap_or(("", text));
-    let (rest, has_fragment) = rest.split_once('#').map_or((rest, false), |(rest, _)| (rest, true));
     let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
-    let (authority, path) = match rest.strip_prefix("//").filter(|_| !scheme.is_empty()) {
+    let may_have_host = !scheme.is_empty() || !is_request && !rest.starts_with("///");
+    let (authority, path) = match rest.strip_prefix("//").filter(|_| may_have_host) {
         Some(rest) => rest.split_at(rest.find('/').unwrap_or(rest.len())),
         None if rest.starts_with('/') || text == "*" => ("", rest),
         None if scheme.is_empty() => return None,
         None => ("", ""),
     };
-    let host = authority.rsplit('@').next()?;
-    let url =
-        Url { scheme: scheme.to_ascii_lowercase().into(), host: host.into(), path: path.into(), query: query.into() };
+    let (user, host) = authority.rsplit_once('@').unwrap_or(("", authority));
+    let url = Url {
+        scheme: scheme.to_ascii_lowercase().into(),
+        user: user.into(),
+        host: host.into(),
+        path: path.into(),
+        query: query.into(),
+        fragment: Text::default(),
+    };
 
-    let has_escapes_whole =
-        path.split('%').skip(1).all(|rest| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2);
-    let is_host = !host.contains([' ', '\\', '^', '`', '{', '|', '}']) && host.starts_with('[') == host.contains(']');
-    // A request has no fragment, so one that follows the host is read as part of it.
-    let is_host = is_host && !(has_fragment && !host.is_empty() && path.is_empty() && !text.contains('?'));
-    let is_port = url.host_and_port().1.bytes().all(|byte| byte.is_ascii_digit());
-    (has_escapes_whole && is_host && is_port && !text.contains(|c: char| c.is_ascii_control()))
-        .then_some(Opaque::Url(url))
+    // A host may escape only what is not ASCII, and the `%` before a zone.
+    let is_escaped = |rest: &str| rest.starts_with("25") || rest.starts_with(|c: char| c >= '8');
+    let is_host = !host.contains([' ', '#', '\\', '^', '`', '{', '|', '}'])
+        && (!host.starts_with('[') || host.contains(']'))
+        && host.split('%').skip(1).all(is_escaped);
+    let is_sound = is_host
+        && is_made_of(user, "-._:~!$&'()*+,;=%@")
+        && [user, host, path].into_iter().all(has_whole_escapes)
+        && url.host_and_port().1.bytes().all(|byte| byte.is_ascii_digit())
+        && !text.contains(|c: char| c.is_ascii_control());
+    is_sound.then_some(url)
+}
+
+fn has_whole_escapes(text: &str) -> bool {
+    text.split('%').skip(1).all(|rest| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2)
 }
 
 impl Url {
@@ -80,7 +101,11 @@ pub(super) fn part(meter: &mut Meter<'_>, args: &[Datum], of: fn(&Url) -> Text) 
 pub(super) fn query(meter: &mut Meter<'_>, args: &[Datum]) -> Outcome {
     let decoded = |text: &str| Text::from(percent_decode_str(&text.replace('+', " ")).decode_utf8_lossy());
     let mut values = IndexMap::<_, Vec<_>>::new();
-    for pair in url(meter, &args[0])?.query.split('&').filter(|pair| !pair.is_empty() && !pair.contains(';')) {
+    for pair in url(meter, &args[0])?
+        .query
+        .split('&')
+        .filter(|pair| !pair.is_empty() && !pair.contains(';') && has_whole_escapes(pair))
+    {
         meter.work.spend(2 * cost::ENTRY)?;
         let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
         values.entry(decoded(name)).or_default().push(Datum::string(decoded(value)));
