@@ -69,6 +69,8 @@ pub fn split(text: &str) -> Vec<Part<'_>> {
     let mut parts = Vec::new();
     let (mut start, mut lines_before) = (0, 0);
     let (mut has_content, mut has_preamble, mut opened) = (false, false, false);
+    // A part with a directive is kept even if it is empty, so that the parser judges the directive.
+    let mut has_directive = false;
     let mut starts = line_starts(text).enumerate().peekable();
     while let Some((number, offset)) = starts.next().filter(|_| parts.len() <= MAX_DOCUMENTS) {
         let next = starts.peek().map_or(text.len(), |(_, next)| *next);
@@ -80,22 +82,23 @@ pub fn split(text: &str) -> Vec<Part<'_>> {
                 let blank = line.trim_ascii().is_empty();
                 has_content = !blank && !line.starts_with('%') && !is_blank_or_comment(line);
                 has_preamble |= !blank;
+                has_directive |= line.starts_with('%');
             }
             continue;
         };
-        if has_content {
-            push(&mut parts, &text[start..offset], lines_before);
-        }
         // Anything else above this marker is a document of its own, even if an empty one.
         let continues = opens && has_preamble && !has_content && !opened;
         if !continues {
+            if std::mem::take(&mut has_directive) || has_content {
+                push(&mut parts, &text[start..offset], lines_before);
+            }
             has_preamble = !rest.is_empty() && (opens || !is_blank_or_comment(rest));
             (start, lines_before) = if has_preamble { (offset, number) } else { (next, number + 1) };
         }
         opened = has_preamble;
         has_content = !is_blank_or_comment(rest);
     }
-    if has_content {
+    if has_content || has_directive {
         push(&mut parts, &text[start..], lines_before);
     }
     parts

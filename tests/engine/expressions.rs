@@ -65,7 +65,12 @@ fn numbers_calculate_and_compare_as_in_cel() {
         [1.5 * 2.0, 1.0 / 4.0] => [3,0.25]
         [values.two * 0.25, values.three / 2, values.two + 1u] => [0.5,1.5,3]
         [1 == 1.0, 1u == 1, 1 < 1.5, -1 < 1u, 2u >= 2.0] => [true,true,true,true,true]
-        [9007199254740993 > 9007199254740992.0, 9223372036854775807 < 9223372036854775808u] => [true,true]
+        [9007199254740993 > 9007199254740992, 9223372036854775807 < 9223372036854775808u] => [true,true]
+        [9007199254740993 > 9007199254740992.0, 9007199254740993u == 9007199254740992.0] => [false,true]
+        [2.5 in {2: 'a'}, 2.0 in {2: 'a'}, 0.0 / 0.0 in {2: 'a'}] => [false,true,false]
+        [int(-9223372036854774784.0), uint(0.5)] => [-9223372036854774784,0]
+        '%s %s'.format([0.0 / 0.0, {'k': [1.0 / 0.0]}]) + string(-1.0 / 0.0) => "NaN {k: [Infinity]}-Infinity"
+        timestamp('0001-01-01T00:00:01Z') - duration('1s') => "0001-01-01T00:00:00Z"
         [0.0 / 0.0 == 0.0 / 0.0, 0.0 / 0.0 < 1.0, 1.0 / 0.0 > 1] => [false,false,true]
         [values.big, values.big > 1, values.big == values.big] => [123456789012345678901234567890,true,true]
         ['a' < 'b', b'a' < b'b', false < true, 1 == '1', null == null, 0 != null] => [true,true,true,false,true,true]
@@ -121,6 +126,7 @@ fn conversions_and_types_follow_cel() {
         [duration('1h30m').getMinutes(), string(duration('1s') - duration('1250ms')), duration('1.5h') > duration('0')] => [90,"-0.25s",true]
         timestamp('2030-01-31T23:00:00-01:00') + duration('24h') => "2030-02-02T00:00:00Z"
         [timestamp(86400)].map(t, [t.getFullYear(), t.getMonth(), t.getDate(), t.getDayOfWeek(), t.getHours('-02:30'), int(t)]) => [[1970,0,2,5,21,86400]]
+        [timestamp(0), timestamp('2030-07-01T00:00:00Z')].map(t, t.getHours('Europe/Paris')) => [1,2]
         type(timestamp(1) - timestamp(0)) == google.protobuf.Duration => true
         "#,
     );
@@ -164,7 +170,8 @@ fn what_could_never_work_is_refused_when_the_component_is_read() {
         'a'.truncate(1) => write `truncate(a, b)`
         split('a', ',') => write `x.split(a)` or `x.split(a, b)`
         coalesce() => write `coalesce(a, b, …)`
-        [1].all(i, x, true) => write `list.all(x, test)`
+        [1].all(i, x, y, true) => write `list.all(x, test)`
+        [1].all(x, x, true) => the names of its variables
         'a'.matches('(') => unclosed group
         Pod{name: 1} => no message types
         values.tag | quote => no pipes
@@ -181,6 +188,12 @@ fn a_failure_says_what_went_wrong() {
         Code::ExpressionFailed,
         r#"
         -9223372036854775808 / -1 => overflows
+        int(-2.0 * 4611686018427387904.0) => overflows
+        int(1.0 / 0.0) => overflows
+        int(0.0 / 0.0) => overflows
+        timestamp('0000-12-31T23:59:59Z') => overflows
+        timestamp(-70000000000) => overflows
+        timestamp('0001-01-01T00:00:00Z') - duration('1ms') => overflows
         -(-9223372036854775808) => overflows
         0u - 1u => overflows
         18446744073709551615u * 18446744073709551615u => overflows
@@ -211,7 +224,7 @@ fn a_failure_says_what_went_wrong() {
         b'\xff' => not UTF-8
         fromYaml('[') => `fromYaml` cannot read
         'a'.matches('' + '[') => not a valid regular expression
-        timestamp(0).getHours('Europe/Paris') => an offset
+        timestamp(0).getHours('Europe/Atlantis') => an offset
         "#,
     );
 }

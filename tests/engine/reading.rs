@@ -50,6 +50,20 @@ fn a_stream_is_cut_at_its_markers() {
 }
 
 #[test]
+fn a_directive_is_judged_even_if_no_content_follows_it() {
+    for input in ["%YAML 1.1\n", "%YAML 1.1\n...\n", "%YAML 1.1 x\n---\n", "%YAML 1.1\n%YAML 1.2\n---\n", "%a: 1\n"] {
+        for input in [input.to_owned(), format!("{}...\n{input}", set("a"))] {
+            assert_eq!(
+                Vec::from_iter(preview(&input).report.errors.iter().map(|it| it.code)),
+                [Code::Syntax],
+                "{input}"
+            );
+        }
+    }
+    assert_eq!(texts(&format!("%YAML 1.2\n---\n---\n{}", set("a"))), [set("a")]);
+}
+
+#[test]
 fn a_document_has_the_same_text_alone_and_among_others() {
     let commented = format!("# why\n{}# done\n", set("b"));
     assert_eq!(texts(&format!("{}---\n{commented}---\n", set("a"))), [set("a"), commented.clone()]);

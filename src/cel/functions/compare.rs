@@ -115,15 +115,18 @@ fn number(form: &Form) -> Option<Number> {
 }
 
 fn order_of_numbers(left: &Number, right: &Number) -> Option<Ordering> {
-    let exact =
-        |number: &Number| if let Number::Integer(integer) = number { *integer } else { number.as_f64() as i128 };
-    // Integers past 2^53 that differ can round to one double.
-    Some(left.as_f64().partial_cmp(&right.as_f64())?.then_with(|| exact(left).cmp(&exact(right))))
+    match (left, right) {
+        (Number::Integer(left), Number::Integer(right)) => Some(left.cmp(right)),
+        // CEL rounds an integer to the nearest double before it compares it with one.
+        _ => left.as_f64().partial_cmp(&right.as_f64()),
+    }
 }
 
 pub(super) fn is_in(meter: &mut Meter<'_>, args: &[Datum]) -> Outcome {
     let (wanted, collection) = (&args[0], &args[1]);
-    if collection.is_map() && !wanted.is_null() {
+    // No key equals a fraction, so the search below settles that too.
+    let is_fraction = matches!(wanted.form, Form::Double(double) if double.fract() != 0.0);
+    if collection.is_map() && !wanted.is_null() && !is_fraction {
         return has_key(meter, collection, wanted);
     }
     if collection.count().is_none() && (!collection.is_null() || meter.work.is_strict()) {

@@ -19,7 +19,8 @@ fn integer<T: TryFrom<i128>>(meter: &mut Meter<'_>, datum: &Datum, name: &str) -
     let exact = match meter.read(datum)? {
         Form::Int(int) => int.into(),
         Form::Uint(uint) => uint.into(),
-        Form::Double(double) if double.is_finite() => double as i128,
+        // The lowest int is out of range too, since lower numbers round to the same double.
+        Form::Double(double) if double > i64::MIN as f64 => double as i128,
         Form::Double(_) | Form::Huge(_) => return Err(overflow()),
         Form::String(_) => meter.text(datum)?.parse().map_err(|_| cannot(datum, name))?,
         Form::Timestamp(timestamp) => timestamp.as_nanosecond().div_euclid(1_000_000_000),

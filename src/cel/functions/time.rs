@@ -25,7 +25,13 @@ pub(super) fn timestamp(meter: &mut Meter<'_>, args: &[Datum]) -> Outcome {
         Form::String(_) => meter.text(&args[0])?.parse().ok(),
         _ => None,
     };
-    Ok(Form::Timestamp(timestamp.ok_or_else(|| cannot(&args[0], "a timestamp such as 2030-01-31T12:00:00Z"))?).into())
+    Ok(timestamp_of(timestamp.ok_or_else(|| cannot(&args[0], "a timestamp such as 2030-01-31T12:00:00Z"))?)?.into())
+}
+
+/// CEL's time starts with the year 1.
+fn timestamp_of(timestamp: Timestamp) -> Outcome<Form> {
+    const FIRST: Timestamp = Timestamp::constant(-62_135_596_800, 0);
+    if timestamp < FIRST { Err(overflow()) } else { Ok(Form::Timestamp(timestamp)) }
 }
 
 pub(super) fn duration(meter: &mut Meter<'_>, args: &[Datum]) -> Outcome {
@@ -60,7 +66,7 @@ pub(super) fn calculate(operator: Arithmetic, left: &Form, right: &Form) -> Opti
     };
     let moved = |start: &Timestamp, by: i64| {
         let end = Timestamp::from_nanosecond(start.as_nanosecond() + sign * i128::from(by));
-        end.map(Form::Timestamp).map_err(|_| overflow())
+        end.map_err(|_| overflow()).and_then(timestamp_of)
     };
     Some(match (left, right) {
         (Form::Duration(left), Form::Duration(right)) => duration_of(i128::from(*left) + sign * i128::from(*right)),
