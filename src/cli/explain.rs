@@ -86,7 +86,8 @@ fn stored(args: &Args, application: &str, filter: &ExplainFilter) -> Result<(), 
     }
     if answer["identical"] == false {
         let note = answer["note"].as_str().unwrap_or("this server renders the record's inputs differently");
-        args.input.diagnostics.note(&format!("{}, and these are today's fields", printable(note)));
+        let shown = if answer["items"][0].is_null() { "" } else { ", and these are today's fields" };
+        args.input.diagnostics.note(&format!("{}{shown}", printable(note)));
     }
     let fields =
         Vec::<ExplainedField>::deserialize(&answer["items"]).map_err(|error| Failure::Other(error.to_string()))?;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::model::{Patch, Target};
 use crate::schema::Catalog;
-use crate::value::{Code, Edit, Failed, Fault, Findings, Node, Operation, Step, Text, drop_removed};
+use crate::value::{Code, Edit, Failed, Fault, Findings, Node, Operation, Path, Step, Text, drop_removed};
 
 use super::{Run, object};
 
@@ -36,14 +36,12 @@ pub(super) fn apply(
             if matching.is_empty() && !patch.optional && !lenient {
                 findings.error(no_match(target, objects).at(origin));
             }
-            let is_found = |index: &usize| !path.select(&objects[*index]).is_empty();
-            if *operation == Operation::Remove
-                && !patch.optional
-                && !matching.is_empty()
-                && !matching.iter().any(is_found)
+            if let Some(needed) = needed_part(patch).filter(|_| !patch.optional && !matching.is_empty())
+                && matching.iter().all(|index| needed.select(&objects[*index]).is_empty())
             {
-                let message =
-                    format!("there is nothing at `{path}` to remove; correct the path, or add `optional: true`");
+                let message = format!(
+                    "there is nothing at `{needed}`, so this patch does nothing; correct the path, or add `optional: true`"
+                );
                 findings.warn(Fault::new(Code::NoMatch, message).at(origin));
             }
             matching
@@ -73,6 +71,15 @@ pub(super) fn apply(
         objects.iter_mut().for_each(drop_removed);
     }
     outcome
+}
+
+/// The start of a patch's path that must lead somewhere for it to have an effect, though it is no error if not.
+fn needed_part(Patch { path, operation, .. }: &Patch) -> Option<Path> {
+    let end = match operation {
+        Operation::Remove => path.steps.len(),
+        _ => path.steps.iter().rposition(|step| matches!(step, Step::EveryItem))? + 1,
+    };
+    Some(Path { steps: path.steps[..end].to_vec() })
 }
 
 /// Says where a patch would not do what it looks like.

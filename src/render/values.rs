@@ -5,7 +5,7 @@ use crate::model::{Assignment, Document, Instance, ValueSource, Written};
 use crate::schema::values::{Guide, missing_parameter};
 use crate::value::{
     Budget, Code, Edit, Extent, Failed, Fault, Findings, Node, Operation, Origin, Path, Place, Step, did_you_mean,
-    drop_removed,
+    drop_removed, mishaps,
 };
 
 use super::Run;
@@ -96,6 +96,10 @@ impl Layers<'_> {
                 .into_iter()
                 .for_each(|it| findings.warn(it.at(&assignment.origin)));
             lay(self.assign(assignment), findings)?;
+        }
+        // Reading does not see it within a ConfigMap's entry, nor in what was stored before it looked.
+        if let Some(fault) = mishaps::find_ciphertext(&self.values) {
+            findings.newer_error(fault);
         }
         Ok(())
     }

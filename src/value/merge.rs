@@ -161,6 +161,11 @@ fn identity<'a>(item: &'a Node, keys: &'a [ListKey]) -> Option<Vec<Option<&'a st
 
 /// What merging `layer` gives where nothing was: itself, with its nulls as removals.
 pub(super) fn over_nothing(layer: &Node, guide: &impl ListKeys, budget: &mut Budget) -> Result<Node, Fault> {
+    afresh(layer, guide, budget, true)
+}
+
+/// Within a list without keys a null is no removal, so only directives are followed there.
+fn afresh(layer: &Node, guide: &impl ListKeys, budget: &mut Budget, nulls_remove: bool) -> Result<Node, Fault> {
     budget.spend(1)?;
     if directive(layer, guide)? == Directive::Delete && layer.as_map().is_some() {
         return Ok(Node::scalar("", Style::Removed, &layer.origin));
@@ -180,15 +185,16 @@ pub(super) fn over_nothing(layer: &Node, guide: &impl ListKeys, budget: &mut Bud
         node.value = Value::List(Arc::new(kept));
     }
     match &mut node.value {
-        Value::Scalar(scalar) if scalar.read() == Reading::Null => scalar.style = Style::Removed,
+        Value::Scalar(scalar) if nulls_remove && scalar.read() == Reading::Null => scalar.style = Style::Removed,
         Value::Map(entries) => {
             for (key, value) in Arc::make_mut(entries) {
-                *value = over_nothing(value, &guide.child(key.as_str()), budget)?;
+                *value = afresh(value, &guide.child(key.as_str()), budget, nulls_remove)?;
             }
         }
-        Value::List(items) if !guide.keys().is_empty() => {
+        Value::List(items) if guide.takes_directives() || !guide.keys().is_empty() => {
+            let nulls_remove = nulls_remove && !guide.keys().is_empty();
             for (index, item) in Arc::make_mut(items).iter_mut().enumerate().filter(|(_, item)| !item.is_null()) {
-                *item = over_nothing(item, &guide.item(index), budget)?;
+                *item = afresh(item, &guide.item(index), budget, nulls_remove)?;
             }
         }
         _ => {}

@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 use super::limits::{MAX_OUTPUT_BYTES, output_too_large};
-use super::quoting::{fits_block, write_inline};
+use super::mishaps::is_false_space;
+use super::quoting::{fits_block, write_double_quoted, write_inline};
 use super::{Fault, Key, Node, Reading, Scalar, Value};
 
 /// YAML readers look only this far for the colon after a key.
@@ -82,7 +83,7 @@ impl<F: FnMut(&Node, usize)> Writer<'_, F> {
 
     fn entry(&mut self, key: &Key, value: &Node, indent: usize) -> Result<(), Fault> {
         let start = self.out.len();
-        write_inline(self.out, key.as_str());
+        self.inline(key.as_str());
         if self.out.len() - start > LONGEST_IMPLICIT_KEY {
             self.out.insert_str(start, "? ");
             self.end_line()?;
@@ -105,13 +106,22 @@ impl<F: FnMut(&Node, usize)> Writer<'_, F> {
     fn scalar(&mut self, scalar: &Scalar, indent: usize) -> Result<(), Fault> {
         match scalar.read() {
             Reading::String(text) if fits_block(text) => return self.block(text, indent),
-            Reading::String(text) => write_inline(self.out, text),
+            Reading::String(text) => self.inline(text),
             Reading::Null => self.out.push_str("null"),
             _ if self.as_written => self.out.push_str(&scalar.text),
             Reading::Bool(flag) => self.out.push_str(if flag { "true" } else { "false" }),
             Reading::Number(number) => drop(write!(self.out, "{number}")),
         }
         self.end_line()
+    }
+
+    fn inline(&mut self, text: &str) {
+        // Text as written is input again, and there an unusual space before a plain scalar is refused.
+        if self.as_written && text.starts_with(is_false_space) {
+            write_double_quoted(self.out, text);
+        } else {
+            write_inline(self.out, text);
+        }
     }
 
     fn block(&mut self, text: &str, indent: usize) -> Result<(), Fault> {

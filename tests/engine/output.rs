@@ -55,6 +55,9 @@ fn each_kind_of_string_has_one_spelling() {
         ("a \n\n\tb\n", "|\n  a \n\n  \tb\n"),
         ("a\n\n", "|+\n  a\n\n"),
         (" a\nb\n", "|2\n   a\n  b\n"),
+        // kustomize cannot read these as blocks.
+        ("\ta\nb\n", "\"\\ta\\nb\\n\"\n"),
+        ("\n\n\ta", "\"\\n\\n\\ta\"\n"),
     ];
     for (text, spelling) in table {
         assert_eq!(as_value(text), spelling);

@@ -11,7 +11,7 @@ use crate::cli::{Failure, print};
 use crate::model::{DocumentKey, Kind, Time};
 use crate::render::ExplainFilter;
 
-/// Which of an application's records: its current one, unless a flag says.
+// Which of an application's records: its current one, unless a flag says.
 #[derive(clap::Args)]
 pub(in crate::cli) struct RecordArgs {
     /// The record of this number

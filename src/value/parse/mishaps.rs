@@ -4,19 +4,19 @@ use crate::value::{Code, Fault, Node, Origin, Style};
 
 const CIPHERTEXT: &str = "ENC[AES256_GCM,";
 
-/// Refuses a value that SOPS has encrypted. An object with its own `sops` is for the cluster to decrypt.
+/// [`find_ciphertext`] for a tree that was read from one text, which is quicker to search.
 pub(crate) fn refuse_ciphertext(root: &Node) -> Result<(), Fault> {
-    fn find(node: &Node) -> Option<&Node> {
-        let is_ours = |child: &&Node| child.get("sops").is_none() || child.get("apiVersion").is_none();
-        let own = node.text().is_some_and(|text| text.starts_with(CIPHERTEXT)).then_some(node);
-        own.or_else(|| node.children().filter(is_ours).find_map(find))
-    }
     let may_have_any = memchr::memmem::find(root.origin.source.text().as_bytes(), CIPHERTEXT.as_bytes()).is_some();
-    let message = "this is still encrypted by SOPS; decrypt it on its way in, as with `<(sops -d FILE)`";
-    may_have_any
-        .then(|| find(root))
-        .flatten()
-        .map_or(Ok(()), |node| Err(Fault::new(Code::EncryptedInput, message).at(&node.origin)))
+    may_have_any.then(|| find_ciphertext(root)).flatten().map_or(Ok(()), Err)
+}
+
+/// The first value that SOPS has encrypted. An object with its own `sops` is for the cluster to decrypt.
+pub(crate) fn find_ciphertext(node: &Node) -> Option<Fault> {
+    if node.text().is_some_and(|text| text.starts_with(CIPHERTEXT)) {
+        let message = "this is still encrypted by SOPS; decrypt it on its way in, as with `<(sops -d FILE)`";
+        return Some(Fault::new(Code::EncryptedInput, message).at(&node.origin));
+    }
+    node.children().filter(|it| it.get("sops").is_none() || it.get("apiVersion").is_none()).find_map(find_ciphertext)
 }
 
 /// Refuses a line whose indentation has a space that YAML takes for a letter, as text copied from a web page does.
@@ -41,7 +41,7 @@ pub(crate) fn refuse_false_indentation(root: &Node) -> Result<(), Fault> {
     first.map_or(Ok(()), Err)
 }
 
-fn is_false_space(char: char) -> bool {
+pub(in crate::value) fn is_false_space(char: char) -> bool {
     !char.is_ascii() && char.is_whitespace() || char == '\u{200b}'
 }
 

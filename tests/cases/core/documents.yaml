@@ -193,7 +193,7 @@
   line: 15
   errors: ["syntax"]
 
-- name: a setting that YAML reads as a comment is refused
+- name: a setting that YAML would read as a comment is text
   input: |
     apiVersion: manifestry/v1
     kind: Component
@@ -202,8 +202,8 @@
       workload: {apiVersion: example.com/v1, kind: Probe, spec: {}}
       parameters: [{name: v, fieldPaths: [spec.v]}]
   args: ["--set", "v=#fff"]
-  mentions: ["quote"]
-  errors: ["syntax"]
+  expect:
+    /0/spec/v: "#fff"
 
 - name: a comment in JSON is named
   input: |

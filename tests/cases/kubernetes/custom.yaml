@@ -283,7 +283,7 @@
   warnings: [unknown-type]
   mentions: ["serves only `v1`"]
 
-- name: CEL rules are left to the server
+- name: a CEL rule of a CRD is run
   input: |
     apiVersion: apiextensions.k8s.io/v1
     kind: CustomResourceDefinition
@@ -312,7 +312,7 @@
         apiVersion: example.com/v1
         kind: Cache
         spec: {}
-  count: 1
+  errors: ["invalid-value"]
 
 - name: a CRD with a wrong scope is refused when it is read
   input: |
