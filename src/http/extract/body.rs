@@ -11,6 +11,7 @@ use tokio::time::{Instant, timeout_at};
 
 use super::caller::service_of;
 use super::multipart;
+pub use super::multipart::Field;
 use crate::http::backpressure::{self, Backpressure};
 use crate::model::Report;
 use crate::service::{Caller, Error, Result};
@@ -19,6 +20,7 @@ use crate::value::{self, Extent, Source};
 
 /// For the bodies that are not documents.
 const MAX_SETTINGS_BYTES: usize = 64 << 10;
+const MOST_FIELDS: usize = 100;
 
 /// A body that has not been read yet, so that nothing is buffered for a caller who is then turned away.
 pub struct Body {
@@ -45,10 +47,7 @@ impl Body {
 
     /// Documents, a chart's archive, or a multipart form of either.
     pub async fn files(self, caller: &Caller) -> Result<Bytes> {
-        let content_type = self.request.headers().get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
-        let Some(boundary) = content_type.and_then(|it| multer::parse_boundary(it).ok()) else {
-            return self.documents().await;
-        };
+        let Some(boundary) = self.boundary() else { return self.documents().await };
         let (service, body) = (service_of(&self.request).clone(), self.documents().await?);
         service.offload_for(caller, move || multipart::to_bundle(body, boundary)).await
     }
@@ -78,6 +77,17 @@ impl Body {
         serde_urlencoded::from_bytes(&bytes).map_err(|error| Error::Malformed(format!("in the form, {error}")))
     }
 
+    /// An HTML form that may have files, in either encoding.
+    pub async fn fields(self, caller: &Caller) -> Result<Vec<Field>> {
+        let (service, boundary) = (service_of(&self.request).clone(), self.boundary());
+        let body = self.documents().await?;
+        service.offload_for(caller, move || parse_fields(body, boundary)).await
+    }
+
+    fn boundary(&self) -> Option<String> {
+        multer::parse_boundary(self.request.headers().get(header::CONTENT_TYPE)?.to_str().ok()?).ok()
+    }
+
     async fn read(mut self, limit: usize, limit_in_words: &str) -> Result<Bytes> {
         if self.announced.is_some_and(|announced| announced > limit) {
             return Err(too_large(limit_in_words));
@@ -105,6 +115,24 @@ impl Body {
 
 fn too_large(limit_in_words: &str) -> Error {
     Error::TooLarge(format!("the body is larger than the limit of {limit_in_words}"))
+}
+
+fn parse_fields(body: Bytes, boundary: Option<String>) -> Result<Vec<Field>> {
+    let mut fields = Vec::new();
+    let mut take = |field: Field| {
+        if fields.len() == MOST_FIELDS {
+            return Err(too_large(&format!("{MOST_FIELDS} fields")));
+        }
+        fields.push(field);
+        Ok(())
+    };
+    match boundary {
+        Some(boundary) => multipart::for_each(body, boundary, take)?,
+        None => form_urlencoded::parse(&body).try_for_each(|(name, text)| {
+            take(Field { name: Some(name.into()), file_name: None, bytes: text.into_owned().into() })
+        })?,
+    }
+    Ok(fields)
 }
 
 fn parse_settings<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {

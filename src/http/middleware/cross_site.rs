@@ -32,7 +32,8 @@ async fn check(request: &ServiceRequest) -> Result<()> {
     let text = |name| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
     let host = text(header::HOST).unwrap_or_default();
     if !request.method().is_safe() && text(header::ORIGIN).is_some_and(|origin| !is_same_origin(origin, host)) {
-        return Err(Error::Forbidden("a page from another origin may not write to this server".into()));
+        let refusal = "a page from another origin may not write to this server; a proxy must pass `Host` on unchanged";
+        return Err(Error::Forbidden(refusal.into()));
     }
     // An open server trusts whoever reaches it, and a page can reach it by pointing its own name at 127.0.0.1.
     let service = service_of(request.request());

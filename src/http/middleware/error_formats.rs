@@ -1,5 +1,5 @@
 //! OCI clients and Argo CD read errors in forms of their own. Problems are translated on their way out, so that
-//! none is missed, whichever handler, extractor or middleware made it.
+//! none is missed, whichever handler, extractor or middleware made it. A page's script gets no Basic challenge.
 
 use actix_web::body::{self, BoxBody, MessageBody};
 use actix_web::dev::{ServiceRequest, ServiceResponse};
@@ -28,10 +28,15 @@ pub async fn translate(
     if is_registry {
         response.headers_mut().insert(API_VERSION, HeaderValue::from_static("registry/2.0"));
         if failed {
-            return Ok(for_registry(response).await);
+            response = for_registry(response).await;
         }
     } else if failed && response.request().path() == generator::PATH {
-        return Ok(rewrite(response, |problem| problem["message"] = problem["detail"].clone()).await);
+        response = rewrite(response, |problem| problem["message"] = problem["detail"].clone()).await;
+    }
+    // Offered Basic, the browser would cover the page with a password box, and keep what is typed there.
+    if response.status() == StatusCode::UNAUTHORIZED && response.request().headers().contains_key("x-requested-with") {
+        let bearer = HeaderValue::from_static(r#"Bearer realm="manifestry""#);
+        response.headers_mut().insert(header::WWW_AUTHENTICATE, bearer);
     }
     Ok(response)
 }

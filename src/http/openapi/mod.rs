@@ -4,6 +4,7 @@
 
 mod content;
 mod operation;
+mod spelling;
 
 use std::sync::LazyLock;
 
@@ -15,18 +16,27 @@ use utoipa_swagger_ui::SwaggerUi;
 use super::problem::Problem;
 use crate::service::ChartListing;
 
+/// What is served in place of Swagger UI's files, or beside them.
+const OWN_FILES: [(&str, &str, &str); 5] = [
+    ("", "text/html; charset=utf-8", include_str!("index.html")),
+    ("index.html", "text/html; charset=utf-8", include_str!("index.html")),
+    ("index.css", "text/css; charset=utf-8", include_str!("index.css")),
+    ("swagger-initializer.js", "text/javascript; charset=utf-8", include_str!("swagger-initializer.js")),
+    ("icon.svg", "image/svg+xml", include_str!("../pages/assets/icon.svg")),
+];
+
 pub fn mount(config: &mut web::ServiceConfig) {
     static TEXT: LazyLock<String> = LazyLock::new(|| format!("{:#}\n", document()));
-    let script = async || {
-        HttpResponse::Ok().content_type("text/javascript; charset=utf-8").body(include_str!("swagger-initializer.js"))
-    };
+    for (name, content_type, text) in OWN_FILES {
+        let serve = move || async move { HttpResponse::Ok().content_type(content_type).body(text) };
+        config.route(&format!("/docs/{name}"), web::get().to(serve));
+    }
     config
         .route(
             "/openapi.json",
             web::get().to(async || HttpResponse::Ok().content_type("application/json").body(TEXT.as_str())),
         )
         .service(web::redirect("/docs", "/docs/"))
-        .route("/docs/swagger-initializer.js", web::get().to(script))
         .service(SwaggerUi::new("/docs/{file:.*}"));
 }
 
@@ -37,7 +47,8 @@ fn document() -> Value {
     Problem::schemas(&mut derived);
     let mut paths = Map::new();
     for endpoint in super::routes::api().endpoints {
-        let described = operation::complete(&endpoint, json!((endpoint.describe)(&mut derived)));
+        let mut described = operation::complete(&endpoint, json!((endpoint.describe)(&mut derived)));
+        spelling::follow_yaml(&mut described);
         paths.entry(&endpoint.path).or_insert(json!({}))[endpoint.method.as_str().to_lowercase()] = described;
     }
     let mut schemas = content::schemas();

@@ -12,8 +12,8 @@ use crate::http::trace;
 use crate::service::Error;
 
 pub fn page(request: &HttpRequest, error: &Error) -> HttpResponse {
-    if let Error::Unauthenticated(reason) = error {
-        return session::challenge(request, reason);
+    if let Some(form) = session::challenge(request, error) {
+        return form;
     }
     trace::note(error);
     let status = error.status_code();
@@ -32,11 +32,13 @@ pub fn page(request: &HttpRequest, error: &Error) -> HttpResponse {
         section.empty #failure {
             p.status { (status.as_u16()) }
             h1 { (title) }
-            p { (sentence(&error.to_string())) }
+            p #cause { (sentence(&error.to_string())) }
             @if let Some(id) = trace::request_id().filter(|_| status.is_server_error()) {
                 p.quiet { "Request " code { (id) } }
             }
-            p { a.button href="/" { "Go to the applications" } }
+            p {
+                @if is_temporary { a.button href="" { "Try again" } } @else { a.button href="/" { "Go to the applications" } }
+            }
         }
         @if let Error::Rejected(rejection) = error { (diagnostics::errors(&rejection.report.errors, Places::Unlinked)) }
     };

@@ -1,7 +1,7 @@
 //! Signing in and out. The cookie is the token itself, so it is checked on every request and only this file reads it.
 
-use actix_web::http::{StatusCode, header};
-use actix_web::{HttpRequest, HttpResponse};
+use actix_web::http::header;
+use actix_web::{HttpMessage, HttpRequest, HttpResponse, ResponseError};
 use maud::html;
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::Deserialize;
@@ -9,8 +9,10 @@ use serde::Deserialize;
 use super::layout::View;
 use super::parts::sentence;
 use crate::http::extract::body::Body;
-use crate::http::extract::caller;
-use crate::service::{Caller, Error, Result};
+use crate::http::extract::caller::{self, Actor};
+use crate::http::extract::query::Query;
+use crate::model::Permission;
+use crate::service::{Caller, Error, Result, Scope};
 
 const COOKIE: &str = "manifestry_token";
 
@@ -21,8 +23,38 @@ struct SignIn {
     next: String,
 }
 
+#[derive(Deserialize)]
+pub struct Destination {
+    #[serde(default)]
+    next: String,
+}
+
+/// Left among a request's extensions when its token is valid, but opens no page.
+struct CannotRead;
+
 pub async fn visitor(request: &HttpRequest) -> Result<Caller> {
-    caller::authenticate(request, caller::secret(request).or_else(|| cookie(request)).as_deref()).await
+    let (header, cookie) = (caller::secret(request), cookie(request));
+    match reader(request, header.as_deref().or(cookie.as_deref())).await {
+        // A browser keeps sending a password that it was once given, which would undo every sign-in.
+        Err(Error::Unauthenticated(_) | Error::Forbidden(_)) if header.is_some() && cookie.is_some() => {
+            request.extensions_mut().remove::<CannotRead>();
+            reader(request, cookie.as_deref()).await
+        }
+        outcome => outcome,
+    }
+}
+
+async fn reader(request: &HttpRequest, token: Option<&str>) -> Result<Caller> {
+    let caller = caller::authenticate(request, token).await?;
+    if caller.may(Permission::Read, Scope::Anywhere) {
+        return Ok(caller);
+    }
+    request.extensions_mut().insert(CannotRead);
+    let what_it_does = match caller.may(Permission::Pull, Scope::Anywhere) {
+        true => "has only `pull`, which lets a cluster fetch manifests",
+        false => "has no permission",
+    };
+    Err(Error::Forbidden(format!("the token {} {what_it_does}; the pages need one with `read`", caller.actor())))
 }
 
 pub fn cookie(request: &HttpRequest) -> Option<String> {
@@ -37,16 +69,16 @@ pub fn comes_from_elsewhere(request: &HttpRequest) -> bool {
     request.headers().get("sec-fetch-site").is_some_and(|site| site != "same-origin" && site != "none")
 }
 
-pub async fn show(request: HttpRequest) -> Result<HttpResponse> {
+pub async fn show(request: HttpRequest, Query(Destination { next }): Query<Destination>) -> Result<HttpResponse> {
     visitor(&request).await?;
-    Ok(HttpResponse::SeeOther().insert_header((header::LOCATION, "/")).finish())
+    Ok(HttpResponse::SeeOther().insert_header((header::LOCATION, own_path(&next))).finish())
 }
 
 pub async fn sign_in(request: HttpRequest, body: Body) -> Result<HttpResponse> {
     let SignIn { token, next } = body.form(64 << 10, "64 KiB").await?;
-    match caller::authenticate(&request, Some(token.trim())).await {
+    match reader(&request, Some(token.trim())).await {
         Ok(_) => Ok(go_to(own_path(&next), set_cookie(&request, token.trim()))),
-        Err(Error::Unauthenticated(reason)) => Ok(form(&request, &next, Some(reason))),
+        Err(error @ (Error::Unauthenticated(_) | Error::Forbidden(_))) => Ok(form(&request, &next, &error, true)),
         Err(error) => Err(error),
     }
 }
@@ -55,17 +87,23 @@ pub async fn sign_out(request: HttpRequest) -> HttpResponse {
     go_to("/", set_cookie(&request, "") + "; Max-Age=0")
 }
 
-/// The answer to a request for a page that came with no token, or with one that is no good.
-pub fn challenge(request: &HttpRequest, reason: &str) -> HttpResponse {
+/// The form, if the error is that the request came with no token, or with one that opens no page.
+pub fn challenge(request: &HttpRequest, error: &Error) -> Option<HttpResponse> {
+    let is_about_the_token = match error {
+        Error::Unauthenticated(_) => true,
+        Error::Forbidden(_) => request.extensions().contains::<CannotRead>(),
+        _ => false,
+    };
     let had_token = caller::secret(request).or_else(|| cookie(request)).is_some();
     let wanted = request.uri().path_and_query().map_or("/", |wanted| wanted.as_str());
-    form(request, wanted, had_token.then_some(reason))
+    is_about_the_token.then(|| form(request, wanted, error, had_token))
 }
 
-fn form(request: &HttpRequest, next: &str, refusal: Option<&str>) -> HttpResponse {
-    let next = own_path(next);
+fn form(request: &HttpRequest, next: &str, error: &Error, had_token: bool) -> HttpResponse {
+    let (next, refusal) = (own_path(next), had_token.then(|| error.to_string()));
+    let refusal = refusal.as_deref();
     let content = html! {
-        form.card.sign-in method="post" action="/sign-in" {
+        form.card.sign-in #sign-in method="post" action="/sign-in" {
             h1 { "Sign in" }
             p.quiet { "Use a token that has the " code { "read" } " permission, or the admin token." }
             @if let Some(refusal) = refusal { p.notice.bad #refusal role="alert" { (sentence(refusal)) } }
@@ -75,10 +113,21 @@ fn form(request: &HttpRequest, next: &str, refusal: Option<&str>) -> HttpRespons
             input type="hidden" name="next" value=(next);
             button.primary { "Sign in" }
             // A strict cookie stays behind when a link on another site is followed, but not on the next click.
-            @if comes_from_elsewhere(request) { p.quiet { "Already signed in? " a href=(next) { "Continue" } } }
+            // That click must lead to another address, or with an anchor it would only scroll.
+            @if comes_from_elsewhere(request) {
+                p.quiet {
+                    "Already signed in? "
+                    a #continue href={ "/sign-in?next=" (utf8_percent_encode(next, NON_ALPHANUMERIC)) } { "Continue" }
+                }
+            }
         }
     };
-    let mut response = View::new("Sign in", None, content).respond(request, StatusCode::UNAUTHORIZED);
+    // The log names a refused token, but the page offers it no navigation.
+    let actor = request.extensions_mut().remove::<Actor>();
+    let mut response = View::new("Sign in", None, content).respond(request, error.status_code());
+    if let Some(actor) = actor {
+        request.extensions_mut().insert(actor);
+    }
     // A Basic challenge would make the browser cover the form with a dialog of its own.
     let challenge = header::HeaderValue::from_static(r#"Bearer realm="manifestry""#);
     response.headers_mut().insert(header::WWW_AUTHENTICATE, challenge);

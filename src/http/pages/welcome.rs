@@ -1,16 +1,23 @@
 //! What a server with no applications shows instead of an empty list.
 
-use actix_web::HttpRequest;
+use actix_web::{HttpMessage, HttpRequest};
 use maud::{Markup, html};
 
 use super::parts::yaml;
 use crate::http::extract::caller::service_of;
+use crate::model::{Name, Permission};
+use crate::service::{Caller, Scope};
 
 pub const EXAMPLE: &str = include_str!("../../../examples/quickstart/shop.yaml");
 
 pub fn first_steps(request: &HttpRequest) -> Markup {
+    let (writable, readable) = (namespace_for(request, Permission::Write), namespace_for(request, Permission::Read));
+    let may_write = writable.is_some();
+    let namespace = writable.or(readable).unwrap_or_else(Name::default_namespace);
+    let choice = if namespace == Name::default_namespace() { String::new() } else { format!("namespace={namespace}&") };
     let connection = request.connection_info();
-    let server = format!("{}://{}", connection.scheme(), connection.host());
+    // The script corrects it if a proxy has not said that it ended TLS.
+    let server = html! { span.server { (connection.scheme()) "://" (connection.host()) } };
     let needs_token = service_of(request).is_known_to_be_protected();
     let curl = if needs_token { "curl -H \"Authorization: Bearer $TOKEN\"" } else { "curl" };
     html! {
@@ -24,12 +31,19 @@ pub fn first_steps(request: &HttpRequest) -> Markup {
                 ol {
                     li { "Save the example as " code { "shop.yaml" } "." }
                     li {
-                        "Send it to this server."
-                        pre { (curl) " --data-binary @shop.yaml '" (server) "/v1/apply?message=First+render'" }
+                        "Send it to this server"
+                        @if !may_write {
+                            ". Your token only reads, so put one with " code { "write" } " in the namespace " (namespace)
+                            " into " code { "TOKEN" }
+                        } @else if needs_token {
+                            ", with your token in " code { "TOKEN" }
+                        }
+                        "."
+                        pre { (curl) " --data-binary @shop.yaml '" (server) "/v1/apply?" (choice) "message=First+render'" }
                     }
                     li {
                         "Fetch the manifests, or reload this page."
-                        pre { (curl) " " (server) "/v1/namespaces/default/applications/shop/manifests" }
+                        pre { (curl) " '" (server) "/v1/namespaces/" (namespace) "/applications/shop/manifests'" }
                     }
                 }
                 p { a.button.primary href="/playground" { "Try it in the playground" } }
@@ -40,4 +54,14 @@ pub fn first_steps(request: &HttpRequest) -> Markup {
             }
         }
     }
+}
+
+/// Where the visitor has `permission`: in the default namespace, or else in the first that its token names.
+fn namespace_for(request: &HttpRequest, permission: Permission) -> Option<Name> {
+    let (extensions, default) = (request.extensions(), Name::default_namespace());
+    let visitor = extensions.get::<Caller>()?;
+    if visitor.may(permission, Scope::Namespace(&default)) {
+        return Some(default);
+    }
+    visitor.namespaces(permission)?.into_iter().next().cloned()
 }

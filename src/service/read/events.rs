@@ -63,6 +63,31 @@ impl Service {
     }
 
     pub async fn events(&self, caller: &Caller, filter: &EventFilter, paging: &Paging) -> Result<Page<Event>> {
+        self.matching_events(caller, filter, None, paging).await
+    }
+
+    /// Like [`Service::events`], but a `subject` that names nothing in full is taken for a part of a name.
+    pub(crate) async fn search_events(
+        &self,
+        caller: &Caller,
+        mut filter: EventFilter,
+        paging: &Paging,
+    ) -> Result<Page<Event>> {
+        let in_full = EventFilter { subject: filter.subject.clone(), ..EventFilter::default() };
+        let one = Paging { limit: Some(1), cursor: None };
+        let is_part = filter.subject.is_some() && self.events(caller, &in_full, &one).await?.items.is_empty();
+        // The pages put spaces around a name's slash.
+        let part = filter.subject.take_if(|_| is_part).map(|part| part.replace(' ', "").to_lowercase());
+        self.matching_events(caller, &filter, part.as_deref(), paging).await
+    }
+
+    async fn matching_events(
+        &self,
+        caller: &Caller,
+        filter: &EventFilter,
+        part: Option<&str>,
+        paging: &Paging,
+    ) -> Result<Page<Event>> {
         caller.require_in(Permission::Read, filter.namespace.as_ref())?;
         if [&filter.subject, &filter.actor].into_iter().flatten().any(|text| text.contains('\0')) {
             return Err(Error::Malformed("`subject` and `actor` cannot hold a NUL character".into()));
@@ -89,8 +114,8 @@ impl Service {
             // A query for each audience follows an index, however little of the log the caller may see.
             let mut found = Vec::new();
             for &audience in &audiences {
-                found
-                    .extend(events::list(db, Filter { between, subject, actor, audience, newest_first }, count).await?);
+                let filter = Filter { between, subject, actor, audience, newest_first };
+                found.extend(events::search(db, filter, part, count).await?);
             }
             found.sort_by_key(|event| if newest_first { u64::MAX - event.seq } else { event.seq });
             found.truncate(count);

@@ -125,6 +125,16 @@ pub struct Filter<'a> {
 }
 
 pub async fn list(db: &mut Connection, filter: Filter<'_>, limit: usize) -> Result<Vec<Event>> {
+    search(db, filter, None, limit).await
+}
+
+/// Only the events whose subject has `part`, which is in lower case. No index serves that.
+pub(crate) async fn search(
+    db: &mut Connection,
+    filter: Filter<'_>,
+    part: Option<&str>,
+    limit: usize,
+) -> Result<Vec<Event>> {
     let Filter { between: (above, below), subject, actor, audience, newest_first } = filter;
     let direction = if newest_first { "DESC" } else { "ASC" };
     let narrowest = [("subject", subject), ("actor", actor), ("audience", audience)];
@@ -141,6 +151,13 @@ pub async fn list(db: &mut Connection, filter: Filter<'_>, limit: usize) -> Resu
         ),
         None => ("seq > $1 AND seq < $2".into(), format!("seq {direction}")),
     };
+    // Without a slash it is sought after the kind, or `app` would find every ApplicationConfiguration.
+    let has_part = match (part.is_some_and(|part| part.contains('/')), db.is_sqlite()) {
+        (true, true) => "AND 0 < instr(lower(subject),",
+        (true, false) => "AND 0 < strpos(lower(subject),",
+        (false, true) => "AND 0 < instr(lower(substr(subject, instr(subject, '/') + 1)),",
+        (false, false) => "AND 0 < strpos(lower(substr(subject, strpos(subject, '/') + 1)),",
+    };
     Sql::new(format!(
         "SELECT seq, actor, message, author, source, at, action, subject, audience, number, digest, entry, prev, hash
          FROM events WHERE {range}"
@@ -150,6 +167,8 @@ pub async fn list(db: &mut Connection, filter: Filter<'_>, limit: usize) -> Resu
     .bind_all(Vec::from_iter(narrowest.map(|(_, value)| value.into())))
     .then_if("AND actor || '' =", actor)
     .then_if("AND audience || '' =", audience)
+    .then_if(has_part, part)
+    .text(if part.is_some() { ")" } else { "" })
     .text(&format!(" ORDER BY {order}"))
     .then("LIMIT", limit)
     .all(db, read)

@@ -54,6 +54,10 @@ impl Browser {
         self.call("/url", json!({"url": url}));
     }
 
+    pub fn back(&self) {
+        self.call("/back", json!({}));
+    }
+
     #[track_caller]
     pub fn eval(&self, expression: &str) -> Value {
         self.call("/execute/sync", json!({"script": format!("return {expression}"), "args": []}))
@@ -75,6 +79,25 @@ impl Browser {
     #[track_caller]
     pub fn click(&self, selector: &str) {
         self.call(&format!("{}/click", self.find(selector)), json!({}));
+    }
+
+    /// Types at the end of a field, or chooses the file at that path.
+    #[track_caller]
+    pub fn fill(&self, selector: &str, text: &str) {
+        self.call(&format!("{}/value", self.find(selector)), json!({"text": text}));
+    }
+
+    /// Those of the open page.
+    pub fn cookies(&self) -> Value {
+        self.client.json(&format!("{}/cookie", self.session))["value"].take()
+    }
+
+    /// The pages' own scripts, that is. [`Browser::eval`] still works.
+    pub fn disable_scripts(&self) {
+        self.call(
+            "/goog/cdp/execute",
+            json!({"cmd": "Emulation.setScriptExecutionDisabled", "params": {"value": true}}),
+        );
     }
 
     /// Presses each key in turn, wherever the focus is.
@@ -130,6 +153,8 @@ fn capabilities() -> Value {
     json!({
         "goog:chromeOptions": {"args": Vec::from_iter(flags.split(' ').chain(is_root.then_some("--no-sandbox")))},
         "goog:loggingPrefs": {"browser": "WARNING"},
+        // The TLS proxy's certificate is made for each test.
+        "acceptInsecureCerts": true,
         "timeouts": {"implicit": PATIENCE_MS},
     })
 }

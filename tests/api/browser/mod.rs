@@ -1,16 +1,28 @@
 //! The pages in Chromium. These tests do nothing unless `MANIFESTRY_TEST_BROWSER` is set.
 
+mod api_browser;
+mod audit;
 mod driver;
+mod playground;
+mod sessions;
+mod tls_proxy;
 
 use std::collections::BTreeMap;
 
 use serde_json::json;
 
 use crate::pages::crawl;
+use crate::pages::outage::without_database;
 use crate::pages::scenes::{self, CHECKOUT, SCRIPT, SECRET};
 use crate::support::documents::*;
+use crate::support::receiver::eventually;
 use crate::support::{Backend, TestApp};
 use driver::{Browser, ENTER, TAB};
+
+on_both_databases!(
+    every_page_keeps_scripts_as_text_and_secrets_masked_and_fits_a_phone,
+    a_page_is_tried_again_once_the_database_is_back,
+);
 
 const NONE: [&str; 0] = [];
 
@@ -45,10 +57,9 @@ fn assert_sound(browser: &Browser, page: &str) {
     assert_eq!(browser.complaints(), NONE, "{page}");
 }
 
-#[test]
-fn every_page_keeps_scripts_as_text_and_secrets_masked_and_fits_a_phone() {
+fn every_page_keeps_scripts_as_text_and_secrets_masked_and_fits_a_phone(backend: Backend) {
     let Some(browser) = Browser::start() else { return };
-    let app = TestApp::start(Backend::Sqlite);
+    let app = TestApp::start(backend);
     browser.emulate(360, 740, "dark");
     open_expecting(&browser, &app.url, 401);
     assert_sound(&browser, "the sign-in form");
@@ -91,28 +102,24 @@ fn the_keyboard_alone_signs_in_searches_and_signs_out() {
     browser.find("#token");
 }
 
-#[test]
-fn the_playground_renders_in_place_and_selects_the_line_of_an_error() {
+fn a_page_is_tried_again_once_the_database_is_back(backend: Backend) {
     let Some(browser) = Browser::start() else { return };
-    let app = TestApp::start_open(Backend::Sqlite);
-    browser.open(&format!("{}/playground", app.url));
-    let render = |values: &str| {
-        let secrets = sensitive_set("secrets", &format!("password: {SECRET}"));
-        let documents = [WEB, &set("prod", values), &secrets, &shop_application()].join("---\n");
-        browser.eval(&format!("document.getElementById('documents').value = {}", json!(documents)));
-        browser.click("#playground button");
-        browser.find("#result[aria-busy=false]");
-        assert_sound(&browser, values);
-        browser.text("#result")
-    };
-    let result = render(&format!("version: {}", json!(SCRIPT)));
-    assert!(result.contains("password: (secret)") && result.contains("<script>"), "{result}");
+    let app = TestApp::start(backend);
+    shop(&app);
+    sign_in(&browser, &app, "/playground");
+    without_database(&app, || {
+        browser.fill("#documents", "# mine");
+        browser.click("#playground .primary");
+        assert!(browser.text("#result[aria-busy=false]").starts_with("Not rendered: the database is unavailable"));
+        assert_eq!(browser.eval("document.getElementById('documents').value.endsWith('# mine')"), true);
+        browser.complaints();
 
-    assert!(render("version: 1, pasword: x").contains("unknown-parameter"));
-    browser.click(".diagnostic a");
-    let selected = "(it => it.value.slice(it.selectionStart, it.selectionEnd))(document.activeElement)";
-    assert_eq!(browser.eval(selected), "  values: {version: 1, pasword: x}");
-    assert_eq!(browser.text("#gutter mark"), "16");
+        open_expecting(&browser, &format!("{}/applications/team/shop", app.url), 503);
+        assert_sound(&browser, "an outage");
+    });
+    eventually(|| (app.get("/readyz").status == 200).then_some(()));
+    browser.click("#failure .button");
+    browser.find(".timeline");
 }
 
 #[test]
@@ -135,18 +142,6 @@ fn a_record_of_five_megabytes_opens_a_small_part_at_a_time() {
     browser.click(".listing:last-of-type .line:last-child a.origin");
     assert_eq!(browser.text(".marked:target .text").trim(), "last: the-end");
     assert_light("the source");
-}
-
-#[test]
-fn the_api_browser_loads_and_tries_an_operation_out() {
-    let Some(browser) = Browser::start() else { return };
-    let app = TestApp::start_open(Backend::Sqlite);
-    browser.open(&format!("{}/docs/", app.url));
-    browser.click(".opblock[id$='-apply'] .opblock-summary-control");
-    browser.click(".opblock[id$='-apply'] button.execute");
-    assert_eq!(browser.text(".live-responses-table tbody .response-col_status"), "200");
-    assert_eq!(live_data(&app, "/v1/namespaces/demo/applications/hello")["VERSION"], "1.10");
-    assert_eq!(browser.complaints(), NONE);
 }
 
 /// With `MANIFESTRY_TEST_SCREENSHOTS` set to a folder, this also retakes the pictures of the docs.

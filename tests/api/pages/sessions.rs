@@ -2,7 +2,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
 use super::scenes::encoded;
-use super::{assert_reads, crawl, page_with};
+use super::{assert_reads, crawl, links, page_with, words};
 use crate::support::documents::*;
 use crate::support::{Answer, Backend, Client, TestApp};
 
@@ -11,6 +11,8 @@ on_both_databases!(
     the_cookie_opens_pages_but_never_the_api_and_ends_with_its_token,
     signing_in_leads_only_to_this_server,
     forms_from_other_origins_are_refused,
+    a_pull_token_is_told_why_it_opens_no_page,
+    the_welcome_commands_work_for_the_namespace_of_the_token,
 );
 
 fn sign_in(client: &Client, token: &str, next: &str) -> Answer {
@@ -63,6 +65,7 @@ fn signing_in_leads_only_to_this_server(backend: Backend) {
     let app = TestApp::start(backend);
     for next in ["", "//example.com", "/\\example.com", "/\t/example.com", "https://example.com", "/a\r\nb: c"] {
         assert_eq!(sign_in(&app, app.token.as_ref().unwrap(), next).expect(303).header("location"), "/", "{next:?}");
+        assert_eq!(app.get(&format!("/sign-in?next={}", encoded(next))).expect(303).header("location"), "/");
     }
 }
 
@@ -74,5 +77,47 @@ fn forms_from_other_origins_are_refused(backend: Backend) {
             let answer = app.with_header(header, value).post(path, &form).expect(403);
             assert!(answer.headers.get("set-cookie").is_none());
         }
+    }
+}
+
+fn a_pull_token_is_told_why_it_opens_no_page(backend: Backend) {
+    let app = TestApp::start(backend);
+    shop(&app);
+    let flux = app.token("flux", "team", "pull");
+    let secret = flux.token.as_ref().unwrap();
+    let cookie = |token: &str| format!("manifestry_token={}", encoded(token));
+    let with_cookie = app.with_token(None).with_header("Cookie", &cookie(secret));
+    let pages = ["/", "/sign-in", "/playground", "/applications/team/shop"];
+    let answers = pages.into_iter().flat_map(|path| [flux.get(path), with_cookie.get(path)]);
+    for answer in answers.chain([sign_in(&app, secret, "/audit")]).map(|answer| answer.expect(403)) {
+        let html = answer.text();
+        assert_reads(&html, &["the token flux has only pull", "the pages need one with read", "Token"]);
+        assert!(answer.headers.get("set-cookie").is_none() && !links(&html).contains(&"/audit".into()));
+    }
+
+    // A password that the browser remembers does not undo a sign-in.
+    let reader = cookie(app.token("reader", "team", "read").token.as_ref().unwrap());
+    for remembered in [secret, "a-wrong-token"] {
+        let browser = app.with_token(Some(remembered)).with_header("Cookie", &reader);
+        page_with(&browser, "/", &["reader", "team / shop"]);
+        assert_reads(&browser.get("/applications/other/shop").expect(403).text(), &["You may not see this"]);
+    }
+}
+
+fn the_welcome_commands_work_for_the_namespace_of_the_token(backend: Backend) {
+    let app = TestApp::start(backend);
+    let mixed = r#"{"name": "mixed", "grants": [
+        {"namespaces": ["platform"], "permissions": ["read"]}, {"namespaces": ["own"], "permissions": ["write"]}]}"#;
+    let mixed = app.with_token(app.post("/v1/tokens", mixed).expect(201).json()["token"].as_str());
+    let reader = app.token("reader", "team", "read");
+    page_with(&reader, "/", &["Your token only reads", "in the namespace team", "/v1/apply?namespace=team&"]);
+
+    let writers = [app.token("anywhere", "*", "write"), app.token("writer", "team", "write"), mixed];
+    for (writer, namespace) in writers.iter().zip(["default", "team", "own"]) {
+        let text = words(&page_with(writer, "/", &["with your token in TOKEN"])).replace("&amp;", "&");
+        let paths = Vec::from_iter(text.split('\'').filter_map(|quoted| quoted.strip_prefix(&app.url)));
+        writer.post(paths[0], include_str!("../../../examples/quickstart/shop.yaml")).expect(200);
+        assert!(writer.get(paths[1]).expect(200).text().contains("shop-settings"));
+        page_with(writer, "/", &[&format!("{namespace} / shop")]);
     }
 }

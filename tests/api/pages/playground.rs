@@ -1,0 +1,80 @@
+use super::scenes::{SECRET, encoded};
+use super::{assert_reads, words};
+use crate::support::charts::Chart;
+use crate::support::documents::*;
+use crate::support::{Answer, Backend, Client, TestApp};
+
+on_both_databases!(it_renders_a_chart_alone_or_for_an_application, it_shows_what_a_pasted_policy_refuses);
+
+const LIMITS: &str = include_str!("../../../examples/policies/required-limits.yaml");
+
+/// As a browser sends the form: with two bytes for a line end, and with a file even if none was chosen.
+fn submit(client: &Client, text: &str, chart: &[u8]) -> Answer {
+    let part = |names: &str| format!("--cut\r\nContent-Disposition: form-data; {names}\r\n\r\n");
+    let before = part(r#"name="chart"; filename="site.tgz""#);
+    let after = format!("\r\n{}{}\r\n--cut--\r\n", part(r#"name="documents""#), text.replace('\n', "\r\n"));
+    let client = client.with_header("Content-Type", "multipart/form-data; boundary=cut");
+    client.post("/playground", [before.as_bytes(), chart, after.as_bytes()].concat())
+}
+
+fn it_renders_a_chart_alone_or_for_an_application(backend: Backend) {
+    let app = TestApp::start(backend);
+    let chart = Chart::example().archive();
+    for text in ["", include_str!("../../../examples/quickstart/shop.yaml")] {
+        let html = submit(&app, text, &chart).expect(200).text();
+        assert_reads(&html, &["Choose it again", "Rendered 2 objects", "PASSWORD: (secret)", "replicas: 1"]);
+        assert!(!html.contains("is not sent back"));
+    }
+    let blog = |values: &str| application("blog", &format!("componentName: site, values: {{{values}}}"));
+    let html = submit(&app, &blog("replicaCount: 3"), &chart).expect(200).text();
+    assert_reads(&html, &["componentName: site", "Deployment blog", "replicas: 3"]);
+    let html = submit(&app, &blog(&format!("password: {SECRET}")), &chart).expect(200).text();
+    assert!(!html.contains(SECRET) && words(&html).contains("PASSWORD: (secret)"), "{html}");
+
+    assert_reads(&submit(&app, "", &chart[..chart.len() / 2]).expect(200).text(), &["1 error", "site.tgz"]);
+    assert_eq!(app.json("/v1/events/checkpoint")["seq"], 0);
+}
+
+#[test]
+fn only_a_line_of_the_text_is_a_link_into_the_editor() {
+    let app = TestApp::start(Backend::Sqlite);
+    let blog = application("blog", "componentName: site, values: {replicaCount: 3}");
+    let html = submit(&app, &blog, &Chart::example().archive()).expect(200).text();
+    let (links, others): (Vec<_>, Vec<_>) = html.split('<').partition(|tag| tag.contains("data-line="));
+    assert!(others.iter().any(|tag| tag.contains("templates/deployment.yaml")), "{links:?}");
+    assert!(!links.is_empty() && links.iter().all(|link| link.contains("/blog")), "{links:?}");
+}
+
+fn it_shows_what_a_pasted_policy_refuses(backend: Backend) {
+    let app = TestApp::start(backend);
+    let chart = Chart::example().archive();
+    let violation = ["policy-violation", "Deployment/site", "the policy required-limits says: each container needs"];
+    let denied = submit(&app, LIMITS, &chart).expect(200).text();
+    assert_reads(&denied, &[&["kind: ValidatingAdmissionPolicy", "1 error"], &violation[..]].concat());
+    let warned = submit(&app, &LIMITS.replace("[Deny]", "[Warn]"), &chart).expect(200).text();
+    assert_reads(&warned, &[&["Rendered 2 objects", "warnings"], &violation[..]].concat());
+
+    // A stored policy has no say here.
+    app.apply(&[LIMITS]);
+    assert!(!submit(&app, "", &chart).expect(200).text().contains("policy-violation"));
+}
+
+#[test]
+fn the_limit_counts_the_text_however_the_form_is_encoded() {
+    let app = TestApp::start(Backend::Sqlite);
+    let documents = [WEB, &application("shop", "componentName: web, values: {version: 1}")].join("---\n");
+    let mut text = documents + &format!("# {}\n", "{é}".repeat(200)).repeat(5000);
+    text += &"#".repeat((4 << 20) - text.len());
+    let both = |text: &str| {
+        let form = format!("documents={}", encoded(&text.replace('\n', "\r\n")));
+        [app.post("/playground", form), submit(&app, text, b"")]
+    };
+    for answer in both(&text) {
+        assert!(answer.expect(200).text().contains("Rendered 1 object"));
+    }
+    for answer in both(&(text + "#")) {
+        assert_reads(&answer.expect(413).text(), &["the text is larger than the playground's limit of 4 MiB"]);
+    }
+    app.post("/playground", format!("documents={}", "&a".repeat(1000))).expect(413);
+    app.with_header("Content-Type", "multipart/form-data; boundary=cut").post("/playground", "--cut\r\n").expect(400);
+}
