@@ -158,6 +158,16 @@ impl Input {
 
 #[cfg(feature = "server")]
 impl Input {
+    /// What a component's schema says of its values, and whether there are more than `most`.
+    pub(crate) fn declared_values(&self, most: usize) -> (Vec<super::Declared<'_>>, bool) {
+        self.compiled().and_then(|it| it.known.schema.as_ref()).map(|schema| schema.outline(most)).unwrap_or_default()
+    }
+
+    /// A component's lowest layer of values.
+    pub(crate) fn base_values(&self) -> Option<&crate::value::Node> {
+        self.compiled().map(|compiled| &compiled.base)
+    }
+
     /// An application's references, each with the version that it asks for.
     pub(crate) fn references(&self) -> impl Iterator<Item = (&Reference, Option<&crate::model::VersionPin>)> {
         let instances = self.document.as_application().into_iter().flat_map(|spec| &spec.instances);

@@ -57,7 +57,20 @@ impl Paging {
         self.fill(MAX_LIMIT + 1, position, |item| keep(item).then_some(0), fetch).await
     }
 
-    /// The same for items that can be large. `weigh` gives the bytes of one that is to be kept.
+    /// The page of a list that is all at hand, and sorted by `position`.
+    pub(super) fn cut<T, C: Cursor + PartialOrd>(
+        &self,
+        mut items: Vec<T>,
+        position: impl Fn(&T) -> C,
+    ) -> Result<Page<T>> {
+        let (limit, after) = (self.limit()?, self.after::<C>()?);
+        items.retain(|item| after.as_ref().is_none_or(|after| position(item) > *after));
+        let next = items.get(limit - 1).filter(|_| items.len() > limit).map(|last| position(last).encode());
+        items.truncate(limit);
+        Ok(Page { items, next })
+    }
+
+    /// The same as [`Paging::collect`] for items that can be large. `weigh` gives the bytes of one that is to be kept.
     pub(super) async fn collect_large<T, C: Cursor>(
         &self,
         position: impl Fn(&T) -> C,

@@ -7,17 +7,40 @@ use serde::Deserialize;
 
 use super::layout::{Section, View};
 use super::links::{self, Here};
+use super::parts::heading::section_tabs;
 use super::parts::{self, Position, history, kind_names};
 use super::{Visitor, welcome};
-use crate::http::extract::path::Collection;
+use crate::http::extract::path::{Collection, malformed};
 use crate::http::extract::query::Query;
-use crate::model::Kind;
-use crate::service::{Found, Result, Service};
+use crate::model::{Kind, Name};
+use crate::service::{Catalog, CatalogFilter, Error, Found, Result, Service};
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Default)]
+#[serde(default)]
 pub struct Search {
-    #[serde(default)]
     q: String,
+    namespace: String,
+    labels: String,
+}
+
+impl Search {
+    fn filter(&self) -> Result<CatalogFilter> {
+        let namespace = Some(self.namespace.trim()).filter(|it| !it.is_empty()).map(Name::parse_namespace);
+        let (namespace, labels) =
+            (namespace.transpose().map_err(malformed)?, self.labels.parse().map_err(Error::Malformed)?);
+        Ok(CatalogFilter { words: self.q.clone(), namespace, labels })
+    }
+
+    fn form(&self, kind: Kind) -> Markup {
+        html! {
+            form.filters role="search" action=(links::catalog(kind)) {
+                label { "Name" input #search type="search" name="q" value=(self.q) placeholder="Any part of it"; }
+                @if kind.is_namespaced() { label { "Namespace" input name="namespace" value=(self.namespace) autocapitalize="none"; } }
+                label { "Labels" input name="labels" value=(self.labels) placeholder="env=prod,tier in (web,api)" autocapitalize="none"; }
+                div.actions { button.primary { "Search" } }
+            }
+        }
+    }
 }
 
 pub async fn show(
@@ -25,46 +48,43 @@ pub async fn show(
     visitor: Visitor,
     service: Data<Service>,
     Collection { kind, .. }: Collection,
-    Query(Search { q }): Query<Search>,
+    Query(search): Query<Search>,
     Query(position): Query<Position>,
 ) -> Result<View> {
-    let found = service.search(&visitor, kind, &q, &position.paging()).await?;
-    let (here, (one, title)) = (Here::of(&request), kind_names(kind));
-    let is_fresh = found.items.is_empty() && q.is_empty() && !here.has("cursor");
-    let siblings = Vec::from_iter(Kind::ALL.into_iter().filter(|other| Section::of(*other) == Section::of(kind)));
-    let content = html! {
-        header.heading.split {
-            h1 { (title) }
-            @if !is_fresh {
-                form.search role="search" action=(links::catalog(kind)) {
-                    label.unseen for="search" { "Search by name, namespace or label" }
-                    input #search type="search" name="q" value=(q) placeholder="Name, namespace or label";
-                    button { "Search" }
-                }
-            }
+    let (here, (one, title), section) = (Here::of(&request), kind_names(kind), Section::of(kind));
+    let page = |below: Markup| {
+        let content =
+            html! { header.heading { h1 { (title) } } (section_tabs(section, &links::catalog(kind))) (below) };
+        View::new(title, Some(section), content)
+    };
+    let found = async { service.catalog(&visitor, kind, &search.filter()?, &position.paging()).await };
+    let catalog = match found.await {
+        Ok(catalog) => catalog,
+        Err(error @ Error::Malformed(_)) => {
+            let (status, notice) = parts::mistake(error)?;
+            return Ok(page(html! { (search.form(kind)) (notice) }).with_status(status));
         }
-        @if siblings.len() > 1 {
-            nav.tabs aria-label="Kinds" {
-                @for other in siblings {
-                    a href=(links::catalog(other)) aria-current=[(other == kind).then_some("page")] { (kind_names(other).1) }
-                }
-            }
-        }
+        Err(error) => return Err(error),
+    };
+    let is_fresh = catalog.total == 0 && [&search.q, &search.namespace, &search.labels].iter().all(|it| it.is_empty());
+    Ok(page(html! {
         @if is_fresh && kind == Kind::Application {
             (welcome::first_steps(&request))
         } @else if is_fresh {
             (parts::empty("None yet", html! { "Each " (one) " that you can read appears here once it is applied." }))
-        } @else if found.items.is_empty() {
-            (parts::empty("No match", html! { "No " (one) " that you can read has all of those words." }))
         } @else {
-            (table(kind, &found.items))
+            (search.form(kind))
+            @if catalog.page.items.is_empty() {
+                (parts::empty("No match", html! { "No " (one) " that you can read passes these filters." }))
+            } @else {
+                (table(kind, &catalog))
+            }
+            (parts::counted_pager(&here, catalog.page.next.as_deref(), catalog.page.items.len(), Some(catalog.total)))
         }
-        (parts::pager(&here, found.next.as_deref()))
-    };
-    Ok(View::new(title, Some(Section::of(kind)), content))
+    }))
 }
 
-fn table(kind: Kind, found: &[Found]) -> Markup {
+fn table(kind: Kind, Catalog { page, owners, .. }: &Catalog) -> Markup {
     html! {
         div.card {
             table {
@@ -75,26 +95,24 @@ fn table(kind: Kind, found: &[Found]) -> Markup {
                         th { "Last change" }
                     }
                 }
-                tbody { @for found in found { (row(found)) } }
+                tbody { @for found in &page.items { (row(found, owners.get(&found.revision.key))) } }
             }
         }
     }
 }
 
-fn row(Found { revision, record, hold }: &Found) -> Markup {
+fn row(Found { revision, record, hold }: &Found, owner: Option<&Name>) -> Markup {
     let key = &revision.key;
     let (attribution, at) =
         record.as_ref().map_or((&revision.attribution, revision.created_at), |it| (&it.attribution, it.created_at));
     html! {
         tr {
             td {
-                a.title href=(links::document(key)) {
-                    @if let Some(namespace) = &key.namespace { span.quiet { (namespace) " / " } }
-                    (key.name)
-                }
+                a.title href=(links::document(key)) { (parts::name(key)) }
+                " " (parts::charts::version(revision))
                 @if hold.is_some() { " " span.tag.warn { "held" } }
                 @if revision.sensitive { " " span.tag.warn { "sensitive" } }
-                div { (parts::labels(&revision.labels)) }
+                div { (parts::labels(&revision.labels)) @if let Some(owner) = owner { span.tag { "owned by " (owner) } } }
             }
             td.tight {
                 @match record {

@@ -1,4 +1,4 @@
-//! The applications that use a document.
+//! The applications that use a document, instance by instance.
 
 use actix_web::HttpRequest;
 use actix_web::web::Data;
@@ -8,10 +8,12 @@ use super::Visitor;
 use super::layout::View;
 use super::links::{self, Here};
 use super::parts::heading::{Tab, document_view};
-use super::parts::{self, Position};
+use super::parts::{self, Position, clip};
 use crate::http::extract::query::Query;
-use crate::model::{DocumentKey, Kind, Permission};
-use crate::service::{Caller, Result, Service, VersionedDependent};
+use crate::model::{DocumentKey, Permission};
+use crate::service::{Caller, Result, Service, Usage, Use, User};
+
+const MOST_INSTANCES: usize = 50;
 
 pub async fn show(
     request: HttpRequest,
@@ -20,51 +22,58 @@ pub async fn show(
     key: DocumentKey,
     Query(position): Query<Position>,
 ) -> Result<View> {
-    let users = service.versioned_dependents(&visitor, &key, &position.paging()).await?;
+    let standing = service.standing(&visitor, &key).await?;
+    let Usage { users, total } = service.usage(&visitor, &key, &position.paging()).await?;
     let content = html! {
         (table(&visitor, &key, &users.items))
-        (parts::pager(&Here::of(&request), users.next.as_deref()))
+        (parts::counted_pager(&Here::of(&request), users.next.as_deref(), users.items.len(), Some(total)))
     };
-    Ok(document_view(&key, Tab::Dependents, content))
+    Ok(document_view(&visitor, &standing, Tab::Dependents, content))
 }
 
-pub fn table(caller: &Caller, key: &DocumentKey, users: &[VersionedDependent]) -> Markup {
+pub fn table(caller: &Caller, key: &DocumentKey, users: &[User]) -> Markup {
     if users.is_empty() {
         return parts::empty("No dependents", html! { "No application that you can see uses it." });
     }
     html! {
         div.card {
             table {
-                thead { tr { th { "Application" } th { "Uses" } th { "When it changes" } } }
+                thead { tr { th { "Application" } th { "Uses" } } }
                 tbody { @for user in users { (row(caller, key, user)) } }
             }
         }
     }
 }
 
-fn row(
-    caller: &Caller,
-    key: &DocumentKey,
-    VersionedDependent { dependent: user, version }: &VersionedDependent,
-) -> Markup {
-    let application =
-        DocumentKey { kind: Kind::Application, namespace: user.namespace.clone(), name: user.application.clone() };
-    let name =
-        html! { @if let Some(namespace) = &user.namespace { span.quiet { (namespace) " / " } } (user.application) };
+fn row(caller: &Caller, key: &DocumentKey, User { application, held, uses }: &User) -> Markup {
     html! {
         tr {
             td {
-                @if caller.may_on(Permission::Read, &application) {
-                    a.title href=(links::document(&application)) { (name) }
+                @if caller.may_on(Permission::Read, application) {
+                    a.title href=(links::document(application)) { (parts::name(application)) }
                 } @else {
-                    (name)
+                    (parts::name(application))
                 }
             }
-            td { @if let Some(revision) = user.revision { a href=(links::revision(key, revision)) { "r" (revision) } } @if let Some(version) = version { " " span.tag { (version) } } }
             td {
-                @if user.pinned { span.tag { "pinned" } " " }
-                @if user.held { span.tag.warn { "held" } }
-                @if !user.pinned && !user.held { span.tag.good { "follows" } }
+                @for Use { instance, asked, input } in uses.iter().take(MOST_INSTANCES) {
+                    div.use {
+                        @if let Some(revision) = input.revision {
+                            a href=(links::revision(key, revision)) {
+                                @if let Some(version) = input.provides().version { (version) ", " } "r" (revision)
+                            }
+                        }
+                        @if let Some(asked) = asked { " " span.tag { "asks for " (clip(asked, 80)) } }
+                        @else if input.pinned { " " span.tag { "pinned" } }
+                        @else if !held { " " span.tag.good { "follows" } }
+                        @if *held { " " span.tag.warn { "held" } }
+                        @if let Some(instance) = instance.as_ref().filter(|_| uses.len() > 1) {
+                            span.quiet { " as " } code { (clip(instance, 200)) }
+                        }
+                    }
+                }
+                (parts::more(uses.len(), MOST_INSTANCES))
+                @if uses.is_empty() { span.tag.warn { "held" } span.quiet { " It will use this once it is released." } }
             }
         }
     }

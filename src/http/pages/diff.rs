@@ -1,7 +1,8 @@
-//! What differs between two records: inputs, fields, and the lines themselves.
+//! What differs between two records: who changed it, inputs, fields, and the lines themselves.
 
 use actix_web::HttpRequest;
 use actix_web::web::Data;
+use indexmap::IndexMap;
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -9,21 +10,21 @@ use super::Visitor;
 use super::layout::View;
 use super::links::{self, Here};
 use super::parts::heading::{Tab, document_view};
-use super::parts::listing::{Wanted, Window};
-use super::parts::{self, history, manifests, origin, unified};
+use super::parts::listing::Wanted;
+use super::parts::{self, changes, history, state};
 use crate::http::extract::path;
 use crate::http::extract::query::Query;
-use crate::model::{DocumentKey, Record};
-use crate::render::{ChangeKind, FieldChange, ObjectChange};
-use crate::service::{Caller, ChartChange, Comparison, RecordDiff, Result, Service, Which};
+use crate::model::DocumentKey;
+use crate::service::{Caller, Changes, Comparison, Result, Service, Which};
 
-/// The table of fields is a summary. The lines below it are complete.
-const MOST_FIELDS: usize = 40;
+const MOST_STEPS: usize = 20;
 
 #[derive(Deserialize)]
 pub struct Ends {
-    from: Option<String>,
-    to: Option<String>,
+    #[serde(default)]
+    from: String,
+    #[serde(default)]
+    to: String,
 }
 
 pub async fn show(
@@ -34,123 +35,98 @@ pub async fn show(
     Query(ends): Query<Ends>,
     Query(wanted): Query<Wanted>,
 ) -> Result<View> {
-    let which = |end: Option<String>| end.filter(|end| !end.is_empty()).map(|end| path::which(&end)).transpose();
-    let (from, to) = (which(ends.from)?, which(ends.to)?.unwrap_or(Which::Latest));
-    let Comparison { diff, charts, unread } = service.comparison(&visitor, &key, to, from).await?;
-    let record = service.render_record(&visitor, &key, Which::Number(diff.to)).await?.record;
-    let (here, caller) = (Here::of(&request), Caller::clone(&visitor));
-    let content = service.lay_out(&visitor, move || {
-        let rows = unified::rows(&diff.manifests.text);
-        let window = Window::around(wanted.index().unwrap_or(0), rows.iter().map(|row| row.text.len()));
-        let pager = window.pager(&here);
-        html! {
-            (chooser(&record.key, &diff, &rows))
-            (summary(&caller, &record, &diff))
-            @if window.range().start == 0 { (upgrades(&charts, &unread)) }
-            @if diff.manifests.objects.is_empty() {
-                (parts::empty("No differences", html! { "Both records have the same objects, with the same fields." }))
-            } @else if window.range().start == 0 {
-                (fields(&diff.manifests.objects))
-            }
-            (pager) (unified::listing(&rows[window.range()])) (pager)
+    let standing = service.standing(&visitor, &key).await?;
+    let which = |end: &str| Some(end.trim()).filter(|end| !end.is_empty()).map(path::which).transpose();
+    let found =
+        async { service.changes(&visitor, &key, which(&ends.to)?.unwrap_or(Which::Latest), which(&ends.from)?).await };
+    let found = match found.await {
+        Ok(found) => found,
+        Err(error) => {
+            let (status, notice) = parts::mistake(error)?;
+            let content = html! { (chooser(&key, &ends.from, &ends.to)) (notice) };
+            return Ok(document_view(&visitor, &standing, Tab::Changes, content).with_status(status));
         }
-    });
-    Ok(document_view(&key, Tab::Changes, content.await?))
+    };
+    let from = found.from.as_ref().map_or(0, |record| record.number);
+    let top = html! {
+        (state::record(&standing, &found.to, |last| links::changes(&key, last)))
+        (chooser(&key, &from.to_string(), &found.to.number.to_string()))
+        (summary(&visitor, &found))
+    };
+    let here = Here::of(&request);
+    let below = service.lay_out(&visitor, move || manifests(&found, &wanted, &here)).await?;
+    Ok(document_view(&visitor, &standing, Tab::Changes, html! { (top) (below) }))
 }
 
-fn chooser(key: &DocumentKey, diff: &RecordDiff, rows: &[unified::Row<'_>]) -> Markup {
+fn chooser(key: &DocumentKey, from: &str, to: &str) -> Markup {
     html! {
         form.compare action={ (links::document(key)) "/diff" } {
-            label { "From record" input type="number" name="from" min="0" value=[diff.from]; }
-            label { "to record" input type="number" name="to" min="1" value=(diff.to) required; }
+            label { "From record" input name="from" inputmode="numeric" value=(from); }
+            label { "to record" input name="to" inputmode="numeric" value=(to); }
             button { "Compare" }
-            span.totals {
-                (parts::count(diff.manifests.objects.len(), "object")) " "
-                span.tag.good { "+" (rows.iter().filter(|row| row.is_added()).count()) } " "
-                span.tag.bad { "−" (rows.iter().filter(|row| row.is_removed()).count()) }
-            }
         }
     }
 }
 
-fn summary(caller: &Caller, record: &Record, diff: &RecordDiff) -> Markup {
-    let link = |number| html! { a href=(links::record(&record.key, number)) { "#" (number) } };
+fn summary(caller: &Caller, Changes { from, to, steps, inputs, .. }: &Changes) -> Markup {
+    let link = |number| html! { a href=(links::record(&to.key, number)) { "#" (number) } };
+    let from = from.as_ref().map(|record| record.number);
+    let count = to.number.abs_diff(from.unwrap_or(0)) as usize;
+    let only = steps.first().filter(|it| count == 1 && it.number == to.number);
+    let earlier = steps.iter().skip(MOST_STEPS).map(|it| &it.attribution);
+    let earlier = IndexMap::<_, _>::from_iter(earlier.map(|it| ((&it.actor, &it.claims.author), it)));
     html! {
         section.card.record {
             div {
                 h2 {
-                    @if let Some(from) = diff.from { (link(from)) span.quiet { " → " } }
-                    (link(diff.to)) " " (history::message(&record.attribution))
+                    @if let Some(from) = from { (link(from)) span.quiet { " → " } }
+                    (link(to.number)) " "
+                    @match only {
+                        Some(step) => (history::message(&step.attribution)),
+                        None if from > Some(to.number) => span.quiet { "Backwards, over " (parts::count(count, "record")) },
+                        None => span.quiet { "Over " (parts::count(count, "record")) },
+                    }
                 }
-                (history::byline(&record.attribution, record.created_at))
-                (history::input_changes(caller, &diff.inputs))
+                @if let Some(step) = only { (history::credit(&step.attribution, step.created_at)) } @else {
+                    @for step in steps.iter().take(MOST_STEPS) {
+                        div.step { span { (link(step.number)) " " (history::message(&step.attribution)) } (history::byline(&step.attribution, step.created_at)) }
+                    }
+                    @if count > MOST_STEPS {
+                        div.byline {
+                            "and " (count - MOST_STEPS) " more, by"
+                            @for attribution in earlier.values() { span { (history::who(attribution)) } }
+                            @if count > steps.len() { span { "and perhaps others" } }
+                        }
+                    }
+                }
+                (history::input_changes(caller, &to.key, inputs))
             }
         }
     }
 }
 
-fn upgrades(charts: &[ChartChange], unread: &[String]) -> Markup {
-    html! {
-        @if !unread.is_empty() {
+fn manifests(Changes { from, to, comparison, .. }: &Changes, wanted: &Wanted, here: &Here) -> Markup {
+    let Some(Comparison { diff, charts, unread }) = comparison else { return html! {} };
+    let erased = from.as_ref().filter(|record| record.erased);
+    let is_reordered = erased.is_none() && from.as_ref().is_some_and(|from| from.digest != to.digest);
+    let lead = html! {
+        @if let Some(erased) = erased {
             p.notice.warn {
-                "These values are no longer read: "
-                @for path in unread.iter().take(MOST_FIELDS) { code { (parts::clip(path, 300)) } " " }
-                (parts::more(unread.len(), MOST_FIELDS))
-            }
-        }
-        @for ChartChange { name, from, to, defaults, .. } in charts.iter().filter(|chart| !chart.defaults.is_empty()) {
-            div.card {
-                table.fields {
-                    tr { th colspan="2" { "Defaults of " (name) ", " (from) " → " (to) } }
-                    @for field in defaults.iter().take(MOST_FIELDS) {
-                        tr { td { code { (parts::clip(&field.path, 300)) } } td { (change(field)) } }
-                    }
-                }
-            }
-            @if defaults.len() > MOST_FIELDS { p.spaced { (parts::more(defaults.len(), MOST_FIELDS)) } }
-        }
-    }
-}
-
-fn fields(objects: &[ObjectChange]) -> Markup {
-    let changes = Vec::from_iter(objects.iter().flat_map(|object| {
-        let whole = object.fields.is_empty().then_some(None);
-        object.fields.iter().map(Some).chain(whole).map(move |field| (object, field))
-    }));
-    let listed = &changes[..changes.len().min(MOST_FIELDS)];
-    html! {
-        div.card {
-            table.fields {
-                @for changes in listed.chunk_by(|one, next| one.0.id == next.0.id) {
-                    @let object = changes[0].0;
-                    tr { th colspan="2" { (manifests::object_name(&object.object)) " " (tag(object.change)) } }
-                    @for field in changes.iter().filter_map(|(_, field)| *field) {
-                        tr { td { code { (parts::clip(&field.path, 300)) } } td { (change(field)) } }
-                    }
+                "Record " (erased.number) " has been erased, so "
+                @match diff.from {
+                    Some(intact) => { "the lines are compared with " a href=(links::record(&to.key, intact)) { "record " (intact) } "." }
+                    None => "every object shows as new.",
                 }
             }
         }
-        @if changes.len() > MOST_FIELDS { p.spaced { (parts::more(changes.len(), MOST_FIELDS)) } }
-    }
-}
-
-fn change(field: &FieldChange) -> Markup {
-    html! {
-        @match (&field.from, &field.to) {
-            (Some(from), Some(to)) => { del { (origin::value(from)) } " → " ins { (origin::value(to)) } }
-            (Some(value), None) | (None, Some(value)) => { (tag(field.change)) " " (origin::value(value)) }
-            (None, None) => (tag(field.change)),
+        (changes::upgrades(charts, unread))
+        @if diff.manifests.objects.is_empty() {
+            @if is_reordered {
+                (parts::empty("Only the order differs", html! { "The objects and their values are the same, but are written in another order or spelling." }))
+            } @else {
+                (parts::empty("No differences", html! { "Both records have the same objects, with the same fields." }))
+            }
         }
-    }
-}
-
-fn tag(change: ChangeKind) -> Markup {
-    html! {
-        @match change {
-            ChangeKind::Added => span.tag.good { "added" },
-            ChangeKind::Removed => span.tag.bad { "removed" },
-            ChangeKind::Changed => span.tag { "changed" },
-            ChangeKind::Reordered => span.tag { "reordered" },
-        }
-    }
+    };
+    changes::manifests(&diff.manifests, lead, wanted, here)
 }

@@ -16,6 +16,7 @@ pub enum Section {
     Applications,
     Components,
     Values,
+    Fleet,
     Audit,
     Playground,
 }
@@ -24,7 +25,8 @@ impl Section {
     pub fn of(kind: Kind) -> Section {
         match kind {
             Kind::Application => Section::Applications,
-            Kind::Component | Kind::Crd | Kind::Policy | Kind::PolicyBinding => Section::Components,
+            Kind::Component | Kind::Crd => Section::Components,
+            Kind::Policy | Kind::PolicyBinding => Section::Fleet,
             Kind::ParameterSet | Kind::ConfigMap | Kind::GeneratedValues => Section::Values,
         }
     }
@@ -34,11 +36,16 @@ pub struct View {
     title: String,
     section: Option<Section>,
     content: Markup,
+    status: StatusCode,
 }
 
 impl View {
     pub fn new(title: impl Into<String>, section: Option<Section>, content: Markup) -> View {
-        View { title: title.into(), section, content }
+        View { title: title.into(), section, content, status: StatusCode::OK }
+    }
+
+    pub fn with_status(self, status: StatusCode) -> View {
+        View { status, ..self }
     }
 
     pub fn respond(self, request: &HttpRequest, status: StatusCode) -> HttpResponse {
@@ -74,7 +81,8 @@ impl Responder for View {
     type Body = BoxBody;
 
     fn respond_to(self, request: &HttpRequest) -> HttpResponse {
-        self.respond(request, StatusCode::OK)
+        let status = self.status;
+        self.respond(request, status)
     }
 }
 
@@ -83,6 +91,7 @@ fn navigation(current: Option<Section>) -> Markup {
         (Section::Applications, "Applications", links::catalog(Kind::Application)),
         (Section::Components, "Components", links::catalog(Kind::Component)),
         (Section::Values, "Values", links::catalog(Kind::ParameterSet)),
+        (Section::Fleet, "Fleet", "/fleet".into()),
         (Section::Audit, "Audit log", "/audit".into()),
         (Section::Playground, "Playground", "/playground".into()),
     ];

@@ -33,6 +33,15 @@ pub fn changes(key: &DocumentKey, number: u32) -> String {
     format!("{}/diff?to={number}", document(key))
 }
 
+pub fn compare(key: &DocumentKey) -> String {
+    format!("/compare?to={}", qualified(key))
+}
+
+/// `namespace/name`
+pub fn qualified(key: &DocumentKey) -> String {
+    key.namespace.as_ref().map_or_else(|| key.name.to_string(), |namespace| format!("{namespace}/{}", key.name))
+}
+
 pub fn audit(filter: &str, value: &str) -> String {
     format!("/audit?{}", form_urlencoded::Serializer::new(String::new()).append_pair(filter, value).finish())
 }
@@ -72,11 +81,20 @@ impl Here {
         form_urlencoded::parse(self.query.as_bytes()).any(|(name, _)| name == parameter)
     }
 
+    pub fn get(&self, parameter: &str) -> Option<String> {
+        form_urlencoded::parse(self.query.as_bytes()).find(|(name, _)| name == parameter).map(|(_, value)| value.into())
+    }
+
     /// The same, with `parameter` set or left out.
     pub fn with(&self, parameter: &str, value: Option<&str>) -> String {
-        let others = form_urlencoded::parse(self.query.as_bytes()).filter(|(name, _)| name != parameter);
-        let mut query = form_urlencoded::Serializer::new(String::new());
-        let query = query.extend_pairs(others).extend_pairs(value.map(|value| (parameter, value))).finish();
+        self.with_all(&[(parameter, value)])
+    }
+
+    pub fn with_all(&self, changes: &[(&str, Option<&str>)]) -> String {
+        let others = form_urlencoded::parse(self.query.as_bytes());
+        let others = others.filter(|(name, _)| changes.iter().all(|(changed, _)| name != changed));
+        let set = changes.iter().filter_map(|(name, value)| Some((name, (*value)?)));
+        let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(others).extend_pairs(set).finish();
         if query.is_empty() { self.path.clone() } else { format!("{}?{query}", self.path) }
     }
 }

@@ -7,6 +7,7 @@ mod component;
 mod dependents;
 mod diff;
 mod failure;
+mod fleet;
 mod frame;
 mod layout;
 mod links;
@@ -38,6 +39,9 @@ pub fn mount(config: &mut web::ServiceConfig) {
         web::resource("/sign-out").route(web::post().to(session::sign_out)),
     ];
     let general = [
+        web::resource("/fleet").route(get().to(fleet::objects::show)),
+        web::resource("/compare").route(get().to(fleet::compare::show)),
+        web::resource("/violations").route(get().to(fleet::violations::all)),
         web::resource("/audit").route(get().to(audit::show)),
         web::resource("/playground").route(get().to(playground::show)).route(web::post().to(playground::render)),
     ];
@@ -59,7 +63,12 @@ fn pages_about(kind: Kind) -> Vec<Resource> {
     ];
     pages.extend(match kind {
         Kind::Application => vec![("", get().to(timeline::show))],
-        Kind::Component => vec![("", get().to(component::show)), ("/timeline", get().to(timeline::show))],
+        Kind::Component => vec![
+            ("", get().to(component::show)),
+            ("/readme", get().to(component::readme)),
+            ("/timeline", get().to(timeline::show)),
+        ],
+        Kind::Policy => vec![("", get().to(fleet::violations::of_policy))],
         _ => vec![("", get().to(source::last))],
     });
     if kind != Kind::Application {

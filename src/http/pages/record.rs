@@ -10,7 +10,7 @@ use super::links::{self, Here};
 use super::parts::heading::{Tab, document_view};
 use super::parts::listing::{Wanted, Window};
 use super::parts::origin::Places;
-use super::parts::{self, diagnostics, history, manifests};
+use super::parts::{self, diagnostics, history, manifests, state};
 use crate::http::extract::query::Query;
 use crate::model::{DocumentKey, ObjectId, Record};
 use crate::render::Listing;
@@ -28,8 +28,10 @@ pub async fn show(
     which: Which,
     Query(wanted): Query<Wanted>,
 ) -> Result<View> {
-    let RenderRecord { record, details, generated } = service.render_record(&visitor, &key, which).await?;
-    let hold = history::hold(&key, service.hold(&visitor, &key).await?.as_ref());
+    let standing = service.standing(&visitor, &key).await?;
+    let RenderRecord { mut record, details, generated } = service.render_record(&visitor, &key, which).await?;
+    service.withhold_claims(&visitor, vec![record.claims()]).await?;
+    let notice = state::record(&standing, &record, |last| links::record(&key, last));
     let traced = Window::reach(wanted.index().unwrap_or(0));
     let lines = match record.erased {
         true => None,
@@ -39,18 +41,15 @@ pub async fn show(
     let (here, caller) = (Here::of(&request).at(links::record(&key, record.number)), Caller::clone(&visitor));
     let content = service.lay_out(&visitor, move || {
         html! {
-            (hold)
+            (notice)
             (summary(&caller, &record))
             (diagnostics::warnings(&details.warnings, Places::Stored(&caller)))
             (diagnostics::conversions(&details.conversions, Places::Stored(&caller)))
             (parts::charts::generated(&generated))
-            @match &lines {
-                Some((listing, traced)) => (body(&caller, listing, *traced, &details.objects, &wanted, &here)),
-                None => (parts::empty("These manifests have been erased", html! { "They went with a revision that they were made from." })),
-            }
+            @if let Some((listing, traced)) = &lines { (body(&caller, listing, *traced, &details.objects, &wanted, &here)) }
         }
     });
-    Ok(document_view(&key, Tab::Manifests, content.await?))
+    Ok(document_view(&visitor, &standing, Tab::Manifests, content.await?))
 }
 
 fn summary(caller: &Caller, record: &Record) -> Markup {
@@ -58,7 +57,7 @@ fn summary(caller: &Caller, record: &Record) -> Markup {
         section.card.record {
             div {
                 h2 { span.quiet { "#" (record.number) } " " (history::message(&record.attribution)) }
-                (history::byline(&record.attribution, record.created_at))
+                (history::credit(&record.attribution, record.created_at))
                 div.inputs {
                     @for input in record.inputs.iter().take(MOST_INPUTS) {
                         @let state = match (input.revision, input.digest) {
@@ -69,15 +68,13 @@ fn summary(caller: &Caller, record: &Record) -> Markup {
                             (None, Some(_)) => String::new(),
                             (None, None) => "absent".into(),
                         };
-                        (history::input(caller, &input.kind, input.namespace.as_ref(), &input.name, input.revision, &state))
+                        (history::input(caller, &record.key, (&input.kind, input.namespace.as_ref(), &input.name), input.revision, &state))
                     }
                     (parts::more(record.inputs.len(), MOST_INPUTS))
                 }
                 div.byline { code.digest { (record.digest) } span { (record.engine) } }
             }
-            @if !record.erased {
-                div.actions { a.button href=(links::changes(&record.key, record.number)) { "Changes" } }
-            }
+            div.actions { a.button href=(links::changes(&record.key, record.number)) { "Changes" } }
         }
     }
 }

@@ -8,10 +8,10 @@ use super::Visitor;
 use super::layout::View;
 use super::links::{self, Here};
 use super::parts::heading::{Tab, document_view};
-use super::parts::{self, Position, history};
+use super::parts::{self, Position, history, state};
 use crate::http::extract::query::Query;
-use crate::model::DocumentKey;
-use crate::service::{Result, Service};
+use crate::model::{DocumentKey, Revision};
+use crate::service::{Paging, Result, Service};
 
 pub async fn show(
     request: HttpRequest,
@@ -20,7 +20,11 @@ pub async fn show(
     key: DocumentKey,
     Query(position): Query<Position>,
 ) -> Result<View> {
-    let revisions = service.revisions(&visitor, &key, &position.paging()).await?;
+    let standing = service.standing(&visitor, &key).await?;
+    let mut revisions = service.revisions(&visitor, &key, &position.paging()).await?;
+    service.withhold_claims(&visitor, revisions.items.iter_mut().map(Revision::claims).collect()).await?;
+    let total = service.revisions(&visitor, &key, &Paging { limit: Some(1), cursor: None }).await?;
+    let total = total.items.first().map(|newest| newest.revision as usize);
     let content = html! {
         ol.timeline {
             @for revision in &revisions.items {
@@ -28,14 +32,11 @@ pub async fn show(
                 li.card.record {
                     div {
                         h2 {
-                            @if revision.erased {
-                                span.quiet { "r" (revision.revision) } " " span.tag.bad { "erased" }
-                            } @else {
-                                a href=(link) { "r" (revision.revision) }
-                            }
+                            a href=(link) { "r" (revision.revision) }
                             " " (parts::charts::version(revision)) " " (history::message(&revision.attribution))
+                            " " (state::tag(&standing, revision))
                         }
-                        (history::byline(&revision.attribution, revision.created_at))
+                        (history::credit(&revision.attribution, revision.created_at))
                     }
                     div.actions {
                         (parts::digest(revision.digest))
@@ -46,7 +47,7 @@ pub async fn show(
                 }
             }
         }
-        (parts::pager(&Here::of(&request), revisions.next.as_deref()))
+        (parts::counted_pager(&Here::of(&request), revisions.next.as_deref(), revisions.items.len(), total))
     };
-    Ok(document_view(&key, Tab::Revisions, content))
+    Ok(document_view(&visitor, &standing, Tab::Revisions, content))
 }

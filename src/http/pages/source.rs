@@ -1,5 +1,6 @@
 //! The text of one revision, with the line that an origin points at highlighted.
 
+use actix_web::http::StatusCode;
 use actix_web::web::Data;
 use actix_web::{FromRequest, HttpRequest};
 use maud::{Markup, html};
@@ -10,11 +11,11 @@ use super::layout::View;
 use super::links::{self, Here};
 use super::parts::heading::{Tab, document_view};
 use super::parts::listing::{Wanted, Window};
-use super::parts::{self, history, yaml};
+use super::parts::{self, history, state, yaml};
 use crate::http::extract::path::RevisionNumber;
 use crate::http::extract::query::Query;
 use crate::model::{DocumentKey, Revision};
-use crate::service::{Caller, DocumentLine, DocumentLines, Result, Service};
+use crate::service::{Caller, DocumentLine, Result, Service};
 
 #[derive(Deserialize)]
 struct Marked {
@@ -25,7 +26,7 @@ struct Marked {
 }
 
 pub async fn last(request: HttpRequest, visitor: Visitor, service: Data<Service>, key: DocumentKey) -> Result<View> {
-    view(&request, &service, &visitor, &key, service.document_lines(&visitor, &key, None).await?).await
+    view(&request, &service, &visitor, &key, None).await
 }
 
 pub async fn numbered(
@@ -35,7 +36,7 @@ pub async fn numbered(
     key: DocumentKey,
     RevisionNumber(number): RevisionNumber,
 ) -> Result<View> {
-    view(&request, &service, &visitor, &key, service.document_lines(&visitor, &key, Some(number)).await?).await
+    view(&request, &service, &visitor, &key, Some(number)).await
 }
 
 async fn view(
@@ -43,34 +44,34 @@ async fn view(
     service: &Service,
     caller: &Caller,
     key: &DocumentKey,
-    document: DocumentLines,
+    number: Option<u32>,
 ) -> Result<View> {
     let Query(wanted) = Query::<Wanted>::extract(request).await?;
     let Query(Marked { line, file }) = Query::extract(request).await?;
-    let DocumentLines { revision, mut lines } = document;
-    match &file {
-        Some(path) => lines = service.file_lines(caller, key, revision.revision, path).await?,
+    let standing = service.standing(caller, key).await?;
+    let revision = service.revision_in(caller, &standing, number).await?;
+    let (number, current) = (revision.revision, links::revision(key, standing.revision.revision));
+    let top = html! { (state::revision(&standing, &revision, &current)) (summary(&revision)) };
+    let tab = if revision.provides().chart { Tab::Files } else { Tab::Source };
+    let page = |below: Markup| document_view(caller, &standing, tab, html! { (top) (below) });
+    let lines = match &file {
+        _ if revision.erased => return Ok(page(html! {}).with_status(StatusCode::GONE)),
+        Some(path) => service.file_lines(caller, key, number, path).await?,
         None if revision.provides().chart => {
-            let (_, files) = service.chart_files(caller, key, revision.revision).await?;
-            return Ok(document_view(
-                key,
-                Tab::Source,
-                html! { (summary(&revision)) (parts::charts::files(&revision, &files)) },
-            ));
+            return Ok(page(parts::charts::files(&revision, &service.chart_files(caller, key, number).await?.1)));
         }
-        None => {}
-    }
-    let here = Here::of(request).at(links::revision(key, revision.revision));
+        None => service.document_lines(caller, key, Some(number)).await?.lines,
+    };
+    let here = Here::of(request).at(links::revision(key, number));
     let content = service.lay_out(caller, move || {
         html! {
-            (summary(&revision))
             @if let Some(path) = file {
-                p.spaced { a href=(links::revision(&revision.key, revision.revision)) { "Files" } " / " code { (path) } }
+                p.spaced { a href=(links::revision(&revision.key, number)) { "Files" } " / " code { (path) } }
             }
-            (listing(&revision, &lines, line, &wanted, &here))
+            (listing(&revision, &lines, line, &wanted, &here, |line| here.line(line)))
         }
     });
-    Ok(document_view(key, Tab::Source, content.await?))
+    Ok(page(content.await?))
 }
 
 fn summary(revision: &Revision) -> Markup {
@@ -78,7 +79,7 @@ fn summary(revision: &Revision) -> Markup {
         section.card.record {
             div {
                 h2 { span.quiet { "r" (revision.revision) } " " (parts::charts::version(revision)) " " (history::message(&revision.attribution)) }
-                (history::byline(&revision.attribution, revision.created_at))
+                (history::credit(&revision.attribution, revision.created_at))
             }
             div.actions { (parts::digest(revision.digest)) }
         }
@@ -88,7 +89,15 @@ fn summary(revision: &Revision) -> Markup {
     }
 }
 
-fn listing(revision: &Revision, lines: &[DocumentLine], marked: Option<u32>, wanted: &Wanted, here: &Here) -> Markup {
+/// `link` makes the address of one line.
+pub fn listing(
+    revision: &Revision,
+    lines: &[DocumentLine],
+    marked: Option<u32>,
+    wanted: &Wanted,
+    here: &Here,
+    link: impl Fn(u32) -> String,
+) -> Markup {
     let is_marked = |line: &DocumentLine| line.number.is_some() && line.number == marked;
     let first_marked = lines.iter().position(is_marked);
     let index = wanted.index().or(first_marked).unwrap_or(0);
@@ -103,7 +112,7 @@ fn listing(revision: &Revision, lines: &[DocumentLine], marked: Option<u32>, wan
                 @let anchor = line.number.filter(|_| !revision.sensitive || first_marked == Some(index));
                 div.line.marked[is_marked(line)] id=[anchor.map(|number| format!("L{number}"))] {
                     @match line.number {
-                        Some(number) => a.number tabindex="-1" href=(here.line(number)) { (number) },
+                        Some(number) => a.number tabindex="-1" href=(link(number)) { (number) },
                         None => span.number {},
                     }
                     (yaml::line(&line.text, in_block))

@@ -7,11 +7,12 @@ use maud::{Markup, html};
 use super::layout::View;
 use super::links::{self, Here};
 use super::parts::heading::{Tab, document_view};
-use super::parts::{self, Position, history};
+use super::parts::origin::Places;
+use super::parts::{self, Position, diagnostics, history};
 use super::{Visitor, audit};
 use crate::http::extract::query::Query;
 use crate::model::{Action, DocumentKey, Event, Kind, Record};
-use crate::service::{Caller, InputChange, Moment, Result, Service};
+use crate::service::{Caller, InputChange, Moment, Result, Service, Which};
 
 pub async fn show(
     request: HttpRequest,
@@ -21,11 +22,13 @@ pub async fn show(
     Query(position): Query<Position>,
 ) -> Result<View> {
     let moments = service.timeline(&visitor, &key, &position.paging()).await?;
-    let hold = service.hold(&visitor, &key).await?;
-    let here = Here::of(&request);
+    let (standing, here) = (service.standing(&visitor, &key).await?, Here::of(&request));
+    let live = standing.record.filter(|_| !standing.deleted);
+    let present = match live.filter(|_| !here.has("cursor")) {
+        Some(number) => Some(service.render_record(&visitor, &key, Which::Number(number)).await?),
+        None => None,
+    };
     let is = |moment: &Moment, action: Action| moment.event.action == action.as_str();
-    let newest = moments.items.iter().find(|moment| moment.record.is_some() || is(moment, Action::DocumentDeleted));
-    let current = newest.filter(|_| key.kind == Kind::Application && !here.has("cursor")).map(|it| it.event.seq);
     // A revision needs an entry of its own only if no record names it, as happens during a hold.
     let inputs = || moments.items.iter().flat_map(|moment| &moment.record).flat_map(|record| &record.inputs);
     let is_implied = |moment: &Moment| {
@@ -34,18 +37,21 @@ pub async fn show(
             && inputs().any(|input| input.names(&key) && input.revision == moment.event.number)
     };
     let content = html! {
-        (history::hold(&key, hold.as_ref()))
+        @if let Some(present) = &present {
+            (diagnostics::warnings(&present.details.warnings, Places::Stored(&visitor)))
+            (parts::charts::generated(&present.generated))
+        }
         ol.timeline {
             @for moment in moments.items.iter().filter(|moment| !is_implied(moment)) {
                 @match &moment.record {
-                    Some(record) => (record_entry(&visitor, record, &moment.inputs, current == Some(record.seq))),
+                    Some(record) => (record_entry(&visitor, record, &moment.inputs, live == Some(record.number))),
                     None => (event_entry(&moment.event)),
                 }
             }
         }
         (parts::pager(&here, moments.next.as_deref()))
     };
-    Ok(document_view(&key, Tab::Timeline, content))
+    Ok(document_view(&visitor, &standing, Tab::Timeline, content))
 }
 
 fn record_entry(caller: &Caller, record: &Record, inputs: &[InputChange], is_current: bool) -> Markup {
@@ -59,13 +65,13 @@ fn record_entry(caller: &Caller, record: &Record, inputs: &[InputChange], is_cur
                     @if !record.changed { " " span.tag { "same manifests" } }
                     @if record.erased { " " span.tag.bad { "erased" } }
                 }
-                (history::byline(&record.attribution, record.created_at))
-                (history::input_changes(caller, inputs))
+                (history::credit(&record.attribution, record.created_at))
+                (history::input_changes(caller, key, inputs))
             }
             div.actions {
                 (parts::digest(record.digest))
+                a.button href=(links::changes(key, number)) aria-label={ "Changes in record " (number) } { "Changes" }
                 @if !record.erased {
-                    a.button href=(links::changes(key, number)) aria-label={ "Changes in record " (number) } { "Changes" }
                     a.button href=(links::record(key, number)) aria-label={ "Manifests of record " (number) } { "Manifests" }
                 }
             }
@@ -78,9 +84,9 @@ fn event_entry(event: &Event) -> Markup {
         li.event {
             div {
                 (audit::action(event)) " " (audit::numbered(event))
-                @if let Some(message) = &event.attribution.claims.message { " " span.message { (message) } }
+                @if event.attribution.claims.message.is_some() { " " (history::message(&event.attribution)) }
             }
-            (history::byline(&event.attribution, event.at))
+            (history::credit(&event.attribution, event.at))
         }
     }
 }

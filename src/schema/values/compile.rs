@@ -82,6 +82,8 @@ impl<'a> Compiler<'a> {
     fn part(&mut self, id: Id, node: &'a Node, resource: &'a Node) -> Result<Part, Fault> {
         let mut part =
             Part { types: types(node), forbids: node.as_bool() == Some(false), weight: 1, ..Part::default() };
+        #[cfg(feature = "server")]
+        part.written.replace(node.clone());
         for (keyword, value) in node.entries() {
             let keyword = keyword.as_str();
             let mut ids = Vec::new();

@@ -3,11 +3,15 @@
 mod compile;
 mod constants;
 mod export;
+#[cfg(feature = "server")]
+mod outline;
 mod references;
 mod settle;
 mod validate;
 
 use indexmap::IndexMap;
+#[cfg(feature = "server")]
+pub(crate) use outline::Declared;
 pub use validate::missing_parameter;
 
 use crate::value::{Budget, Failed, Fault, Findings, ListKey, ListKeys, Node, Path, Text};
@@ -34,6 +38,9 @@ enum Dialect {
 /// One subschema.
 #[derive(Debug, Default)]
 struct Part {
+    /// For those who read it.
+    #[cfg(feature = "server")]
+    written: Option<Node>,
     types: Option<Vec<JsonType>>,
     default: Option<Node>,
     required: Vec<Text>,

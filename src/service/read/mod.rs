@@ -2,6 +2,7 @@
 //!
 //! They never wait for the write lock. Origins are not stored, so what needs them renders a record's inputs again.
 
+pub(super) mod browse;
 pub(super) mod certificates;
 pub(super) mod charts;
 pub(super) mod dependents;
@@ -11,13 +12,9 @@ pub(super) mod events;
 pub(super) mod explain;
 pub(super) mod held_references;
 pub(super) mod history;
-pub(super) mod lines;
 pub(super) mod objects;
-pub(super) mod parameters;
 pub(super) mod preview;
 pub(super) mod records;
 pub(super) mod replay;
-pub(super) mod search;
-pub(super) mod timeline;
 pub(super) mod upgrades;
 pub(super) mod verify;

@@ -1,9 +1,11 @@
 //! Which revision of each document is current, and the deletions that hide some.
 
+use std::collections::BTreeSet;
+
 use super::events::EVENT;
 use super::journal::NewEvent;
 use super::revisions::{self, FIELDS};
-use crate::model::{Action, DocumentKey, Kind, Name, Revision, Subject};
+use crate::model::{Action, DocumentKey, Kind, Name, Revision, Subject, Time};
 use crate::store::driver::cell::{self, Row, cells};
 use crate::store::driver::sql::Sql;
 use crate::store::driver::table::Type::{Int, Text};
@@ -140,4 +142,16 @@ pub(crate) async fn keys(db: &mut Connection, kind: Kind) -> Result<Vec<Document
         .bind(kind.as_str())
         .all(db, Row::key)
         .await
+}
+
+/// The audience of each document that the writes of these times stored or deleted. No two writes have one time.
+pub(crate) async fn audiences_written_at(db: &mut Connection, times: &BTreeSet<Time>) -> Result<Vec<(Time, String)>> {
+    Sql::new(
+        "SELECT DISTINCT at, audience FROM events WHERE at $among
+         AND (action IN ('document.created', 'document.updated', 'document.deleted') OR action LIKE 'version.%')
+         AND subject NOT LIKE 'GeneratedValues/%'",
+    )
+    .wanted(&[("at", Text)], times.iter().map(|time| cells![*time]))
+    .all(db, |row| Ok((row.parse()?, row.text()?)))
+    .await
 }

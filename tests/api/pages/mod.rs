@@ -1,9 +1,15 @@
 //! The web pages, as HTML over HTTP. What only a browser can show is in `browser`.
 
+mod audit;
+mod components;
 mod content;
+mod fleet;
+pub mod outage;
+mod playground;
 mod safety;
 pub mod scenes;
 mod sessions;
+mod states;
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;

@@ -2,47 +2,29 @@
 //!
 //! They turn values into markup and ask the service nothing, so none can show more than its page was given.
 
+pub mod changes;
 pub mod charts;
 pub mod diagnostics;
 pub mod heading;
 pub mod history;
 pub mod listing;
 pub mod manifests;
+pub mod markdown;
 pub mod origin;
+mod paging;
+pub mod state;
 pub mod unified;
 pub mod yaml;
 
 use std::borrow::Cow;
 
+use actix_web::ResponseError;
+use actix_web::http::StatusCode;
 use maud::{Markup, html};
-use serde::Deserialize;
 
-use super::links::Here;
-use crate::model::{Digest, Kind, Labels, Time};
-use crate::service::Paging;
-
-/// Where in a list a page starts.
-#[derive(Deserialize)]
-pub struct Position {
-    cursor: Option<String>,
-}
-
-impl Position {
-    pub fn paging(self) -> Paging {
-        Paging { limit: Some(50), cursor: self.cursor }
-    }
-}
-
-pub fn pager(here: &Here, next: Option<&str>) -> Markup {
-    html! {
-        @if next.is_some() || here.has("cursor") {
-            nav.pager aria-label="Pages" {
-                @if here.has("cursor") { a.button href=(here.with("cursor", None)) { "← First page" } }
-                @if next.is_some() { a.button rel="next" href=(here.with("cursor", next)) { "Next page →" } }
-            }
-        }
-    }
-}
+pub use self::paging::{Position, counted_pager, pager};
+use crate::model::{Digest, DocumentKey, Kind, Labels, Time};
+use crate::service::Error;
 
 /// What one and several documents of a kind are called.
 pub fn kind_names(kind: Kind) -> (&'static str, &'static str) {
@@ -55,6 +37,21 @@ pub fn kind_names(kind: Kind) -> (&'static str, &'static str) {
         Kind::Policy => ("policy", "Policies"),
         Kind::PolicyBinding => ("policy binding", "Policy bindings"),
         Kind::GeneratedValues => ("generated values", "Generated values"),
+    }
+}
+
+/// `namespace / name`
+pub fn name(key: &DocumentKey) -> Markup {
+    html! { @if let Some(namespace) = &key.namespace { span.quiet { (namespace) " / " } } (key.name) }
+}
+
+/// What is wrong with what a form asked for, to be shown beside that form. Any other error stays one.
+pub fn mistake(error: Error) -> Result<(StatusCode, Markup), Error> {
+    match error {
+        Error::Malformed(_) | Error::NotFound(_) | Error::Erased(_) | Error::Forbidden(_) => {
+            Ok((error.status_code(), html! { p.notice.bad role="alert" { (sentence(&error.to_string())) } }))
+        }
+        other => Err(other),
     }
 }
 

@@ -1,7 +1,7 @@
 //! All that happened to an application or component, newest first.
 
-use super::diff::input_changes;
 use crate::model::{Action, DocumentKey, Event, Permission, Record};
+use crate::service::read::diff::input_changes;
 use crate::service::{Caller, Error, EventFilter, InputChange, Order, Page, Paging, Result, Service};
 use crate::store::records;
 
@@ -37,6 +37,11 @@ impl Service {
             let before = records.get(at + 1).map_or(&[][..], |before| &before.inputs);
             Moment { event, inputs: input_changes(before, &records[at].inputs), record: Some(records[at].clone()) }
         };
-        Ok(Page { items: events.into_iter().map(moment).collect(), next })
+        let mut items = Vec::from_iter(events.into_iter().map(moment));
+        let claims = items.iter_mut().flat_map(|Moment { event, record, .. }| {
+            [(&mut event.attribution, event.at)].into_iter().chain(record.as_mut().map(Record::claims))
+        });
+        self.withhold_claims(caller, claims.collect()).await?;
+        Ok(Page { items, next })
     }
 }

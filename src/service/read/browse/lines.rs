@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::records;
 use crate::model::{DocumentKey, Permission, Report, Revision};
 use crate::render::{ExplainedLine, Listing};
 use crate::service::auth::masking;
+use crate::service::read::records;
 use crate::service::rendering::Content;
 use crate::service::{Caller, Error, Result, Service, Which};
 use crate::store::{blobs, documents};

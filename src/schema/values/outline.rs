@@ -1,0 +1,128 @@
+//! Every value that a schema speaks of, found by the steps that fill its defaults.
+
+use indexmap::IndexSet;
+
+use super::{Id, Part, ROOT, Schema};
+use crate::value::{Node, Path};
+
+const MOST_DEPTH: usize = 16;
+
+/// What a schema says of the value at one path.
+pub(crate) struct Declared<'a> {
+    /// `[*]` is any item, `*` any other key, and `/…/` any key that matches.
+    pub path: String,
+    pub required: bool,
+    /// Only some branch of a `oneOf`, an `anyOf` or an `if` has it.
+    pub conditional: bool,
+    pub types: Vec<String>,
+    pub default: Option<&'a Node>,
+    /// Its subschemas, those that always apply first.
+    pub written: Vec<&'a Node>,
+}
+
+impl Schema {
+    /// Each before those within it. The flag says that there are more than `most`.
+    pub(crate) fn outline(&self, most: usize) -> (Vec<Declared<'_>>, bool) {
+        let mut walk = Walk { schema: self, left: most, is_cut: false, above: Vec::new(), found: Vec::new() };
+        walk.value(String::new(), &[ROOT], &[], false);
+        (walk.found, walk.is_cut)
+    }
+}
+
+impl Declared<'_> {
+    /// The path of `key` in the map at `parent`.
+    pub fn path_below(parent: &str, key: &str) -> String {
+        joined(parent, &Path::key(key).to_string())
+    }
+}
+
+fn joined(parent: &str, step: &str) -> String {
+    format!("{parent}{}{step}", if parent.is_empty() || step.starts_with('[') { "" } else { "." })
+}
+
+struct Walk<'a> {
+    schema: &'a Schema,
+    left: usize,
+    is_cut: bool,
+    /// The subschemas of each value on the way here, by which one that contains itself is known.
+    above: Vec<Vec<Id>>,
+    found: Vec<Declared<'a>>,
+}
+
+impl<'a> Walk<'a> {
+    fn parts<'i>(&self, ids: &'i [Id]) -> impl Iterator<Item = &'a Part> + Clone + use<'a, 'i> {
+        let schema = self.schema;
+        ids.iter().map(move |id| &schema.parts[*id])
+    }
+
+    fn value(&mut self, path: String, always: &[Id], sometimes: &[Id], required: bool) {
+        self.is_cut |= self.left == 0 || self.above.len() > MOST_DEPTH;
+        if self.left == 0 || self.above.len() > MOST_DEPTH {
+            return;
+        }
+        self.left -= 1;
+        let sure = self.schema.applying(always);
+        let mut all = self.schema.possibly_applying(&[&sure, sometimes].concat());
+        all.retain(|id| !self.schema.parts[*id].forbids);
+        if all.is_empty() && !required || self.parts(&sure).any(|part| part.forbids) {
+            return;
+        }
+        if !path.is_empty() {
+            let types = self.parts(&sure).find_map(|part| part.types.clone());
+            let of_branches = || self.parts(&all).flat_map(|part| part.types.iter().flatten().copied()).collect();
+            let names = types.unwrap_or_else(of_branches).into_iter().map(|it| format!("{it:?}").to_lowercase());
+            self.found.push(Declared {
+                path: path.clone(),
+                required,
+                conditional: always.is_empty() && !required,
+                types: IndexSet::<_>::from_iter(names).into_iter().collect(),
+                default: self.parts(if always.is_empty() { &all } else { &sure }).find_map(|it| it.default.as_ref()),
+                written: self.parts(&all).filter_map(|part| part.written.as_ref()).collect(),
+            });
+        }
+        let structure = Vec::from_iter(all.iter().copied().filter(|id| self.schema.parts[*id].has_children()));
+        if !self.above.contains(&structure) {
+            self.above.push(structure);
+            // Within a value that only a branch has, that branch's own demands hold.
+            let sure = if always.is_empty() { self.schema.applying(sometimes) } else { sure };
+            self.children(&path, &sure, &all);
+            self.above.pop();
+        }
+    }
+
+    fn children(&mut self, path: &str, sure: &[Id], all: &[Id]) {
+        let (sure, all) = (self.parts(sure), self.parts(all));
+        let mut below = |step: String, required, pick: &dyn Fn(&'a Part) -> Vec<Id>| {
+            if !self.is_cut || self.left > 0 {
+                let [always, sometimes] = [sure.clone(), all.clone()].map(|it| Vec::from_iter(it.flat_map(pick)));
+                self.value(joined(path, &step), &always, &sometimes, required);
+            }
+        };
+        let demanded = IndexSet::<_>::from_iter(sure.clone().flat_map(|part| &part.required));
+        let names = all.clone().flat_map(|part| part.properties.keys()).chain(demanded.iter().copied());
+        for name in IndexSet::<_>::from_iter(names) {
+            below(Path::key(name.clone()).to_string(), demanded.contains(name), &|part| part.naming(name).collect());
+        }
+        for pattern in IndexSet::<_>::from_iter(all.clone().flat_map(|part| &part.patterns).map(|it| it.0.as_str())) {
+            let same =
+                |part: &Part| part.patterns.iter().filter(|it| it.0.as_str() == pattern).map(|it| it.1).collect();
+            below(format!("/{pattern}/"), false, &same);
+        }
+        if all.clone().any(|part| part.additional.is_some()) {
+            below("*".into(), false, &|part| Vec::from_iter(part.additional));
+        }
+        for index in 0..all.clone().map(|part| part.prefix_items.len()).max().unwrap_or(0) {
+            below(format!("[{index}]"), false, &|part| Vec::from_iter(part.for_item(index)));
+        }
+        if all.clone().any(|part| part.items.is_some()) {
+            below("[*]".into(), false, &|part| Vec::from_iter(part.items));
+        }
+    }
+}
+
+impl Part {
+    fn has_children(&self) -> bool {
+        let is_map = !self.properties.is_empty() || !self.patterns.is_empty() || !self.required.is_empty();
+        is_map || !self.prefix_items.is_empty() || self.additional.or(self.items).is_some()
+    }
+}

@@ -1,0 +1,11 @@
+//! The use cases behind the pages: what a person wants to see at once, with secrets masked whoever they are.
+
+pub(in crate::service) mod changes;
+mod claims;
+pub(in crate::service) mod lines;
+pub(in crate::service) mod parameters;
+pub(in crate::service) mod search;
+pub(in crate::service) mod standing;
+pub(in crate::service) mod timeline;
+pub(in crate::service) mod usage;
+pub(in crate::service) mod violations;

@@ -1,0 +1,50 @@
+//! The state of a document, which each of its pages says.
+
+use crate::model::{DocumentKey, Hold, Kind, Name, Permission, Revision};
+use crate::service::{Caller, Error, Result, Service, Waiting};
+use crate::store::{documents, ownerships, records, revisions, versions};
+
+pub(crate) struct Standing {
+    /// The current revision, or the one that was when the document was deleted.
+    pub revision: Revision,
+    pub deleted: bool,
+    pub owner: Option<Name>,
+    pub hold: Option<Hold>,
+    pub waiting: Vec<Waiting>,
+    /// The number of an application's last record.
+    pub record: Option<u32>,
+    /// The revision of each version of a component that a pin can choose, highest first.
+    pub versions: Vec<Revision>,
+}
+
+impl Standing {
+    pub fn key(&self) -> &DocumentKey {
+        &self.revision.key
+    }
+}
+
+impl Service {
+    pub(crate) async fn standing(&self, caller: &Caller, key: &DocumentKey) -> Result<Standing> {
+        caller.require_on(Permission::Read, key)?;
+        let (is_application, keys) = (key.kind == Kind::Application, std::slice::from_ref(key));
+        let (hold, waiting) = if is_application { self.waiting(caller, key).await? } else { Default::default() };
+        let db = &mut self.db_for(caller).await?;
+        let latest = documents::latest(db, keys).await?.pop();
+        let documents::Latest { revision, deleted } = latest.ok_or_else(|| Error::no_document(key))?;
+        let owner = ownerships::of(db, keys).await?.remove(key).and_then(|it| it.owner);
+        let record = if is_application { records::latest(db, keys).await?.pop().map(|it| it.number) } else { None };
+        let mut versions = if key.kind == Kind::Component { versions::live(db, key).await? } else { Vec::new() };
+        versions.sort_by_cached_key(|revision| std::cmp::Reverse(revision.provides().parsed_version()));
+        Ok(Standing { revision, deleted, owner, hold, waiting, record, versions })
+    }
+
+    /// Revision `number`, or else the last. It may have been erased.
+    pub(crate) async fn revision_in(&self, caller: &Caller, of: &Standing, number: Option<u32>) -> Result<Revision> {
+        let (key, number) = (of.key(), number.unwrap_or(of.revision.revision));
+        caller.require_on(Permission::Read, key)?;
+        let found = revisions::get(&mut *self.db_for(caller).await?, key, number).await?;
+        let mut revision = found.ok_or_else(|| Error::NotFound(format!("there is no revision {number} of {key}")))?;
+        self.withhold_claims(caller, vec![revision.claims()]).await?;
+        Ok(revision)
+    }
+}
