@@ -41,7 +41,7 @@ pub(in crate::cli) struct ServerArgs {
     timeout: u32,
 }
 
-/// The flags of a command that only talks to a server.
+// The flags of a command that only talks to a server. A doc comment would take the place of the command's help.
 #[derive(clap::Args)]
 pub(super) struct ClientArgs {
     #[command(flatten)]

@@ -1,7 +1,7 @@
 //! `manifestry search`
 
 use super::client::{ClientArgs, Query};
-use super::table::{Column, TableArgs, parse_time, text, time};
+use super::table::{Column, TableArgs, parse_end, parse_time, text, time};
 use crate::cli::Failure;
 use crate::model::{Name, Time};
 
@@ -9,7 +9,7 @@ use crate::model::{Name, Time};
 #[command(after_help = "A TIME is such as 2026-03-17T09:30:00Z or 2026-03-17, or how long ago, such as 90m or 7d.")]
 pub(in crate::cli) struct Args {
     /// A whole reference, or a repository for any tag or digest
-    #[arg(long)]
+    #[arg(long, value_parser = clap::builder::NonEmptyStringValueParser::new())]
     image: Option<String>,
     /// The object's kind
     #[arg(long)]
@@ -33,7 +33,7 @@ pub(in crate::cli) struct Args {
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     since: Option<Time>,
     /// Search all that was current at any time up to then
-    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    #[arg(long, value_name = "TIME", value_parser = parse_end)]
     until: Option<Time>,
     #[command(flatten)]
     table: TableArgs,

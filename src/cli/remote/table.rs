@@ -124,6 +124,11 @@ pub(super) fn parse_time(text: &str) -> Result<Time, String> {
     text.parse().or_else(|why| day().or_else(ago).ok_or(format!("{why}, a day, or an age such as 90m or 7d")))
 }
 
+/// The same, but a day counts up to its end.
+pub(super) fn parse_end(text: &str) -> Result<Time, String> {
+    format!("{text}T23:59:59.999999Z").parse().or_else(|_| parse_time(text))
+}
+
 pub(super) fn parse_duration(text: &str) -> Option<jiff::SignedDuration> {
     text.parse::<jiff::Span>().ok()?.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()
 }

@@ -37,7 +37,7 @@ pub(in crate::cli) struct CreateArgs {
     /// Other permissions in other namespaces, such as `platform,shared=read`; may be repeated
     #[arg(long, value_name = "NAMESPACES=PERMISSIONS", value_parser = parse_grant)]
     grant: Vec<Value>,
-    /// When it stops working: a time, or how long from now, such as 90d
+    /// When it stops working: a time, a day, or how long from now, such as 90d
     #[arg(long, value_name = "TIME", value_parser = parse_expiry)]
     expires: Option<Time>,
     #[command(flatten)]
@@ -115,5 +115,6 @@ fn parse_grant(text: &str) -> Result<Value, &'static str> {
 
 fn parse_expiry(text: &str) -> Result<Time, String> {
     let ahead = || Some(Timestamp::now().checked_add(parse_duration(text)?).ok()?.into());
-    text.parse().or_else(|why| ahead().ok_or(format!("{why}, or a span such as 90d")))
+    let day = || format!("{text}T00:00:00Z").parse().ok();
+    text.parse().or_else(|why| day().or_else(ahead).ok_or(format!("{why}, a day, or a span such as 90d")))
 }

@@ -136,6 +136,9 @@ fn generated_values_are_rotated_and_images_are_searched() {
     assert_eq!(cells(&run(&app, "search --image tool"), 6), ["IMAGES", "tool:2"]);
     assert_eq!(cells(&run(&app, "search --image tool --since 1d -n team --no-headers"), 2), ["1", "2"]);
     assert_eq!(run(&app, "search --kind Job"), "");
+    let today = app.json("/v1/events?order=desc")["items"][0]["at"].as_str().unwrap()[..10].to_owned();
+    assert_eq!(cells(&run(&app, &format!("search --image tool --until {today} --no-headers")), 2), ["1", "2"]);
+    run_with(&app, "search --image=", "", 2);
 }
 
 #[test]
@@ -145,7 +148,7 @@ fn tokens_are_made_listed_and_revoked() {
     let client = app.with_token(Some(secret.trim()));
     run_with(&client, "diff - -n a", &set("s", ""), 1);
     run_with(&client, "apply - -n a", &set("s", ""), 1);
-    run(&app, "token create all -p read -A");
+    run(&app, "token create all -p read -A --expires 2999-01-01");
     assert_eq!(cells(&run(&app, "token list"), 1), ["GRANTS", "*=read", "a,b=plan;platform=read"]);
     run_with(&app, "token create nowhere -p read", "", 2);
     run(&app, "token revoke ci");

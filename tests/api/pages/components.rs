@@ -73,7 +73,7 @@ fn a_chart_shows_its_versions_values_readme_and_users(backend: Backend) {
             .with("README.md", readme)
             .with("templates/map.yaml", &config_map("{{ .Release.Name }}", "size: '{{ .Values.size }}'\nfixed: text"))
     };
-    let both = "componentName: cache, instanceName: old, version: 1.x}\n    - {componentName: cache, instanceName: new";
+    let both = "componentName: cache, name: old, version: 1.x}\n    - {componentName: cache, name: new";
     app.install(
         &[&chart("1.0.0"), &chart("2.0.0")],
         &[&application("shop", both), &application("blog", "componentName: cache")],

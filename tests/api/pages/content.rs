@@ -51,12 +51,12 @@ fn the_history_says_who_changed_what_and_why(backend: Backend) {
     assert!(
         links(&page_with(&app, CHECKOUT, &entries)).contains(&"https://git.example.com/deploy/commit/b83d07a".into())
     );
-    page_with(&app, "/applications/shop/search", &["Held on the inputs of record", "application.rolled-back"]);
+    page_with(&app, "/applications/shop/search", &["Held on the inputs of record", "Rolled back"]);
     page_with(&app, "/", &["shop / search held"]);
     let search = "/v1/namespaces/shop/applications/search";
     app.put(search, app.get(search).text().replace("0.19.0", "0.19.1")).expect(200);
-    let held = page_with(&app, "/applications/shop/search", &["document.updated r3", "current"]);
-    assert_eq!(held.matches("document.").count(), 1);
+    let held = page_with(&app, "/applications/shop/search", &["Changed r3", "current"]);
+    assert_eq!(held.matches(r#"title="document."#).count(), 1);
 
     let lines =
         ["production r1 → r2", "spec.replicas 2 → 6", "− replicas: 2", "+ replicas: 6", "+ API_KEY: (secret, changed)"];
@@ -65,7 +65,7 @@ fn the_history_says_who_changed_what_and_why(backend: Backend) {
     page_with(&app, &format!("{CHECKOUT}/diff?from=2&to=2"), &["No differences"]);
 
     app.delete("/v1/namespaces/shop/applications/checkout").expect(204);
-    assert!(!words(&page_with(&app, CHECKOUT, &["document.deleted", "#4"])).contains("current"));
+    assert!(!words(&page_with(&app, CHECKOUT, &["Deleted", "#4"])).contains("current"));
 }
 
 fn each_value_links_to_the_line_that_set_it(backend: Backend) {
@@ -116,7 +116,7 @@ fn the_audit_log_filters(backend: Backend) {
         ("subject=Component/platform/web", "component platform / web r2", "checkout"),
         ("namespace=platform", "Log only warnings", "Rotate"),
         ("since=2020-01-01T00:00&until=2020-01-02T00:00:00Z", "No events", "Rotate"),
-        ("since=2020-01-01T00:00&actor=admin", "token.created Token/ci", "Rotate"),
+        ("since=2020-01-01T00:00&actor=admin", "Created token ci", "Rotate"),
     ] {
         assert!(!words(&page_with(&app, &format!("/audit?{query}"), &[shown])).contains(hidden), "{query}");
     }
