@@ -124,7 +124,7 @@ impl<'a> Evaluator<'a> {
             Expr::Within { parts, wraps } => {
                 let first = self.evaluate(&parts[0])?;
                 let Some(value) = first.unwrapped()? else { return Ok(first) };
-                let result = self.with([value], |this| this.evaluate(&parts[1]))?;
+                let result = self.with((None, value), |this| this.evaluate(&parts[1]))?;
                 Ok(if *wraps { Datum::optional(Some(result)) } else { result }.secret_if(first.secret))
             }
             Expr::Loop { range, pairs, body } => {

@@ -47,13 +47,9 @@ impl Evaluator<'_> {
             Outcome::Ok(holds)
         };
         let key = |index: usize| range.key_at(index).unwrap_or_else(|| index.into());
-        let turns = range.elements().enumerate().map(|(index, element)| {
-            match pairs {
-                true => [Some(key(index)), range.value_at(index)],
-                false => [Some(element), None],
-            }
-            .into_iter()
-            .flatten()
+        let turns = range.elements().enumerate().map(|(index, element)| match pairs {
+            true => (Some(key(index)), range.value_at(index).unwrap_or(element)),
+            false => (None, element),
         });
 
         let result = match body {
@@ -104,14 +100,18 @@ impl Evaluator<'_> {
         }
     }
 
+    /// Runs `work` with one more variable, or with two if there is a key.
     pub(super) fn with<T>(
         &mut self,
-        variables: impl IntoIterator<Item = Datum>,
+        (key, value): (Option<Datum>, Datum),
         work: impl FnOnce(&mut Self) -> Outcome<T>,
     ) -> Outcome<T> {
         self.meter.work.spend(cost::STEP)?;
         let outer = self.variables.len();
-        self.variables.extend(variables.into_iter().map(Some));
+        if key.is_some() {
+            self.variables.push(key);
+        }
+        self.variables.push(Some(value));
         let result = work(self);
         self.variables.truncate(outer);
         result
