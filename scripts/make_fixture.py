@@ -86,7 +86,70 @@ def write_history(server: Server) -> dict[str, int]:
     return {token.removeprefix("mfy_"): status for token, status in tokens.items()}
 
 
-def served_digests(server: Server) -> dict[str, str]:
+def write_owners_and_policies(server: Server) -> list[str]:
+    policy = (ROOT / "examples/policies/allowed-registries.yaml").read_text()
+    server.apply(policy.replace("quay.io/", "nginx")).json()
+    pod = {
+        "apiVersion": "v1",
+        "kind": "Pod",
+        "spec": {"containers": [{"name": "app", "image": "registry.k8s.io/pause"}]},
+    }
+    kept = [
+        document("Component", "pod", {"workload": pod}),
+        document("ApplicationConfiguration", "owned", {"components": [{"componentName": "pod"}]}),
+    ]
+    for documents in [*kept, parameter_set("pruned", a="b")], kept:
+        server.send("POST", "/v1/apply?owner=git&prune=true", "\n---\n".join(documents)).json()
+    return [f"{TEAM}/applications/owned/manifests", "/v1/policies/allowed-registries"]
+
+
+def crd(kind: str, spec: object) -> str:
+    schema = {"type": "object", "properties": {"spec": spec}}
+    version = {"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}
+    names = {"kind": kind, "plural": f"{kind.lower()}s"}
+    return json.dumps(
+        {
+            "apiVersion": "apiextensions.k8s.io/v1",
+            "kind": "CustomResourceDefinition",
+            "metadata": {"name": f"{names['plural']}.example.com"},
+            "spec": {"group": "example.com", "scope": "Namespaced", "names": names, "versions": [version]},
+        }
+    )
+
+
+def write_mistakes(server: Server) -> list[str]:
+    """Applications whose first record has a mistake that engine 0.1.0 let pass, and whose second has none."""
+    for kind, rule in ("Pool", "self.size < 5"), ("Queue", "self.size <"):
+        spec = {"type": "object", "properties": {"size": {"type": "integer"}}}
+        server.apply(crd(kind, {**spec, "x-kubernetes-validations": [{"rule": rule}]})).json()
+    for kind in "Pool", "Queue", "Worker":
+        workload = {"apiVersion": "example.com/v1", "kind": kind, "spec": {"size": 1}}
+        server.apply(document("Component", kind.lower(), {"workload": workload})).json()
+    spaces = "apiVersion: manifestry/v1\nkind: ParameterSet\nmetadata: {name: spaces}\nspec:\n  values:\n"
+    spaces += "    colour: red\n      \u00a0large\n"
+    server.send("POST", "/v1/apply", spaces.encode()).json()
+    server.apply(parameter_set("encrypted", password="ENC[AES256_GCM,data:c2FtcGxl,type:str]")).json()
+
+    def patched(component: str, path: str, value: object, op: str = "set") -> dict[str, object]:
+        return {"componentName": component, "patches": [{"path": path, "op": op, "value": value}]}
+
+    instances = {
+        "tab": {"componentName": "settings", "values": {"table": "\tname\nshop\n"}},
+        "ciphertext": {"componentName": "settings", "valuesFrom": [{"parameterSet": "encrypted"}]},
+        "no-break-space": {"componentName": "settings", "valuesFrom": [{"parameterSet": "spaces"}]},
+        "broken-rule": patched("pool", "spec.size", 9),
+        "invalid-rule": {"componentName": "queue"},
+        "pointer": patched("worker", "/spec/size", 2),
+        "directive": patched("worker", "spec", {"$patch": "replace", "size": 2}, "merge"),
+        "unknown-directive": patched("worker", "spec", {"$patch": "drop"}, "merge"),
+    }
+    for name, instance in instances.items():
+        server.apply(document("ApplicationConfiguration", name, {"components": [instance]})).json()
+        server.apply(application(name)).json()
+    return [f"{TEAM}/applications/{name}/renders/1/manifests" for name in instances]
+
+
+def served_digests(server: Server, more: list[str]) -> dict[str, str]:
     paths = [f"{SHOP}/manifests", f"{TEAM}/components/settings/renders/1/manifests", f"{DELETED}/renders/1/manifests"]
     paths += [f"{SHOP}/renders/{number}/manifests" for number in (2, 3, 4, 5)]
     paths += [f"{TEAM}/parametersets/prod/revisions/1", f"{TEAM}/parametersets/secrets"]
@@ -95,7 +158,7 @@ def served_digests(server: Server) -> dict[str, str]:
     for tag in "2.0.0", "latest":
         manifest = f"/v2/default/shop/manifests/{tag}"
         paths += [manifest, f"/v2/default/shop/blobs/{server.get(manifest)['layers'][0]['digest']}"]
-    answers = {path: server.send("GET", path) for path in paths}
+    answers = {path: server.send("GET", path) for path in paths + more}
     require(all(answer.status == 200 for answer in answers.values()), answers)
     return {path: f"sha256:{hashlib.sha256(answer.body).hexdigest()}" for path, answer in answers.items()}
 
@@ -105,6 +168,7 @@ def main() -> None:
     parser.add_argument("binary", type=lambda path: Path(path).resolve())
     parser.add_argument("--name", help="default: the binary's version")
     parser.add_argument("--encrypted", action="store_true")
+    parser.add_argument("--mistakes", action="store_true", help="add records that only engine 0.1.0 would make")
     options = parser.parse_args()
     binary = options.binary
     fixture = ROOT / "tests/fixtures" / (options.name or output(binary, "--version").split()[-1])
@@ -114,7 +178,8 @@ def main() -> None:
         key.write_bytes(base64.b64encode(bytes([KEY_BYTE] * 32)))
         flags = [f"--key-file={key}"] if options.encrypted else []
         with serve(binary, sqlite, flags=flags) as server:
-            tokens, served = write_history(server), served_digests(server)
+            tokens = write_history(server)
+            served = served_digests(server, (write_mistakes if options.mistakes else write_owners_and_policies)(server))
         checkpoint = sqlite.verify(binary, "--replay", *flags)
 
         fixture.mkdir()

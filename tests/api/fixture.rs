@@ -1,18 +1,21 @@
 //! Databases that earlier versions wrote. `scripts/make_fixture.py` makes a folder of `tests/fixtures`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use manifestry::model::Digest;
+use manifestry::render::ENGINE;
 use serde_json::Value;
 
+use crate::support::documents::application;
 use crate::support::history::run;
 use crate::support::keys::{KeyFile, key_flags};
 use crate::support::{Backend, TestApp, TestDatabase};
 
 on_both_databases!(
     a_database_of_each_version_opens_verifies_and_serves_the_same_bytes,
-    a_database_of_each_version_does_so_under_a_new_key
+    a_database_of_each_version_does_so_under_a_new_key,
+    a_record_with_a_mistake_that_its_engine_let_pass_stands,
 );
 
 fn restore(backend: Backend, fixture: &Path) -> Arc<TestDatabase> {
@@ -34,13 +37,15 @@ fn a_database_of_each_version_does_so_under_a_new_key(backend: Backend) {
     check_each_version(backend, Some(&KeyFile::of(2)));
 }
 
-fn check_each_version(backend: Backend, new_key: Option<&KeyFile>) {
-    // The published crate leaves the fixtures out, and only it has this file.
+/// The published crate leaves the fixtures out, and only it has `Cargo.toml.orig`.
+fn folder() -> Option<PathBuf> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    if root.join("Cargo.toml.orig").exists() {
-        return;
-    }
-    let fixtures = Vec::from_iter(root.join("tests/fixtures").read_dir().unwrap().map(|entry| entry.unwrap().path()));
+    (!root.join("Cargo.toml.orig").exists()).then(|| root.join("tests/fixtures"))
+}
+
+fn check_each_version(backend: Backend, new_key: Option<&KeyFile>) {
+    let Some(folder) = folder() else { return };
+    let fixtures = Vec::from_iter(folder.read_dir().unwrap().map(|entry| entry.unwrap().path()));
     assert!(!fixtures.is_empty());
     for fixture in fixtures {
         let expected: Value = serde_json::from_slice(&std::fs::read(fixture.join("expected.json")).unwrap()).unwrap();
@@ -89,4 +94,46 @@ fn check_each_version(backend: Backend, new_key: Option<&KeyFile>) {
         app.token("after-the-upgrade", "*", "read");
         database.verify(&key_flags(keys)).unwrap();
     }
+}
+
+fn a_record_with_a_mistake_that_its_engine_let_pass_stands(backend: Backend) {
+    let Some(folder) = folder() else { return };
+    let database = restore(backend, &folder.join("engine-0.1.0-mistakes"));
+    let app = TestApp::with_keys(&database, &[]);
+    let path = |name: &str| format!("/v1/namespaces/default/applications/{name}");
+    let same = ["ciphertext", "no-break-space", "broken-rule", "invalid-rule", "pointer"];
+    let (changed, refused) = (["tab", "directive"], "unknown-directive");
+
+    for name in same.into_iter().chain(changed).chain([refused]) {
+        let (record, is_same) = (format!("{}/renders/1", path(name)), same.contains(&name));
+        let stored = app.get(&format!("{record}/manifests")).expect(200).body;
+        let [replay, explained] = ["replay", "explain"].map(|what| app.json(&format!("{record}/{what}")));
+        for answer in [&replay, &explained] {
+            let note = answer["note"].as_str().unwrap_or_default();
+            let names_both = note.contains("manifestry 0.1.0") && note.contains(ENGINE);
+            assert_eq!((&answer["identical"], names_both), (&is_same.into(), !is_same), "{name}: {answer}");
+        }
+        assert_eq!(explained["items"].as_array().unwrap().is_empty(), name == refused, "{name}");
+
+        let rollback = app.post(&format!("{}/rollback", path(name)), "to: 1");
+        if name == refused {
+            rollback.expect(422);
+        } else {
+            rollback.expect(200);
+            assert_eq!(app.get(&format!("{}/manifests", path(name))).expect(200).body == stored, is_same, "{name}");
+        }
+        assert_eq!(app.get(&format!("{record}/manifests")).expect(200).body, stored, "{name}");
+    }
+
+    let instances = [
+        ("componentName: settings, valuesFrom: [{parameterSet: encrypted}]", "encrypted-input"),
+        ("componentName: pool, patches: [{path: spec.size, value: 9}]", "invalid-value"),
+        ("componentName: worker, patches: [{path: /spec/size, value: 2}]", "invalid-path"),
+    ];
+    for (instance, code) in instances {
+        let answer = app.post("/v1/apply", application("new", instance)).expect(422);
+        assert_eq!(answer.json()["errors"][0]["code"], code);
+    }
+    let verdict = database.verify(&["--replay"]).unwrap();
+    assert!(verdict.contains("of which 3 from another engine"), "{verdict}");
 }
