@@ -95,7 +95,7 @@ fn the_keyboard_alone_signs_in_searches_and_signs_out() {
     browser.press(&format!("{ENTER}{TAB}sho{ENTER}"));
     assert_eq!(browser.text("a.title"), "team / shop");
 
-    browser.press(&TAB.repeat(9));
+    browser.press(&TAB.repeat(10));
     assert_eq!(browser.text(":focus"), "Sign out");
     assert_eq!(browser.complaints(), NONE);
     browser.press(ENTER);
