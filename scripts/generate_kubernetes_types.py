@@ -2,7 +2,8 @@
 """Write the tables in src/schema/kubernetes/generated/ from the OpenAPI v3 of a running API server of each release.
 
 The newest is written whole, and each other as its differences from that. Use servers without CRDs or aggregated APIs:
-everything that they serve counts as built in. Needs kubectl on PATH. src/schema/kubernetes/types.rs describes the format.
+everything that they serve counts as built in. Needs kubectl on PATH.
+src/schema/kubernetes/types.rs describes the format.
 """
 
 import argparse

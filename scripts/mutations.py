@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -53,9 +54,10 @@ class Change:
         return f"{self.pointer()} = {json.dumps(self.to)[:40]}"
 
     def apply(self, manifest: Manifest) -> Manifest:
-        changed = copy.deepcopy(manifest)
+        changed = copy.copy(manifest)
         parent: Any = changed
         for step in self.steps[:-1]:
+            parent[step] = copy.copy(parent[step])
             parent = parent[step]
         last = self.steps[-1]
         if self.to == DROP:
@@ -117,3 +119,31 @@ class Additions:
                 place = (*steps, field)
                 if place not in FIXED and name != "meta.ObjectMeta" and (field not in struct or " enum=" in described):
                     yield from (Change(place, value) for value in self.candidates(name, field))
+
+
+def revisions(manifest: Manifest, stored: Manifest) -> Iterator[Change]:
+    """Changes that mostly leave it valid, and those that only respell a quantity or write down what was `stored`."""
+    written = dict(places(manifest))
+    for steps, value in written.items():
+        if steps != ("metadata", "name"):
+            yield from (Change(steps, to) for to in (DROP, *near(value)))
+    for steps, value in places(stored):
+        is_default = steps not in written and steps[0] != "metadata"
+        if is_default and isinstance(written.get(steps[:-1], {} if len(steps) == 1 else None), dict):
+            yield Change(steps, value)
+
+
+def near(value: Any) -> list[Any]:
+    match value:
+        case bool():
+            return [not value]
+        case int() | float():
+            return [value + 1, value - 1]
+        case str() if found := re.fullmatch(r"(\d+)(Gi|Mi|m|)", value):
+            number, unit = int(found[1]), found[2]
+            same = {"Gi": f"{number * 1024}Mi", "Mi": str(number << 20), "m": str(number / 1000), "": f"{number}000m"}
+            return [f"{number + 1}{unit}", f"{number - 1}{unit}", same[unit]]
+        case str():
+            return [f"{value}x", ""]
+        case _:
+            return [type(value)()]

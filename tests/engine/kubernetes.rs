@@ -37,7 +37,9 @@ fn manifests_that_the_server_accepts_come_out_unchanged_and_without_doubts() {
     let samples = samples();
     let outcome = rendered(&samples.iter().collect::<Vec<_>>());
     let complaints = outcome.report.errors.iter().chain(&outcome.report.warnings);
-    let complaints: Vec<_> = complaints.filter(|complaint| complaint.code != Code::ExposedSecret).collect();
+    // The server has the last two as well.
+    let expected = [Code::ExposedSecret, Code::Deprecated, Code::DuplicateItem];
+    let complaints: Vec<_> = complaints.filter(|complaint| !expected.contains(&complaint.code)).collect();
     assert!(complaints.is_empty(), "{complaints:#?}");
     let output = read_independently(outcome.manifests.unwrap().yaml());
     assert_eq!(output.len(), samples.len());

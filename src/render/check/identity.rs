@@ -30,7 +30,7 @@ impl Identities {
         let (Some(api_version), Some(kind)) = (api_version, kind) else { return };
         let about = |code, message| Fault::new(code, message).about(&api_version).path("apiVersion");
         match why_untyped(object, of, verdicts.release) {
-            Some((message, true)) if verdicts.findings.strict => {
+            Some((message, true)) if verdicts.findings.strict && !verdicts.is_before_all() => {
                 verdicts.refuse_newer(about(Code::UnknownType, message))
             }
             Some((message, _)) => verdicts.findings.warn(about(Code::UnknownType, message)),

@@ -83,7 +83,7 @@ fn typed(node: &mut Node, of: &Type, object: &Node) {
     }
 }
 
-fn respelt(node: &Node, text: String) -> Node {
+pub(super) fn respelt(node: &Node, text: String) -> Node {
     let mut new = Node::string(text, &node.origin);
     if node.holds_secret() {
         new.mark_secret();

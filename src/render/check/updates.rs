@@ -3,14 +3,16 @@
 
 use indexmap::IndexMap;
 
-use super::rules::select::{Spot, Starts, amount, select};
+use super::rules::drop_gated;
+use super::rules::select::{Spot, Starts, amount, remove, select};
+use super::stored::respelt;
 use super::{as_stored, object};
 use crate::model::ObjectId;
 use crate::render::Manifests;
 use crate::render::diff::pair_up;
 use crate::schema::crd::Patterns;
-use crate::schema::kubernetes::rules::{Change, Step, Update, updates_of};
-use crate::schema::kubernetes::{Struct, group_of};
+use crate::schema::kubernetes::rules::{Change, Update, updates_of};
+use crate::schema::kubernetes::{Struct, Type, group_of};
 use crate::schema::{Catalog, ObjectType};
 use crate::value::diff::{Difference, diff};
 use crate::value::{Budget, Code, Fault, Findings, Node, Origin, Path, Place, Unkeyed};
@@ -33,10 +35,11 @@ pub(in crate::render) fn check_update(
             {
                 findings.turn_to(Some(object::label(new)));
                 let mut report = |fault: Fault| {
-                    let message = format!(
-                        "{}, so the cluster will refuse this update; delete the object there first, or rename it",
-                        fault.message
-                    );
+                    let advice = match loss_of(&object::id(old)) {
+                        Some(_) => "keep it as it is, since making the object anew loses what it holds",
+                        None => "delete the object there first, or rename it",
+                    };
+                    let message = format!("{}, so the cluster will refuse this update; {advice}", fault.message);
                     findings.warn(Fault { code: Code::ImmutableField, message, ..fault });
                 };
                 match catalog.type_of(new) {
@@ -85,8 +88,14 @@ fn built_in(
     if rules.is_empty() {
         return Ok(());
     }
-    let (old, new) =
-        (&as_stored(old, ObjectType::BuiltIn(root), budget)?, &as_stored(new, ObjectType::BuiltIn(root), budget)?);
+    let [written, mut applied] = [old, new].map(|object| {
+        let mut copy = object.clone();
+        comparable(&mut copy, &Type::Struct(root));
+        copy
+    });
+    let old = &as_stored(&written, ObjectType::BuiltIn(root), budget)?;
+    keep_defaults(&mut applied, Some(&written), old);
+    let new = &as_stored(&applied, ObjectType::BuiltIn(root), budget)?;
     let starts = Starts { object: old, owner: new, scope: old };
     for rule in rules.iter().filter(|rule| rule.conditions.iter().all(|condition| starts.meet(condition))) {
         let mut sides = IndexMap::<String, [Option<Spot>; 2]>::new();
@@ -108,25 +117,47 @@ fn built_in(
     Ok(())
 }
 
-/// Without the parts that may change.
-fn compared(node: &Node, rule: &Update) -> Node {
-    fn remove(node: &mut Node, steps: &[Step]) {
-        match steps {
-            [Step::Items, rest @ ..] => node.as_list_mut().into_iter().flatten().for_each(|item| remove(item, rest)),
-            [Step::Fields(names), rest @ ..] => {
-                for name in names.split('|') {
-                    let Some(child) = node.get_mut(name) else { continue };
-                    remove(child, rest);
-                    if rest.is_empty() || child.children().next().is_none() {
-                        node.as_map_mut().map(|entries| entries.shift_remove(name));
-                    }
-                }
-            }
-            _ => {}
+/// An apply leaves alone what the server once filled in, even where it would now fill in something else.
+fn keep_defaults(new: &mut Node, written: Option<&Node>, stored: &Node) {
+    for (key, held) in stored.entries() {
+        let before = written.and_then(|written| written.field(key.as_str()));
+        if let Some(now) = new.get_mut(key.as_str()).filter(|now| !now.is_null()) {
+            keep_defaults(now, before, held);
+        } else if before.is_none() {
+            new.as_map_mut().map(|entries| entries.insert(key.clone(), held.clone()));
         }
     }
+    let before = written.map_or(&[][..], Node::items);
+    if !before.is_empty() && before.len() == new.items().len() {
+        for ((now, before), held) in new.as_list_mut().into_iter().flatten().zip(before).zip(stored.items()) {
+            keep_defaults(now, Some(before), held);
+        }
+    }
+}
+
+/// Without gated fields, and with each quantity as its amount. [`as_stored`] does neither: a policy should see such a
+/// field in case the cluster has switched it on, and the server keeps `1Ki` apart from `1024` until it compares them.
+fn comparable(node: &mut Node, of: &Type) {
+    match of {
+        Type::Struct(of) => {
+            drop_gated(of.rules().all(), node);
+            for (key, value) in node.as_map_mut().into_iter().flatten() {
+                of.field(key.as_str()).into_iter().for_each(|field| comparable(value, &field.of));
+            }
+        }
+        Type::List(of) => node.as_list_mut().into_iter().flatten().for_each(|item| comparable(item, of)),
+        Type::Map(of) => node.as_map_mut().into_iter().flatten().for_each(|(_, value)| comparable(value, of)),
+        Type::Quantity if !node.is_null() => {
+            amount(node).into_iter().for_each(|it| *node = respelt(node, it.to_string()))
+        }
+        _ => {}
+    }
+}
+
+/// Without the parts that may change.
+fn compared(node: &Node, rule: &Update) -> Node {
     let mut copy = node.clone();
-    rule.but.iter().for_each(|path| remove(&mut copy, &path.steps));
+    rule.but.iter().for_each(|path| remove(&mut copy, &path.steps, true));
     copy
 }
 

@@ -9,8 +9,8 @@ pub struct Verdicts<'a> {
     pub findings: &'a mut Findings,
     pub release: &'static Release,
     standard: Standard<'a>,
-    /// `checks: warn`
-    only_warn: bool,
+    /// `checks: warn`, or a part that this release does not look at.
+    pub only_warn: bool,
     /// The object at hand, and its waivers, if it has any.
     waived: Option<(Node, Vec<&'a Waiver>)>,
 }
@@ -31,6 +31,11 @@ impl<'a> Verdicts<'a> {
         let waivers = Vec::from_iter(self.standard.waivers.iter().filter(|it| object::is_target(object, &it.target)));
         self.waived = (!waivers.is_empty()).then(|| (object.clone(), waivers));
         Ok(())
+    }
+
+    /// Whether the cluster is older than any known release, and so may serve what they all have lost.
+    pub fn is_before_all(&self) -> bool {
+        !self.standard.is_exact && self.release.minor == Release::all()[0].minor
     }
 
     pub fn has_waivers(&self) -> bool {

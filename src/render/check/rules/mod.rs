@@ -9,10 +9,12 @@ mod values;
 mod warnings;
 mod wording;
 
+use std::mem::discriminant;
+
 use foldhash::HashSet;
 use objection::Objection;
 use relations::Relation;
-use select::{Spot, Starts, items, select};
+use select::{Spot, Starts, items, remove, select};
 
 use super::Verdicts;
 use crate::schema::crd::{self, Schema};
@@ -29,20 +31,23 @@ impl Inspector<'_, '_> {
     /// The rules of this type, then those of everything in it.
     pub fn structure(&mut self, of: &Struct, node: &Node, place: &Place) {
         let rules = of.rules().all();
-        let node = &self.without_replaced(rules, node);
+        let mut node = self.without_replaced(rules, node);
+        drop_gated(rules, &mut node);
+        let node = &node;
         self.enforce_all(rules, node, place);
         warnings::give(of, Starts { object: self.object, owner: node, scope: node }, place, self.verdicts.findings);
         // The server discards the status of a new object.
-        let is_checked = |field: &&Field| !is_unchecked(rules, field) && (field.name != "status" || !field.implied);
+        let is_checked =
+            |field: &&Field| !is_marked(rules, field, &Demand::Unchecked) && (field.name != "status" || !field.implied);
         for (key, value) in node.entries().filter(|(_, value)| !value.is_null()) {
             if let Some(field) = of.field(key.as_str()).filter(is_checked) {
-                self.value(field, &field.of, Spot::Field(value), &place.key(key));
+                self.field(rules, field, value, &place.key(key));
             }
         }
         for field in
             of.fields().iter().filter(|field| field.implied && node.field(field.name).is_none()).filter(is_checked)
         {
-            self.value(field, &field.of, Spot::Field(&Node::null(&node.origin)), &place.name(field.name));
+            self.field(rules, field, &Node::null(&node.origin), &place.name(field.name));
         }
     }
 
@@ -93,6 +98,16 @@ impl Inspector<'_, '_> {
         kept
     }
 
+    fn field(&mut self, rules: &[Rule], field: &Field, value: &Node, place: &Place) {
+        // A scalar has no rules of its own, and most fields are scalars.
+        let is_tolerated =
+            matches!(field.of, Type::Struct(_) | Type::List(_)) && is_marked(rules, field, &Demand::Tolerated);
+        let only_warn = self.verdicts.only_warn;
+        self.verdicts.only_warn |= is_tolerated;
+        self.value(field, &field.of, Spot::Field(value), place);
+        self.verdicts.only_warn = only_warn;
+    }
+
     fn value(&mut self, field: &Field, of: &Type, spot: Spot, place: &Place) {
         let Some(node) = spot.node().filter(|_| !self.verdicts.is_full()) else { return };
         match of {
@@ -112,9 +127,23 @@ impl Inspector<'_, '_> {
     }
 }
 
-fn is_unchecked(rules: &[Rule], field: &Field) -> bool {
+/// The server removes the fields of a feature that is switched off, before it looks at anything.
+pub(super) fn drop_gated(rules: &[Rule], node: &mut Node) {
+    for rule in rules.iter().filter(|rule| matches!(rule.demands[..], [Demand::Dropped])) {
+        // Changing a node copies it, and most have no such field.
+        let mut is_there = false;
+        select(Spot::Member(node), &rule.path.steps, &Place::Root, &mut |spot, _| is_there |= spot.node().is_some());
+        if is_there {
+            remove(node, &rule.path.steps, false);
+        }
+    }
+}
+
+fn is_marked(rules: &[Rule], field: &Field, mark: &Demand) -> bool {
     rules.iter().any(|rule| match (&rule.demands[..], &rule.path.steps[..]) {
-        ([Demand::Unchecked], [Step::Fields(names)]) => names.split('|').any(|name| name == field.name),
+        ([demand], [Step::Fields(names)]) if discriminant(demand) == discriminant(mark) => {
+            names.split('|').any(|name| name == field.name)
+        }
         _ => false,
     })
 }

@@ -121,6 +121,23 @@ pub fn select<'a>(from: Spot<'a>, steps: &[Step], place: &Place, visit: &mut dyn
     }
 }
 
+/// Removes the fields that `steps` end in. With `prune`, so go the maps that this leaves empty.
+pub fn remove(node: &mut Node, steps: &[Step], prune: bool) {
+    match steps {
+        [Step::Items, rest @ ..] => node.as_list_mut().into_iter().flatten().for_each(|item| remove(item, rest, prune)),
+        [Step::Fields(names), rest @ ..] => {
+            for name in names.split('|') {
+                let Some(child) = node.get_mut(name) else { continue };
+                remove(child, rest, prune);
+                if rest.is_empty() || prune && child.children().next().is_none() {
+                    node.as_map_mut().map(|entries| entries.shift_remove(name));
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
 /// The three places that a rule's paths can start from.
 #[derive(Clone, Copy)]
 pub struct Starts<'a> {

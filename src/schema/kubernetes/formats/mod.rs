@@ -81,6 +81,10 @@ impl Format {
                 "1 to 253 letters, digits, `-`, `_` and `.`, not starting with `..`"),
             "env-name" => (|text| text.bytes().all(|byte| (b' '..=b'~').contains(&byte) && byte != b'='),
                 "printable ASCII without `=`"),
+            "plain-env-name" => (|text| text != "." && !text.starts_with("..")
+                    && text.starts_with(|c: char| !c.is_ascii_digit())
+                    && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte)),
+                "letters, digits, `-`, `_` and `.`, not starting with a digit, before Kubernetes 1.32"),
             "identifier" => (|text| text.starts_with(|c: char| !c.is_ascii_digit())
                     && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_'),
                 "letters, digits and `_`, not starting with a digit"),

@@ -113,6 +113,8 @@ pub enum Demand {
     Selects(RulePath),
     Inside(RulePath),
     NotOvercommitted(RulePath),
+    Dropped,
+    Tolerated,
 }
 
 /// Both ends belong to it.
@@ -169,6 +171,8 @@ impl Demand {
             ["forbidden"] => Demand::Forbidden,
             ["filled"] => Demand::Filled,
             ["unchecked"] => Demand::Unchecked,
+            ["dropped"] => Demand::Dropped,
+            ["tolerated"] => Demand::Tolerated,
             ["replaced-by", names] => Demand::ReplacedBy(RulePath::parse(names)?),
             ["file-mode"] => Demand::FileMode,
             ["positive"] => Demand::Positive,
