@@ -52,6 +52,12 @@ def literal(value: Any) -> str:
     return f"dyn([{', '.join(map(literal, value))}])" if isinstance(value, list) else f"dyn({json.dumps(value)})"
 
 
+def on_one_line(expression: str) -> str:
+    """The server drops a warning with a line break, and it quotes an expression that fails."""
+    strings_or_comments = r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|//.*"""
+    return re.sub(r"\s*\n\s*", " ", re.sub(strings_or_comments, r"\1", expression))
+
+
 def prepared(number: int, policy: Manifest, documents: list[Manifest]) -> list[Manifest]:
     """The policy and its binding. Parameters other than a ConfigMap are inlined; if there are none, nothing."""
     spec, name = copy.deepcopy(policy["spec"]), f"p{number}"
@@ -69,7 +75,7 @@ def prepared(number: int, policy: Manifest, documents: list[Manifest]) -> list[M
         spec["variables"] = [{"name": "inlined", "expression": literal(params)}, *spec.get("variables", [])]
     spec.pop("auditAnnotations", None)
     for place, validation in enumerate(spec.get("validations", [])):
-        validation["message"] = str(place)
+        validation |= {"expression": on_one_line(validation["expression"]), "message": str(place)}
         if computed := validation.get("messageExpression"):
             validation["messageExpression"] = f"'{place}:' + string(size({computed}\n))"
     head = {"apiVersion": ADMISSION, "metadata": {"name": name, "annotations": {"manifestry/policy": "true"}}}

@@ -39,6 +39,12 @@ impl Program {
     pub fn compile(text: &str, origin: &Origin, variables: &[&str], host: &'static Host) -> Result<Self, Fault> {
         let mut names = Names::kubernetes(variables, host);
         let expression = Expression::bare(text, origin, &mut names)?;
+        // Lowering notes only the plain names.
+        let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"._".contains(c));
+        let dotted =
+            words.filter_map(|word| word.contains('.').then(|| Vec::from_iter(word.split('.').take(2)).join(".")));
+        let places = Vec::from_iter(dotted.filter_map(|name| names.place_of(&name)));
+        names.mentions.extend(places.into_iter().map(|place| (place, Vec::new())));
         Ok(Self { expression, cost: names.work.spent(), mentions: names.mentions })
     }
 
@@ -47,7 +53,7 @@ impl Program {
     }
 
     /// A variable with no value is one whose own expression failed. The outer error is a limit of ours; the inner one
-    /// says why the server too would get no value.
+    /// says why the server too would get no value, and is `NotFound` if that is for such a variable.
     pub fn run(&self, variables: &mut Vec<Option<Datum>>, work: &mut Work) -> Result<Result<Datum, Fault>, Fault> {
         let mut evaluator = Evaluator::new(variables, work, &self.expression.origin);
         let outcome = evaluator.evaluate(&self.expression.root);
@@ -55,7 +61,7 @@ impl Program {
             Ok(datum) => Ok(Ok(datum)),
             Err(Stop::Fault(fault)) if fault.code == Code::LimitExceeded => Err(fault.or_at(&self.expression.origin)),
             Err(Stop::Fault(fault)) => Ok(Err(Fault { secret: evaluator.meter.saw_secret, ..*fault })),
-            Err(Stop::Reported) => Ok(Err(Fault::new(Code::ExpressionFailed, "it reads a variable that has no value"))),
+            Err(Stop::Reported) => Ok(Err(Fault::new(Code::NotFound, "it reads a variable that has no value"))),
         }
     }
 

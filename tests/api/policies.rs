@@ -18,6 +18,7 @@ on_both_databases!(
     only_an_admin_writes_adopts_or_prunes_a_policy,
     a_team_learns_nothing_of_another_through_policies,
     a_policy_sees_defaults_that_are_not_output,
+    an_expression_with_no_answer_names_its_cause_and_follows_the_failure_policy,
 );
 
 const POLICY: &str = "/v1/policies/rule";
@@ -288,6 +289,8 @@ fn a_team_is_kept_to_its_own_namespaces(backend: Backend) {
         rendering("platform", foreign).expect(200);
     }
 
+    app.apply(&[&requiring("request.namespace == 'team'"), &binding("Warn")]);
+    assert_eq!(violators(&rendering("platform", namespace).expect(200).json()["warnings"]), [""; 0]);
     app.apply(&[&requiring("request.userInfo.username != 'manifestry:team:it'"), &binding("Warn")]);
     assert_eq!(violators(&rendering("team", &account("")).expect(200).json()["warnings"]), ["team/it"]);
 }
@@ -354,11 +357,25 @@ fn a_policy_sees_defaults_that_are_not_output(backend: Backend) {
     let app = TestApp::start(backend);
     let service = "apiVersion: manifestry/v1\nkind: Component\nmetadata: {name: web}\nspec:\n  workload: \
         {apiVersion: v1, kind: Service, spec: {ports: [{port: 80}]}}\n";
-    let defaults = "object.spec.type == 'ClusterIP' && object.spec.ports[0].targetPort == 80 && oldObject == null";
+    let defaults = "object.spec.type == 'ClusterIP' && object.spec.ports[0].targetPort == 80 && oldObject == null \
+        && request.options.kind == 'CreateOptions' && namespaceObject.status.phase == 'Active'";
     app.apply(&[&requiring(defaults), &binding("Deny"), service, &application("shop", "componentName: web")]);
     assert_eq!(
         app.json(&format!("{SHOP}/manifests?format=json"))["items"][0]["spec"],
         json!({"ports": [{"port": 80}]})
     );
     app.try_apply("", &[&requiring(&format!("!({defaults})"))]).problem(422, "policy-violation");
+}
+
+fn an_expression_with_no_answer_names_its_cause_and_follows_the_failure_policy(backend: Backend) {
+    let app = fleet(backend);
+    let reading = |expression: &str, failure: &str| {
+        let variables =
+            json!([{"name": "a", "expression": "object.data.colour"}, {"name": "b", "expression": "variables.a"}]);
+        policy(json!({"variables": variables, "validations": [{"expression": expression}], "failurePolicy": failure}))
+    };
+    app.apply(&[&reading("true || variables.b == 'red'", "Fail"), &binding("Deny")]);
+    app.apply(&[&reading("variables.b == 'red'", "Ignore")]);
+    let error = app.put(POLICY, reading("variables.b == 'red'", "Fail")).problem(422, "policy-violation");
+    assert!(error["message"].as_str().unwrap().contains("colour"), "{error}");
 }

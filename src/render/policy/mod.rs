@@ -12,7 +12,7 @@ use self::matching::Request;
 pub(crate) use self::read::{Binding, Policy};
 use super::check::as_stored;
 use super::{Input, object};
-use crate::cel::{Datum, Work, cost};
+use crate::cel::{Datum, Program, Work, cost};
 use crate::model::{DocumentKey, Kind, Name};
 use crate::schema::Catalog;
 use crate::schema::crd::HOST;
@@ -222,9 +222,16 @@ impl Policy {
             return Ok(Vec::from_iter(unanswered(usize::MAX, fault)));
         }
 
+        // A variable that fails matters only to what reads it, and is then the cause to name.
+        let mut failures = Vec::<(usize, Fault)>::new();
+        let cause = |fault: Fault, program: &Program, failures: &[(usize, Fault)]| {
+            let earlier = failures.iter().find(|(place, _)| fault.code == Code::NotFound && program.mentions(*place));
+            earlier.map_or(fault, |(_, cause)| cause.clone())
+        };
         for variable in &self.variables {
-            let value = variable.run(&mut variables, work)?.ok();
-            variables.push(value);
+            let value = variable.run(&mut variables, work)?.map_err(|fault| cause(fault, variable, &failures));
+            failures.extend(value.as_ref().err().map(|fault| (variables.len(), fault.clone())));
+            variables.push(value.ok());
         }
         let mut found = Vec::new();
         for (place, validation) in self.validations.iter().enumerate() {
@@ -235,7 +242,7 @@ impl Policy {
                         validation.computed_message.as_ref().map(|it| it.message(&mut variables, work)).transpose()?;
                     found.push((place, computed.flatten().unwrap_or_else(|| validation.message.to_string()), secret));
                 }
-                Err(fault) => found.extend(unanswered(place, fault)),
+                Err(fault) => found.extend(unanswered(place, cause(fault, &validation.test, &failures))),
             }
         }
         Ok(found)

@@ -37,15 +37,18 @@ pub(super) fn of(request: &Request<'_>, mut stored: Node, application: &Document
         ("resource", Some(resource.clone())),
         ("requestResource", Some(resource)),
         ("name", own("name")),
-        ("namespace", own("namespace")),
+        // The request for a Namespace is made within it.
+        ("namespace", own(if (group, request.kind) == ("", "Namespace") { "name" } else { "namespace" })),
         ("operation", Some(text("CREATE"))),
         ("userInfo", Some(user)),
         ("dryRun", Some(false.into())),
+        ("options", Some(Datum::record([("apiVersion", text("meta.k8s.io/v1")), ("kind", text("CreateOptions"))]))),
     ];
     let asked = Datum::fields(fields.into_iter().filter_map(|(name, value)| Some((name.into(), false, value?))));
     let namespace = own("namespace").map_or(Datum::NULL, |name| {
         let metadata = Datum::record([("name", name.clone()), ("labels", Datum::record([(NAME_LABEL, name)]))]);
-        Datum::record([("apiVersion", text("v1")), ("kind", text("Namespace")), ("metadata", metadata)])
+        let spec = Datum::record([("finalizers", Datum::items(vec![text("kubernetes")], false))]);
+        Datum::record([("metadata", metadata), ("spec", spec), ("status", Datum::record([("phase", text("Active"))]))])
     });
     [Datum::typed(&stored), Datum::NULL, asked, Datum::NULL, namespace, Datum::NULL].map(Some).into()
 }
