@@ -60,12 +60,14 @@ pub async fn show(
             span { (parts::labels(&revision.labels)) }
         }
         (versions(&standing, &usage))
-        (values)
+        // A chart's values run to thousands of lines, so they come last.
+        @if !is_chart { (values) }
         @if !standing.deleted {
             h2.section { "Used by" }
             (dependents::table(&visitor, &key, &users[..users.len().min(MOST_LISTED)]))
             @if usage.total > MOST_LISTED { a.button href={ (home) "/dependents" } { "All " (usage.total) " dependents →" } }
         }
+        @if is_chart { (values) }
     }))
 }
 

@@ -80,9 +80,9 @@ fn a_chart_shows_its_versions_values_readme_and_users(backend: Backend) {
     );
 
     let home = "/components/team/cache";
-    let versions = ["2.0.0 current", "2 instances", "1.0.0", "1 instance", "# In megabytes.", "size: 2"];
+    let versions = ["2.0.0 current", "2 instances", "1.0.0", "1 instance"];
     let users = ["team / blog 2.0.0, r2 follows", "team / shop 1.0.0, r1 asks for 1.x as old 2.0.0, r2 follows as new"];
-    page_with(&app, home, &[&versions[..], &users].concat());
+    page_with(&app, home, &[&versions[..], &users, &["# In megabytes.", "size: 2"]].concat());
     page_with(
         &app,
         &format!("{home}?revision=1"),

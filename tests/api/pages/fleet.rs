@@ -97,6 +97,7 @@ fn policies_list_their_violations(backend: Backend) {
     app.apply(&[&policy("no-beta", "beta", "Warn")]);
     app.try_apply("&force=true", &[&policy("no-latest", "latest", "Deny")]).expect(200);
 
+    assert!(links(&page_with(&app, "/fleet", &[])).contains(&"/policies".into()));
     page_with(&app, "/policies", &["no-beta", "no-latest"]);
     page_with(
         &app,

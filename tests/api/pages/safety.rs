@@ -119,6 +119,6 @@ fn an_erased_text_is_gone_from_the_pages(backend: Backend) {
     for (path, page) in crawl(&app) {
         assert!(matches!(page.status, 200 | 410) && !page.text().contains(SECRET), "{path}");
     }
-    page_with(&app, "/applications/team/shop/records/1", &["These manifests have been erased"]);
+    page_with(&app, "/applications/team/shop/records/1", &["Erased. The manifests of record 1"]);
     app.get("/parametersets/team/prod/revisions/1").expect(410);
 }

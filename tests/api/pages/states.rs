@@ -64,7 +64,7 @@ fn a_hold_shows_what_waits_on_every_tab(backend: Backend) {
         );
     }
     app.apply(&[&shop_application().replace("optional: true", "optional:  true")]);
-    page_with(&app, &format!("{PAGE}/revisions"), &["r2 No message waiting"]);
+    page_with(&app, &format!("{PAGE}/revisions"), &["r2 No message waiting", "r1 No message held on this"]);
 }
 
 fn an_application_shows_its_owner_warnings_and_generated_values(backend: Backend) {

@@ -40,7 +40,7 @@ pub async fn show(
         let [old, new] = sides.each_ref().map(|side| side.record.map_or(Which::Latest, Which::Number));
         let diff = service.diff_against(&visitor, (&to, new), (&from, Some(old))).await?.manifests;
         let lead = html! {
-            section.card.record { h2 { (side(&sides[0])) span.quiet { " → " } (side(&sides[1])) } }
+            section.card.record { div { h2 { (side(&sides[0])) span.quiet { " → " } (side(&sides[1])) } } }
             @if [&from, &to].iter().any(|key| !visitor.may_on(Permission::Pull, key)) {
                 p.notice { "Secrets are not compared, since that takes " code { "pull" } " on both." }
             }

@@ -14,12 +14,15 @@ pub fn version(revision: &Revision) -> Markup {
 }
 
 pub fn files(revision: &Revision, list: &FileList) -> Markup {
+    let mut files = Vec::from_iter(&list.files);
+    // Its own come before those of its subcharts.
+    files.sort_by_key(|(path, _)| path.starts_with("charts/"));
     html! {
         div.card {
             table {
                 thead { tr { th { "File" } th { "Digest" } } }
                 tbody {
-                    @for (path, digest) in list.files.iter().take(MOST_ROWS) {
+                    @for (path, digest) in files.into_iter().take(MOST_ROWS) {
                         @let link = links::line(&revision.key, revision.revision, Some(path), 1);
                         tr { td { a href=(link) { code { (clip(path, 300)) } } } td { (super::digest(*digest)) } }
                     }
@@ -53,6 +56,8 @@ fn row(field: &GeneratedField) -> Markup {
             td data-label="Expires" {
                 @if let Some(end) = field.expires_at {
                     (time(end)) @if end.timestamp() < jiff::Timestamp::now() { " " span.tag.bad { "expired" } }
+                } @else {
+                    span.quiet { "never" }
                 }
             }
         }

@@ -88,7 +88,7 @@ pub fn document_view(caller: &Caller, standing: &Standing, current: Tab, content
 pub fn section_tabs(section: Section, current: &str) -> Markup {
     let fleet = [("Images", "/fleet"), ("Compare", "/compare"), ("Violations", "/violations")];
     let fleet = fleet.into_iter().filter(|_| section == Section::Fleet).map(|(name, path)| (name, path.to_owned()));
-    let kinds = Kind::ALL.into_iter().filter(|kind| Section::of(*kind) == section);
+    let kinds = Kind::stored().filter(|kind| Section::of(*kind) == section && *kind != Kind::GeneratedValues);
     let tabs = Vec::from_iter(fleet.chain(kinds.map(|kind| (kind_names(kind).1, links::catalog(kind)))));
     html! {
         @if tabs.len() > 1 {

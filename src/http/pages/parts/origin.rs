@@ -37,7 +37,7 @@ pub fn place(location: &Location, places: Places<'_>) -> Markup {
             (Places::Stored(caller), Some((key, revision))) if caller.may_on(Permission::Read, key) => {
                 a.origin data-kind=[kind] title=(title) href=(links::line(key, revision, file, line)) { (label) }
             }
-            (Places::Pasted, _) => a.origin data-kind=[kind] title=(title) href="#documents" data-line=(line) { (label) },
+            (Places::Pasted, _) if file.is_none() => a.origin data-kind=[kind] title=(title) href="#documents" data-line=(line) { (label) },
             _ => span.origin data-kind=[kind] title=(title) { (label) },
         }
     }

@@ -88,13 +88,14 @@ pub fn record(standing: &Standing, shown: &Record, link: impl Fn(u32) -> String)
 
 /// A revision's state in a word, for a list.
 pub fn tag(standing: &Standing, revision: &Revision) -> Markup {
-    let is_waiting = standing
-        .waiting
-        .iter()
-        .any(|it| it.change.key().as_ref() == Some(standing.key()) && it.change.to == Some(revision.revision));
+    let own = standing.waiting.iter().map(|it| &it.change).find(|it| it.key().as_ref() == Some(standing.key()));
+    let [is_held, is_waiting] =
+        [own.and_then(|it| it.from), own.and_then(|it| it.to)].map(|it| it == Some(revision.revision));
     html! {
         @if revision.erased { span.tag.bad { "erased" } " " }
-        @if revision.revision != standing.revision.revision {
+        @if is_held {
+            span.tag.warn { "held on this" }
+        } @else if revision.revision != standing.revision.revision {
             @if standing.versions.iter().all(|it| it.revision != revision.revision) { span.tag { "superseded" } }
         } @else if standing.deleted {
             span.tag.bad { "deleted" }
