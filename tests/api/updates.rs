@@ -116,6 +116,7 @@ fn a_pod_changes_little_but_its_images() {
         &[
             ("web:1", "web:latest", None),
             ("name: data", "name: data, emptyDir: {}", None),
+            ("{name: data}", "{name: data}, {name: gated, image: {reference: a}}", None),
             ("image:", "workingDir: /srv, image:", Some("spec.containers[name=a].workingDir")),
         ],
     );

@@ -133,9 +133,7 @@ fn compute(node: &mut Node, of: &Struct, object: &Node) -> Option<()> {
     match of.name {
         "Container" | "EphemeralContainer" => {
             let image = node.get("image").cloned().unwrap_or_else(|| Node::string("", &origin));
-            let (named, digest) = image.text()?.split_once('@').unwrap_or((image.text()?, ""));
-            let tag = named.rsplit('/').next()?.split_once(':').map(|(_, tag)| tag);
-            let is_latest = tag.map_or(digest.is_empty() && !named.is_empty(), |tag| tag == "latest");
+            let is_latest = means_latest(image.text()?);
             set_if_absent(
                 node,
                 "imagePullPolicy",
@@ -164,6 +162,7 @@ fn compute(node: &mut Node, of: &Struct, object: &Node) -> Option<()> {
                 slot(node, "data", empty())?.as_map_mut()?.insert(key.clone(), encoded);
             }
         }
+        "rbac.Role" | "rbac.ClusterRole" => set_if_absent(node, "rules", Node::null(&origin)),
         "Namespace" => {
             let metadata = node.get_mut("metadata")?;
             let name = metadata.get("name")?.clone();
@@ -187,6 +186,20 @@ fn compute(node: &mut Node, of: &Struct, object: &Node) -> Option<()> {
         _ => {}
     }
     Some(())
+}
+
+/// A text that is no valid reference has no tag, not even that one.
+fn means_latest(image: &str) -> bool {
+    const LONGEST_PATH: usize = 255;
+    let (named, has_digest) = image.split_once('@').map_or((image, false), |(named, _)| (named, true));
+    let (name, tag) = named.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((named, ""));
+    let is_host = |first: &str| first.contains(['.', ':']) || first.contains(char::is_uppercase);
+    let path = name.split_once('/').filter(|(first, _)| is_host(first)).map_or(name, |(_, path)| path);
+    let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
+    let is_segment = |it: &str| {
+        it.starts_with(is_plain) && it.ends_with(is_plain) && it.chars().all(|c| is_plain(c) || "._-".contains(c))
+    };
+    (tag == "latest" || name == named && !has_digest) && path.len() <= LONGEST_PATH && path.split('/').all(is_segment)
 }
 
 const NOT_READY: &str =

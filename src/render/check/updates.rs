@@ -141,6 +141,9 @@ fn comparable(node: &mut Node, of: &Type) {
     match of {
         Type::Struct(of) => {
             drop_gated(of.rules().all(), node);
+            if of.name == "PodSpec" {
+                drop_image_volumes(node);
+            }
             for (key, value) in node.as_map_mut().into_iter().flatten() {
                 of.field(key.as_str()).into_iter().for_each(|field| comparable(value, &field.of));
             }
@@ -151,6 +154,23 @@ fn comparable(node: &mut Node, of: &Type) {
             amount(node).into_iter().for_each(|it| *node = respelt(node, it.to_string()))
         }
         _ => {}
+    }
+}
+
+/// With their feature off, the server drops them whole, and their mounts too.
+fn drop_image_volumes(spec: &mut Node) {
+    let mut names = foldhash::HashSet::<String>::default();
+    if let Some(volumes) = spec.get_mut("volumes").and_then(Node::as_list_mut) {
+        let images = volumes.iter().filter(|volume| volume.field("image").is_some());
+        names.extend(images.filter_map(|volume| volume.text_at("name")).map(str::to_owned));
+        volumes.retain(|volume| volume.field("image").is_none());
+    }
+    for list in ["containers", "initContainers"] {
+        for container in spec.get_mut(list).and_then(Node::as_list_mut).into_iter().flatten() {
+            if let Some(mounts) = container.get_mut("volumeMounts").and_then(Node::as_list_mut) {
+                mounts.retain(|mount| mount.text_at("name").is_none_or(|name| !names.contains(name)));
+            }
+        }
     }
 }
 
@@ -182,7 +202,7 @@ fn is_within(part: Option<&Node>, whole: Option<&Node>) -> bool {
     let Some((part, whole)) = part.zip(whole) else { return part.is_none() };
     let sorted = |item: &Node| {
         let mut copy = item.clone();
-        copy.as_map_mut().map(|entries| entries.sort_by(|one, _, other, _| one.text.cmp(&other.text)));
+        copy.as_map_mut().into_iter().for_each(|entries| entries.sort_by(|one, _, other, _| one.text.cmp(&other.text)));
         copy.to_json()
     };
     let items = foldhash::HashSet::from_iter(whole.items().iter().map(sorted));
