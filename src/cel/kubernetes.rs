@@ -13,8 +13,10 @@ use crate::value::{Code, Fault, Node, Origin, Text, Value};
 pub(crate) struct Host {
     pub quantity: fn(&str) -> Option<f64>,
     /// The test of a format such as `dns1123Label`.
-    pub format: fn(&str) -> Option<fn(&str) -> bool>,
+    pub format: fn(&str) -> Option<FormatTest>,
 }
+
+type FormatTest = fn(&str) -> bool;
 
 /// A compiled expression over named variables.
 #[derive(Debug)]
@@ -42,7 +44,7 @@ impl Program {
         // Lowering notes only the plain names.
         let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"._".contains(c));
         let dotted =
-            words.filter_map(|word| word.contains('.').then(|| Vec::from_iter(word.split('.').take(2)).join(".")));
+            words.filter(|word| word.contains('.')).map(|word| Vec::from_iter(word.split('.').take(2)).join("."));
         let places = Vec::from_iter(dotted.filter_map(|name| names.place_of(&name)));
         names.mentions.extend(places.into_iter().map(|place| (place, Vec::new())));
         Ok(Self { expression, cost: names.work.spent(), mentions: names.mentions })

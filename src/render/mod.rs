@@ -50,7 +50,8 @@ pub use reader::{Loaded, Reader, read};
 pub use released::*;
 #[cfg(feature = "server")]
 pub(crate) use {
-    crate::chart::Files, crate::schema::values::Declared, charts::changed_defaults, check::loss_of, diff::diff_across, object::kind_called,
+    crate::chart::Files, crate::schema::values::Declared, charts::changed_defaults, check::loss_of, diff::diff_across,
+    object::kind_called,
 };
 
 pub(crate) use crate::chart::Outside;

@@ -365,6 +365,22 @@ fn a_policy_sees_defaults_that_are_not_output(backend: Backend) {
         json!({"ports": [{"port": 80}]})
     );
     app.try_apply("", &[&requiring(&format!("!({defaults})"))]).problem(422, "policy-violation");
+
+    let pod = |image: &str, wanted: &str| {
+        let object =
+            format!("{{apiVersion: v1, kind: Pod, spec: {{containers: [{{name: {wanted}, image: '{image}'}}]}}}}");
+        format!(
+            "{{apiVersion: manifestry/v1, kind: Component, metadata: {{name: pod}}, spec: {{workload: {object}}}}}\n"
+        )
+    };
+    let pulls = requiring("object.spec.containers.all(c, c.imagePullPolicy.lowerAscii() == c.name)");
+    let preview = |image, wanted| {
+        let documents = [pulls.clone(), binding("Deny"), pod(image, wanted), application("a", "componentName: pod")];
+        app.post("/v1/preview", documents.join("\n---\n")).status
+    };
+    let verdicts = |image| ["always", "ifnotpresent"].map(|wanted| preview(image, wanted));
+    assert_eq!(["nginx", "host:5000/a/b", "a:latest"].map(verdicts), [[200, 422]; 3]);
+    assert_eq!(["nginx:1", "/abs", "Not Valid!"].map(verdicts), [[422, 200]; 3]);
 }
 
 fn an_expression_with_no_answer_names_its_cause_and_follows_the_failure_policy(backend: Backend) {

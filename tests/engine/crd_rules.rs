@@ -93,3 +93,12 @@ fn an_endless_rule_ends_at_a_limit() {
     let endless = "lists.range(9999).all(a, lists.range(9999).all(b, lists.range(9999).all(c, a + b + c >= 0)))";
     assert_eq!(errors(json!({"rule": endless}), "number: 1")[0].code, Code::LimitExceeded);
 }
+
+#[test]
+fn the_last_day_of_all_is_a_time() {
+    let is_late = || json!({"rule": "self.time > timestamp('2100-01-01T00:00:00Z')"});
+    assert_eq!(
+        ["9999-12-31T23:59:59Z", "2099-12-31T23:59:59Z"].map(|it| errors(is_late(), &format!("time: '{it}'")).len()),
+        [0, 1]
+    );
+}

@@ -2,7 +2,7 @@
 
 use cel::common::ast::operators;
 
-use super::time;
+use super::{compare, time};
 use crate::cel::datum::Form;
 use crate::cel::meter::{Meter, needed};
 use crate::cel::{Datum, Outcome, Stop, cost, failed};
@@ -33,8 +33,17 @@ impl Arithmetic {
             let count = left.count().unwrap_or(0) + right.count().unwrap_or(0);
             meter.work.spend(cost::COLLECTION + cost::ITEM * count)?;
             let mut items = Vec::with_capacity(count);
-            items.extend(left.elements().chain(right.elements()));
-            return Ok(Datum::list(items)?.secret_if(left.secret || right.secret));
+            items.extend(left.elements());
+            for item in right.elements() {
+                // A CRD's set takes nothing that it has already.
+                let mut same = items.iter().map(|own| compare::equal(meter, own, &item));
+                if !left.is_unordered || same.find(|it| !matches!(it, Ok(false))).transpose()?.is_none() {
+                    items.push(item);
+                }
+            }
+            let mut sum = Datum::list(items)?.secret_if(left.secret || right.secret);
+            sum.is_unordered = left.is_unordered;
+            return Ok(sum);
         }
         // A document cannot say that its `2` is a double or a uint, so a written number mixes with any other.
         let mixes = left.written().is_some() || right.written().is_some();

@@ -65,14 +65,19 @@ fn scalar(node: &Node, schema: Schema) -> Option<Scalar> {
     Some(match (schema.type_name()?, schema.0.text_at("format").unwrap_or_default()) {
         ("number", _) => Scalar::Double,
         ("string", "byte") => Scalar::Bytes(formats::base64(text)?),
-        ("string", "date-time") => Scalar::Timestamp(text.parse().ok()?),
-        ("string", "date") => Scalar::Timestamp(format!("{text}T00:00:00Z").parse().ok()?),
+        ("string", "date-time") => Scalar::Timestamp(instant(text)?),
+        ("string", "date") => Scalar::Timestamp(instant(&format!("{text}T00:00:00Z"))?),
         ("string", "duration") if text == "0" => Scalar::Duration(Default::default()),
         ("string", "duration") => Scalar::Duration(
             text.parse::<jiff::Span>().ok()?.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?,
         ),
         _ => return None,
     })
+}
+
+/// People write the last day of 9999 for "never", and the time library's range ends just before it.
+fn instant(text: &str) -> Option<jiff::Timestamp> {
+    text.parse().ok().or(text.starts_with("9999-12-3").then_some(jiff::Timestamp::MAX))
 }
 
 /// Nothing if the name needs no escape.

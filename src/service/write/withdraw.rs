@@ -40,7 +40,7 @@ struct Withdrawal {
 /// What becomes of a component that is at the withdrawn version.
 enum Sequel {
     FallsBack(Arc<Revision>),
-    Deleted(<Deletion as Operation>::Plan),
+    Deleted(Box<<Deletion as Operation>::Plan>),
 }
 
 impl Operation for Withdrawal {
@@ -65,7 +65,7 @@ impl Operation for Withdrawal {
         let sequel = match others.max_by_key(|other| other.provides().parsed_version()) {
             _ if !is_current => None,
             Some(highest) => Some(Sequel::FallsBack(highest)),
-            None => Some(Sequel::Deleted(self.deletion.plan(draft).await?)),
+            None => Some(Sequel::Deleted(Box::new(self.deletion.plan(draft).await?))),
         };
         let ownership = draft.view.ask(Owner(withdrawn.key.clone())).await?;
         let owner = ownership.owner.filter(|_| ownership.revisions.contains(&withdrawn.revision));
@@ -76,7 +76,7 @@ impl Operation for Withdrawal {
         versions::withdraw(&mut entries.journal, &withdrawn);
         match sequel {
             Some(Sequel::FallsBack(highest)) => versions::choose(&mut entries.journal, &highest, false),
-            Some(Sequel::Deleted(plan)) => drop(self.deletion.enter(plan, entries)),
+            Some(Sequel::Deleted(plan)) => drop(self.deletion.enter(*plan, entries)),
             None => {}
         }
         owner.map(|owner| overwritten(&withdrawn.key, &owner))

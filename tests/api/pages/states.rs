@@ -78,7 +78,7 @@ fn an_application_shows_its_owner_warnings_and_generated_values(backend: Backend
         PAGE,
         &["owned by deploy-repo", "3 warnings", "unused-value", "Expires", "stringData.crt genCA"],
     );
-    let expiry = app.json(&format!("{SHOP}/records/1"))["generated"][0]["expiresAt"].as_str().unwrap().to_owned();
+    let expiry = app.json(&format!("{SHOP}/renders/1"))["generated"][0]["expiresAt"].as_str().unwrap().to_owned();
     assert!(html.contains(&expiry));
     page_with(&app, "/", &["team / shop owned by deploy-repo"]);
 }
