@@ -7,4 +7,4 @@ spec:
   components:
     - componentName: manifestry
       values:
-        image: registry.example/manifestry:0.1.0
+        image: registry.example/manifestry:0.2.0

@@ -45,7 +45,7 @@ spec:
           type: RuntimeDefault
       containers:
       - name: manifestry
-        image: registry.example/manifestry:0.1.0
+        image: registry.example/manifestry:0.2.0
         args:
         - serve
         - --listen=0.0.0.0:8080

@@ -111,7 +111,7 @@ fn versions(standing: &Standing, Usage { users, total }: &Usage) -> Markup {
                                     " " (state::tag(standing, revision))
                                     @if revision.provides().chart { " " a.more href={ (home) "/readme?revision=" (number) } { "README" } }
                                 }
-                                td data-label="Used by" { @if *total > users.items.len() { "at least " } (parts::count(count, "instance")) }
+                                td data-label="Used by" { @if *total > users.items.len() || uses().any(|it| it.instance.is_none()) { "at least " } (parts::count(count, "instance")) }
                                 td { (history::byline(&revision.attribution, revision.created_at)) }
                             }
                         }

@@ -106,8 +106,10 @@ fn summary(caller: &Caller, Changes { from, to, steps, inputs, .. }: &Changes) -
 }
 
 fn manifests(Changes { from, to, comparison, .. }: &Changes, wanted: &Wanted, here: &Here) -> Markup {
-    let Some(Comparison { diff, charts, unread }) = comparison else { return html! {} };
     let erased = from.as_ref().filter(|record| record.erased);
+    let Some(Comparison { diff, charts, unread }) = comparison else {
+        return html! { @if let Some(erased) = erased { p.notice.warn { "Record " (erased.number) " has been erased." } } };
+    };
     let is_reordered = erased.is_none() && from.as_ref().is_some_and(|from| from.digest != to.digest);
     let lead = html! {
         @if let Some(erased) = erased {

@@ -57,6 +57,7 @@ mod tests {
 
     #[test]
     fn a_pattern_that_cannot_be_compiled_refuses_nothing() {
-        assert!(accepts(r"\Qa.b\E", "anything"));
+        assert!(accepts(r"(unclosed", "anything"));
+        assert!(accepts(r"\Qa.b\E", "a.b") && !accepts(r"\Qa.b\E", "a-b"));
     }
 }

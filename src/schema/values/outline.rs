@@ -16,6 +16,8 @@ pub(crate) struct Declared<'a> {
     pub conditional: bool,
     pub types: Vec<String>,
     pub default: Option<&'a Node>,
+    /// Empty if any value of its types will do.
+    pub choices: Vec<&'a Node>,
     /// Its subschemas, those that always apply first.
     pub written: Vec<&'a Node>,
 }
@@ -23,7 +25,24 @@ pub(crate) struct Declared<'a> {
 impl Schema {
     /// Each before those within it. The flag says that there are more than `most`.
     pub(crate) fn outline(&self, most: usize) -> (Vec<Declared<'_>>, bool) {
-        let mut walk = Walk { schema: self, left: most, is_cut: false, above: Vec::new(), found: Vec::new() };
+        let filling = self.reachable(&[ROOT], |part| {
+            let below = part.properties.values().chain(part.patterns.iter().map(|it| &it.1)).chain(&part.prefix_items);
+            below
+                .chain(&part.always)
+                .chain(&part.additional)
+                .chain(&part.items)
+                .copied()
+                .chain(part.branches())
+                .collect()
+        });
+        let mut walk = Walk {
+            schema: self,
+            filling: filling.into_iter().collect(),
+            left: most,
+            is_cut: false,
+            above: Vec::new(),
+            found: Vec::new(),
+        };
         walk.value(String::new(), &[ROOT], &[], false);
         (walk.found, walk.is_cut)
     }
@@ -42,6 +61,8 @@ fn joined(parent: &str, step: &str) -> String {
 
 struct Walk<'a> {
     schema: &'a Schema,
+    /// The subschemas whose defaults can be used.
+    filling: IndexSet<Id>,
     left: usize,
     is_cut: bool,
     /// The subschemas of each value on the way here, by which one that contains itself is known.
@@ -55,6 +76,33 @@ impl<'a> Walk<'a> {
         ids.iter().map(move |id| &schema.parts[*id])
     }
 
+    /// Its `dependentSchemas`, which only validate.
+    fn dependent(&self, part: &Part) -> Vec<Id> {
+        let place = |node: Option<&Node>| node.map(|it| (it.origin.line, it.origin.column));
+        let negated = place(part.written.as_ref().and_then(|it| it.get("not")));
+        part.other_in_place
+            .iter()
+            .copied()
+            .filter(|id| place(self.schema.parts[*id].written.as_ref()) != negated)
+            .collect()
+    }
+
+    /// Those that every sure subschema allows, or if none lists any, those of any branch.
+    fn choices(&self, sure: &[Id], all: &[Id]) -> Vec<&'a Node> {
+        const MOST: usize = 300;
+        let listed = |part: &'a Part| {
+            let written = part.written.as_ref()?;
+            let values = written.get("const").map(std::slice::from_ref).or(written.get("enum").map(Node::items))?;
+            Some(Vec::from_iter(values))
+        };
+        let common = self.parts(sure).filter_map(listed).reduce(|mut kept, others| {
+            kept.truncate(MOST);
+            kept.retain(|it| others.iter().any(|other| other.same_as(it)));
+            kept
+        });
+        common.unwrap_or_else(|| self.parts(all).filter_map(listed).flatten().collect())
+    }
+
     fn value(&mut self, path: String, always: &[Id], sometimes: &[Id], required: bool) {
         self.is_cut |= self.left == 0 || self.above.len() > MOST_DEPTH;
         if self.left == 0 || self.above.len() > MOST_DEPTH {
@@ -62,7 +110,9 @@ impl<'a> Walk<'a> {
         }
         self.left -= 1;
         let sure = self.schema.applying(always);
-        let mut all = self.schema.possibly_applying(&[&sure, sometimes].concat());
+        let next =
+            |part: &Part| part.always.iter().copied().chain(part.branches()).chain(self.dependent(part)).collect();
+        let mut all = self.schema.reachable(&[&sure, sometimes].concat(), next);
         all.retain(|id| !self.schema.parts[*id].forbids);
         if all.is_empty() && !required || self.parts(&sure).any(|part| part.forbids) {
             return;
@@ -71,12 +121,16 @@ impl<'a> Walk<'a> {
             let types = self.parts(&sure).find_map(|part| part.types.clone());
             let of_branches = || self.parts(&all).flat_map(|part| part.types.iter().flatten().copied()).collect();
             let names = types.unwrap_or_else(of_branches).into_iter().map(|it| format!("{it:?}").to_lowercase());
+            let schema = self.schema;
+            let mut filling =
+                if always.is_empty() { &all } else { &sure }.iter().filter(|id| self.filling.contains(*id));
             self.found.push(Declared {
                 path: path.clone(),
                 required,
                 conditional: always.is_empty() && !required,
                 types: IndexSet::<_>::from_iter(names).into_iter().collect(),
-                default: self.parts(if always.is_empty() { &all } else { &sure }).find_map(|it| it.default.as_ref()),
+                default: filling.find_map(|id| schema.parts[*id].default.as_ref()),
+                choices: self.choices(&sure, &all),
                 written: self.parts(&all).filter_map(|part| part.written.as_ref()).collect(),
             });
         }

@@ -98,7 +98,10 @@ fn hooks_crds_and_schema_defaults_are_as_the_instance_says() {
 
     let applied =
         app.apply(&[&application("shop", "componentName: web, hooks: none, crds: false, schemaDefaults: true")]);
-    assert_eq!((names(&app), warnings(&applied), &fields(&app)["web.port"][..]), (json!(["web"]), json!([]), "80"));
+    assert_eq!(
+        (names(&app), warnings(&applied), &fields(&app)["web.port"][..]),
+        (json!(["web"]), json!(["data-loss"]), "80")
+    );
     app.apply(&[&application("shop", "componentName: web, hooks: all, crds: false")]);
     assert_eq!(names(&app).as_array().unwrap().len(), 4);
     app.try_apply("", &[&shop("refuse: true")]).problem(422, "template-failed");

@@ -20,7 +20,15 @@ fn component(name: &str, schema: &str) -> String {
 fn parameters_are_found_wherever_the_schema_has_them(backend: Backend) {
     let app = TestApp::start(backend);
     let port = "{properties: {port: {type: integer, default: 80, description: To listen on}}, required: [host]}";
-    let cases: [(&str, &str, &[&str]); 8] = [
+    let cases: [(&str, &str, &[&str]); 12] = [
+        ("whole", "{properties: {o: {default: {k: 5}, properties: {k: {default: 1}}}}}", &["o.k 5"]),
+        ("given", "{default: {p: {k: 9}}, properties: {p: {default: {never: 2}}}}", &["p p.k 9"]),
+        ("narrow", "{allOf: [{properties: {e: {enum: [a, never]}}}, {properties: {e: {enum: [a]}}}]}", &["e One of"]),
+        (
+            "needs",
+            "{dependentSchemas: {a: {properties: {b: {default: never}}}}, not: {required: [never]}}",
+            &["b Only in"],
+        ),
         (
             "ref",
             &format!("{{$ref: '#/$defs/a', $defs: {{a: {port}}}}}"),
@@ -65,7 +73,7 @@ fn parameters_are_found_wherever_the_schema_has_them(backend: Backend) {
 
 fn a_chart_shows_its_versions_values_readme_and_users(backend: Backend) {
     let app = TestApp::start(backend);
-    let readme = "# Cache\n<!-- unseen -->\nSee [this](https://example.com/a), [that](javascript:alert(1)) and \
+    let readme = "# Cache\n<!-- unseen --> Kept.\n\nSee [this](https://example.com/a), [that](javascript:alert(1)) and \
                   ![a badge](https://example.com/b.svg).\n\n<script>alert(1)</script>\n\n| a |\n|:-:|\n| b |\n";
     let chart = |version: &str| {
         Chart::new("cache", version)
@@ -88,10 +96,17 @@ fn a_chart_shows_its_versions_values_readme_and_users(backend: Backend) {
         &format!("{home}?revision=1"),
         &["only by instances that ask for it. The current one is 2.0.0", "size: 1"],
     );
-    page_with(&app, &format!("{home}/dependents"), &users);
+    // More at once than a token has connections.
+    std::thread::scope(|scope| {
+        (0..12).for_each(|_| drop(scope.spawn(|| page_with(&app, &format!("{home}/dependents"), &users))))
+    });
     page_with(&app, &format!("{home}/source"), &["README.md", "templates/map.yaml", "values.yaml"]);
 
-    let html = page_with(&app, &format!("{home}/readme"), &["Cache", "See this, that and a badge.", "&lt;script&gt;"]);
+    let html = page_with(
+        &app,
+        &format!("{home}/readme"),
+        &["Cache", "Kept.", "See this, that and a badge.", "&lt;script&gt;"],
+    );
     let prose = html.split_once("<article").unwrap().1;
     assert_eq!(links(prose), ["https://example.com/a"]);
     assert!(["<h1", "<img", "<script", "style=", "unseen"].iter().all(|it| !prose.contains(it)), "{prose}");

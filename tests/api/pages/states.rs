@@ -137,6 +137,11 @@ fn a_diff_says_what_it_cannot_show(backend: Backend) {
     assert!(!page_with(&app, &format!("{PAGE}/diff?to=3"), &beside).contains("leaked"));
     assert!(!page_with(&app, &format!("{PAGE}/diff?to=2"), &["Erased.", "To l", "prod r1 → r2"]).contains("leaked"));
 
+    assert!(
+        !page_with(&app, &format!("{PAGE}/diff?from=2&to=1"), &["Record 2 has been erased."])
+            .contains("No differences")
+    );
+
     for (query, status, message) in [
         ("from=x", 400, "\"x\" is not a record's number"),
         ("to=9", 404, "has no record 9"),

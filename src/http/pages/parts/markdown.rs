@@ -16,7 +16,7 @@ pub fn render(text: &str) -> Markup {
             Event::Html(text) | Event::InlineHtml(text) => {
                 let is_comment = in_comment || text.trim_start().starts_with("<!--");
                 in_comment = is_comment && !text.contains("-->");
-                (!is_comment).then_some(Event::Text(text))?
+                Event::Text(if is_comment { text.split_once("-->")?.1.to_owned().into() } else { text })
             }
             Event::Start(Tag::Link { ref dest_url, .. }) => {
                 let is_web = history::web_address(dest_url).is_some();

@@ -15,7 +15,7 @@ pub(crate) struct Changes {
     /// The records after the older end, up to the newer, newest first. Only the last 1,000.
     pub steps: Vec<Record>,
     pub inputs: Vec<InputChange>,
-    /// None if `to` has been erased. If `from` has, it is against the nearest intact record before that.
+    /// None if `to` has been erased. If `from` has, it is against the nearest intact record before that, unless that is `to`.
     pub comparison: Option<Comparison>,
 }
 
@@ -44,7 +44,7 @@ impl Service {
         }
         drop(db);
         self.withhold_claims(caller, steps.iter_mut().map(Record::claims).collect()).await?;
-        let comparison = match to.erased {
+        let comparison = match to.erased || base == to.number && from.as_ref().is_some_and(|record| record.erased) {
             true => None,
             false => Some(self.comparison(caller, key, Which::Number(to.number), Some(Which::Number(base))).await?),
         };

@@ -6,7 +6,7 @@ use crate::model::{Component, DocumentKey, Permission, Revision};
 use crate::render::{Declared, Input};
 use crate::service::view::only;
 use crate::service::{Caller, Error, Result, Service};
-use crate::value::Node;
+use crate::value::{Node, Path};
 
 const MOST_SETTINGS: usize = 1000;
 
@@ -75,7 +75,16 @@ impl Settings {
             setting.description.clone_from(&parameter.description);
             setting.field_paths = parameter.field_paths.iter().map(|(path, _)| path.to_string()).collect();
         }
+        let whole =
+            declared.iter().filter_map(|it| Some((it.path.clone(), it.default.filter(|it| it.as_map().is_some())?)));
+        let whole = Vec::from_iter(whole);
         declared.into_iter().for_each(|declared| settings.describe(declared));
+        // The default of a whole map goes before those of its fields, and is not used once the values have that map.
+        let is_given = |path: &str| {
+            let given = |values: &Node| Path::parse(path).is_ok_and(|path| !path.select(values).is_empty());
+            input.base_values().is_some_and(given)
+        };
+        whole.iter().rev().filter(|(path, _)| !is_given(path)).for_each(|(path, map)| settings.defaults(path, map));
         // They come last because they win: a schema's default fills only what these leave out.
         input.base_values().into_iter().chain(&component.values).for_each(|values| settings.defaults("", values));
         settings.gather();
@@ -90,11 +99,9 @@ impl Settings {
         Some(self.found.entry(path.clone()).or_insert(Setting { path, line, ..Setting::default() }))
     }
 
-    fn describe(&mut self, Declared { path, required, conditional, types, default, written }: Declared<'_>) {
+    fn describe(&mut self, Declared { path, required, conditional, types, default, choices, written }: Declared<'_>) {
         let Some(setting) = self.at(path, written.first().map_or(1, |schema| schema.origin.line)) else { return };
-        let allowed =
-            written.iter().flat_map(|it| it.get("enum").into_iter().flat_map(Node::items).chain(it.get("const")));
-        setting.choices = IndexSet::<_>::from_iter(allowed.map(one_line)).into_iter().collect();
+        setting.choices = IndexSet::<_>::from_iter(choices.into_iter().map(one_line)).into_iter().collect();
         (setting.types, setting.default) = (types, default.map(one_line));
         setting.required |= required;
         let description = setting.description.as_deref().or(written.iter().find_map(|it| it.text_at("description")));
@@ -107,6 +114,7 @@ impl Settings {
         for (key, value) in values.entries() {
             let path = Declared::path_below(parent, key.as_str());
             if value.entries().next().is_some() {
+                self.found.entry(path.clone()).and_modify(|whole| whole.default = None);
                 self.defaults(&path, value);
             } else if let Some(setting) = self.at(path, key.origin.line).filter(|_| !value.is_null()) {
                 setting.default = Some(one_line(value));

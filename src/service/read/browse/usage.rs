@@ -34,8 +34,8 @@ impl Service {
     /// A document's writer sees all its users; any other reader, those in namespaces that they can read.
     pub(crate) async fn usage(&self, caller: &Caller, key: &DocumentKey, paging: &Paging) -> Result<Usage> {
         caller.require_on(Permission::Read, key)?;
-        let (_permit, mut view) = (self.admit(caller).await?, self.view(caller));
-        let held_users = view.held_users(key, None).await?;
+        let _permit = self.admit(caller).await?;
+        let held_users = self.view(caller).held_users(key, None).await?;
         let mut db = self.db_for(caller).await?;
         let mut all = match documents::current(&mut db, key).await? {
             Some(it) => held_references::union(dependencies::users(&mut db, &it, None, 1 << 30).await?, held_users),
@@ -50,6 +50,8 @@ impl Service {
 
         let readable = current.iter().filter(|record| caller.may_on(Permission::Read, &record.key));
         let own = readable.filter_map(|record| record.inputs.iter().find(|it| it.names(&record.key))?.stored());
+        // Only now, since a view keeps a connection, and whoever waits for a second one may wait for ever.
+        let mut view = self.view(caller);
         let revisions = view.ask_all(own.map(|(key, number)| NumberedRevision(key, number)).collect()).await?;
         let revisions = Vec::from_iter(revisions.iter().filter_map(Option::as_deref).filter(|it| !it.erased));
         let parsed = view.parse(&revisions).await?;
