@@ -11,7 +11,7 @@ use crate::model::ObjectId;
 use crate::render::Manifests;
 use crate::render::diff::pair_up;
 use crate::schema::crd::Patterns;
-use crate::schema::kubernetes::rules::{Change, Update, updates_of};
+use crate::schema::kubernetes::rules::{Change, Step, Update, updates_of};
 use crate::schema::kubernetes::{Struct, Type, group_of};
 use crate::schema::{Catalog, ObjectType};
 use crate::value::diff::{Difference, diff};
@@ -85,7 +85,8 @@ fn built_in(
     report: &mut dyn FnMut(Fault),
 ) -> Result<(), Fault> {
     let rules = Vec::from_iter(updates_of(root.name, root.release.minor));
-    if rules.is_empty() {
+    // Filling in defaults costs more than a render. A Secret's `data` can change through `stringData`.
+    if root.name != "Secret" && !rules.iter().any(|rule| is_rewritten(old, new, &rule.path.steps)) {
         return Ok(());
     }
     let [written, mut applied] = [old, new].map(|object| {
@@ -115,6 +116,15 @@ fn built_in(
         }
     }
     Ok(())
+}
+
+/// Whether anything at the path may be written otherwise. What is not keeps its defaults too.
+fn is_rewritten(old: &Node, new: &Node, steps: &[Step]) -> bool {
+    let [Step::Fields(names), rest @ ..] = steps else { return !old.same_as(new) };
+    names.split('|').any(|name| match (old.get(name), new.get(name)) {
+        (Some(old), Some(new)) => is_rewritten(old, new, rest),
+        (old, new) => old.or(new).is_some(),
+    })
 }
 
 /// An apply leaves alone what the server once filled in, even where it would now fill in something else.

@@ -71,5 +71,6 @@ pub fn timestamp(text: &str) -> bool {
     bytes.get(10) == Some(&b'T')
         && bytes.get(16) == Some(&b':')
         && has_offset
-        && text.parse::<jiff::Timestamp>().is_ok()
+        // The library's instants end just before the year 9999 does.
+        && jiff::fmt::temporal::Pieces::parse(text).is_ok_and(|it| it.time().is_some() && it.offset().is_some())
 }
