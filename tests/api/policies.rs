@@ -380,7 +380,28 @@ fn a_policy_sees_defaults_that_are_not_output(backend: Backend) {
     };
     let verdicts = |image| ["always", "ifnotpresent"].map(|wanted| preview(image, wanted));
     assert_eq!(["nginx", "host:5000/a/b", "a:latest"].map(verdicts), [[200, 422]; 3]);
-    assert_eq!(["nginx:1", "/abs", "Not Valid!"].map(verdicts), [[422, 200]; 3]);
+    assert_eq!(["nginx:1", "/abs", "../up", "Not Valid!"].map(verdicts), [[422, 200]; 4]);
+}
+
+#[test]
+fn a_policy_sees_null_and_empty_as_the_server_shows_them() {
+    let app = TestApp::start(Backend::Sqlite);
+    let role = json!({"apiVersion": "rbac.authorization.k8s.io/v1", "kind": "Role"});
+    let mut empty = role.clone();
+    empty["rules"] = json!([]);
+    let container = json!({"name": "a", "image": "a", "resources": {"requests": {"cpu": null}, "limits": {"cpu": 2}}});
+    let pod = json!({"apiVersion": "v1", "kind": "Pod", "spec": {"containers": [container]}});
+    for (object, holds) in [
+        (role, "object.rules == null"),
+        (empty, "object.rules == []"),
+        (pod, "object.spec.containers[0].resources.requests.cpu == '0'"),
+    ] {
+        let component = json!({"apiVersion": "manifestry/v1", "kind": "Component", "metadata": {"name": "a"}, "spec": {"workload": object}});
+        for (expression, status) in [(holds.to_owned(), 200), (format!("!({holds})"), 422)] {
+            let policy = requiring(&expression).replace(r#""apiGroups":[""]"#, r#""apiGroups":["*"]"#);
+            app.post("/v1/preview", [policy, binding("Deny"), format!("{component}\n")].join("---\n")).expect(status);
+        }
+    }
 }
 
 fn an_expression_with_no_answer_names_its_cause_and_follows_the_failure_policy(backend: Backend) {

@@ -142,7 +142,11 @@ fn compute(node: &mut Node, of: &Struct, object: &Node) -> Option<()> {
 
             let resources = node.get_mut("resources").filter(|_| is_pod)?;
             for (name, limit) in resources.get("limits")?.clone().entries() {
-                set_if_absent(slot(resources, "requests", empty())?, name.as_str(), limit.clone());
+                // A null request is one of 0.
+                slot(resources, "requests", empty())?
+                    .as_map_mut()?
+                    .entry(name.clone())
+                    .or_insert_with(|| limit.clone());
             }
         }
         "PodSpec" if is_pod => {
@@ -162,7 +166,10 @@ fn compute(node: &mut Node, of: &Struct, object: &Node) -> Option<()> {
                 slot(node, "data", empty())?.as_map_mut()?.insert(key.clone(), encoded);
             }
         }
-        "rbac.Role" | "rbac.ClusterRole" => set_if_absent(node, "rules", Node::null(&origin)),
+        // The server shows this list even if it is empty, and as null if it is absent.
+        "rbac.Role" | "rbac.ClusterRole" => {
+            set_if_absent(node, "rules", object.get("rules").cloned().unwrap_or_else(|| Node::null(&origin)))
+        }
         "Namespace" => {
             let metadata = node.get_mut("metadata")?;
             let name = metadata.get("name")?.clone();
@@ -193,7 +200,9 @@ fn means_latest(image: &str) -> bool {
     const LONGEST_PATH: usize = 255;
     let (named, has_digest) = image.split_once('@').map_or((image, false), |(named, _)| (named, true));
     let (name, tag) = named.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((named, ""));
-    let is_host = |first: &str| first.contains(['.', ':']) || first.contains(char::is_uppercase);
+    let is_host = |first: &str| {
+        first.starts_with(char::is_alphanumeric) && first.contains(|c: char| ".:".contains(c) || c.is_uppercase())
+    };
     let path = name.split_once('/').filter(|(first, _)| is_host(first)).map_or(name, |(_, path)| path);
     let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
     let is_segment = |it: &str| {
