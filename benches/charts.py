@@ -105,5 +105,5 @@ def public_charts(bench: Bench) -> Iterator[Row]:
     yield at_most("its peak memory", ours, f"`helm template`, {helms}", memory, 0.5)
     plain = [(each.helm / each.ours, name, each) for name, each in results.items() if not each.makes_keys]
     least, name, each = min(plain, key=lambda entry: entry[0])
-    work = f"the least gain among the {len(plain)} that make no keys, `{name}`"
+    work = f"the least gain among the {len(plain)} that print no keys, `{name}`"
     yield at_least(work, duration(each.ours), f"`helm template`, {duration(each.helm)}", least, 4)

@@ -31,7 +31,7 @@ mod values;
 mod workload;
 
 pub(crate) use charts::{Cluster, Kept, Package, Rotation, State, System};
-pub(crate) use check::check_as_printed;
+pub(crate) use check::{Previous, check_as_printed};
 pub(crate) use component_cache::ComponentCache;
 pub use diff::{ChangeKind, Diff, FieldChange, ObjectChange, diff};
 #[cfg(feature = "server")]
@@ -105,8 +105,7 @@ pub(crate) struct Context<'a> {
     pub pardon: Option<&'a Pardon>,
     /// Whether its inputs are those of a record.
     pub is_recorded: bool,
-    /// The manifests of its record before.
-    pub previous: Option<&'a Manifests>,
+    pub previous: Option<&'a dyn Previous>,
     pub policies: Option<&'a Policies>,
     /// Whether a violation that `previous` has too is only a warning.
     pub tolerates: bool,
@@ -144,6 +143,8 @@ struct Run<'a> {
     work: template::Work,
     /// The size of the objects so far.
     extent: Extent,
+    /// The objects as they are printed, if a check has needed their text.
+    written: Option<Manifests>,
     entries: sources::ParsedEntries,
     custom_kinds: CustomKinds,
     secret_lines: secrets::Lines,
@@ -169,7 +170,20 @@ struct Expanded<'a> {
 impl<'a> Run<'a> {
     fn new(library: &'a dyn VersionedLibrary, options: &'a Options, outside: &'a mut dyn Outside) -> Self {
         let (keeper, findings, budget, work, extent, entries, custom_kinds, secret_lines) = Default::default();
-        Self { library, options, outside, keeper, findings, budget, work, extent, entries, custom_kinds, secret_lines }
+        Self {
+            library,
+            options,
+            outside,
+            keeper,
+            findings,
+            budget,
+            work,
+            extent,
+            written: None,
+            entries,
+            custom_kinds,
+            secret_lines,
+        }
     }
 
     fn application(
@@ -189,10 +203,12 @@ impl<'a> Run<'a> {
         let (objects, catalog) =
             self.objects(App { document, spec, prepared, cluster: overridden.as_ref().unwrap_or(&prepared.cluster) })?;
 
-        if let Some(previous) = context.previous {
-            check::check_update(previous, &objects, &catalog, &document.root.origin, &mut self.findings);
+        // Objects that are too large to print are refused in the end.
+        self.written = context.previous.and_then(|_| Manifests::new(objects.clone()).ok());
+        if let Some((previous, written)) = context.previous.zip(self.written.as_ref()) {
+            check::check_update(previous, (&objects, written), &catalog, &document.root.origin, &mut self.findings);
         }
-        let tolerated = context.previous.filter(|_| context.tolerates).map_or(&[][..], Manifests::objects);
+        let tolerated = context.previous.filter(|_| context.tolerates).map_or(&[][..], Previous::objects);
         let judge =
             |policies: &Policies| policies.judge(&document.key, &objects, tolerated, &catalog, &mut self.findings);
         let judges = context.policies.map(judge).transpose()?.unwrap_or_default();
@@ -272,7 +288,8 @@ impl<'a> Run<'a> {
 
     fn finish(mut self, objects: Result<Vec<Node>, Failed>) -> Outcome {
         self.findings.turn_to(None);
-        let manifests = objects.and_then(|objects| self.findings.check(Manifests::new(objects))).ok();
+        let write = |objects| self.written.take().map_or_else(|| Manifests::new(objects), Ok);
+        let manifests = objects.map(write).and_then(|manifests| self.findings.check(manifests)).ok();
         self.secret_lines.hide_in(&mut self.findings);
         let report = Report::from(self.findings);
         Outcome { manifests: manifests.filter(|_| !report.failed()), report, custom_kinds: self.custom_kinds.asked() }

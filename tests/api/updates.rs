@@ -260,3 +260,24 @@ fn a_dry_run_that_raises_the_release_lists_what_the_upgrade_would_break() {
     assert!(warned(&after, "unknown-type", "message")[0].contains("removed in Kubernetes 1.32"), "{after}");
     assert!(warned(&after, "deprecated", "object")[0].contains("Endpoints"), "{after}");
 }
+
+#[test]
+fn an_object_is_compared_wherever_it_moves_among_the_others() {
+    let app = TestApp::start(Backend::Sqlite);
+    let (claim, map) = (object("v1", "PersistentVolumeClaim", CLAIM), object("v1", "ConfigMap", "data: {a: b}"));
+    install(&app, "a", &[&claim, &map]);
+    let (smaller, renamed) = (claim.replace("2Gi", "1Gi"), claim.replace("{name: a}", "{name: b}"));
+    let elsewhere = claim.replace("{name: a}", "{name: a, namespace: other}");
+    for (objects, refusals, losses) in [
+        (vec![&map, &claim], 0, 0),
+        (vec![&map, &smaller], 1, 0),
+        (vec![&smaller, &map, &renamed], 1, 0),
+        (vec![&renamed, &map, &claim], 0, 0),
+        (vec![&renamed, &map], 0, 1),
+        (vec![&elsewhere, &map], 0, 1),
+    ] {
+        let answer = dry_run(&app, "a", &Vec::from_iter(objects.iter().map(|it| it.as_str())));
+        let counts = ["immutable-field", "data-loss"].map(|code| warned(&answer, code, "object").len());
+        assert_eq!(counts, [refusals, losses], "{objects:?}");
+    }
+}

@@ -5,6 +5,7 @@
 mod as_printed;
 mod identity;
 mod normalize;
+mod outline;
 mod rules;
 mod stored;
 mod updates;
@@ -15,6 +16,7 @@ use identity::Identities;
 use normalize::Normalizer;
 use rules::Inspector;
 pub(super) use stored::as_stored;
+pub(crate) use updates::Previous;
 pub(super) use updates::check_update;
 #[cfg(feature = "server")]
 pub(crate) use updates::loss_of;

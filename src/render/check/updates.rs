@@ -3,6 +3,7 @@
 
 use indexmap::IndexMap;
 
+use super::outline::Outline;
 use super::rules::drop_gated;
 use super::rules::select::{Spot, Starts, amount, remove, select};
 use super::stored::respelt;
@@ -17,14 +18,24 @@ use crate::schema::{Catalog, ObjectType};
 use crate::value::diff::{Difference, diff};
 use crate::value::{Budget, Code, Fault, Findings, Node, Origin, Path, Place, Unkeyed};
 
-/// `at` is the application.
+/// The manifests of an application's record before.
+pub(crate) trait Previous {
+    fn yaml(&self) -> &str;
+    /// Parsing them costs about as much as a render, and few changes need it.
+    fn objects(&self) -> &[Node];
+}
+
+/// `manifests` are `objects` as they are printed, and `at` is the application.
 pub(in crate::render) fn check_update(
-    previous: &Manifests,
-    objects: &[Node],
+    previous: &dyn Previous,
+    (objects, manifests): (&[Node], &Manifests),
     catalog: &Catalog,
     at: &Origin,
     findings: &mut Findings,
 ) {
+    if is_plainly_allowed(previous.yaml(), manifests, catalog) {
+        return;
+    }
     // A limit ends only these warnings.
     let (mut patterns, mut budget) = (Patterns::default(), Budget::default());
     for (old, new) in pair_up(previous.objects(), objects) {
@@ -56,6 +67,25 @@ pub(in crate::render) fn check_update(
     }
 }
 
+/// Whether the texts alone show that every object is still in its place, and unchanged wherever a rule looks.
+fn is_plainly_allowed(previous: &str, manifests: &Manifests, catalog: &Catalog) -> bool {
+    const IDENTITY: [&[Step]; 2] =
+        [&[Step::Fields("apiVersion|kind")], &[Step::Fields("metadata"), Step::Fields("name|generateName|namespace")]];
+    let mut now = Outline::of_each(manifests.yaml()).zip(manifests.objects());
+    Outline::of_each(previous).all(|old| {
+        let Some((new, object)) = now.next() else { return false };
+        old == new
+            || !IDENTITY.iter().any(|steps| is_rewritten(old, new, steps))
+                && match catalog.type_of(object) {
+                    ObjectType::BuiltIn(root) => {
+                        !updates_of(root.name, root.release.minor).any(|rule| is_rewritten(old, new, &rule.path.steps))
+                    }
+                    ObjectType::Custom(version) => !version.has_rules(),
+                    _ => true,
+                }
+    })
+}
+
 /// The warning for an object that is no longer among the manifests, if others go with it.
 pub(crate) fn loss_of(id: &ObjectId) -> Option<Fault> {
     let lost = match (group_of(&id.api_version), id.kind.as_str()) {
@@ -85,8 +115,8 @@ fn built_in(
     report: &mut dyn FnMut(Fault),
 ) -> Result<(), Fault> {
     let rules = Vec::from_iter(updates_of(root.name, root.release.minor));
-    // Filling in defaults costs more than a render. A Secret's `data` can change through `stringData`.
-    if root.name != "Secret" && !rules.iter().any(|rule| is_rewritten(old, new, &rule.path.steps)) {
+    // Filling in defaults costs more than a render.
+    if !rules.iter().any(|rule| is_rewritten(old, new, &rule.path.steps)) {
         return Ok(());
     }
     let [written, mut applied] = [old, new].map(|object| {
@@ -118,10 +148,36 @@ fn built_in(
     Ok(())
 }
 
+/// An object or a part of one, as a tree or as text.
+trait Fields: Copy {
+    fn named(self, name: &str) -> Option<Self>;
+    fn is_same(self, other: Self) -> bool;
+}
+
+impl Fields for &Node {
+    fn named(self, name: &str) -> Option<Self> {
+        self.get(name)
+    }
+
+    fn is_same(self, other: Self) -> bool {
+        self.same_as(other)
+    }
+}
+
+impl Fields for Outline<'_> {
+    fn named(self, name: &str) -> Option<Self> {
+        self.field(name)
+    }
+
+    fn is_same(self, other: Self) -> bool {
+        self == other
+    }
+}
+
 /// Whether anything at the path may be written otherwise. What is not keeps its defaults too.
-fn is_rewritten(old: &Node, new: &Node, steps: &[Step]) -> bool {
-    let [Step::Fields(names), rest @ ..] = steps else { return !old.same_as(new) };
-    names.split('|').any(|name| match (old.get(name), new.get(name)) {
+fn is_rewritten<T: Fields>(old: T, new: T, steps: &[Step]) -> bool {
+    let [Step::Fields(names), rest @ ..] = steps else { return !old.is_same(new) };
+    names.split('|').any(|name| match (old.named(name), new.named(name)) {
         (Some(old), Some(new)) => is_rewritten(old, new, rest),
         (old, new) => old.or(new).is_some(),
     })

@@ -58,6 +58,11 @@ impl Policies {
         Self { policies: of_kind(Kind::Policy).cloned().collect(), bindings, params }
     }
 
+    /// How the message of each violation of `policy` begins. Stored warnings name their policy only so.
+    pub fn preface(policy: &DocumentKey) -> String {
+        format!("the policy {} says: ", policy.name)
+    }
+
     fn bound(&self) -> impl Iterator<Item = (&Input, &Input)> {
         let policy = |binding: &Input| {
             self.policies.iter().find(|it| binding.binding().is_some_and(|own| own.policy == it.document.key))
@@ -181,8 +186,7 @@ impl Trial<'_> {
                 found = policy.violations(given.clone(), &mut self.work)?;
             }
             for (place, message, secret) in found {
-                let (id, message) =
-                    (object::id(object), format!("the policy {} says: {message}", source.document.key.name));
+                let (id, message) = (object::id(object), Policies::preface(&source.document.key) + &message);
                 let fault = Fault {
                     object: Some(id.to_string()),
                     secret,

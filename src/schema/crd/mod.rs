@@ -180,12 +180,18 @@ impl Version {
         budget: &mut Budget,
         report: &mut dyn FnMut(Fault),
     ) -> Result<(), Fault> {
-        let Some(programs) = self.programs.get_or_init(|| rules::has_any(self.schema()).then(Default::default)) else {
-            return Ok(());
-        };
+        let Some(programs) = self.programs() else { return Ok(()) };
         let (object, old) = (self.stored(object, budget)?, old.map(|old| self.stored(old, budget)).transpose()?);
         let mut runner = rules::Runner { programs, spending: &mut patterns.1, is_update: old.is_some(), report };
         runner.run(&object, old.as_ref(), self.schema(), &Place::Root).map(drop)
+    }
+
+    pub(crate) fn has_rules(&self) -> bool {
+        self.programs().is_some()
+    }
+
+    fn programs(&self) -> Option<&rules::Programs> {
+        self.programs.get_or_init(|| rules::has_any(self.schema()).then(Default::default)).as_ref()
     }
 }
 

@@ -85,9 +85,7 @@ impl Service {
         caller.require_on(Permission::Read, key)?;
         let db = &mut self.db_for(caller).await?;
         documents::current(db, key).await?.ok_or_else(|| Error::no_document(key))?;
-        let mut items = versions::live(db, key).await?;
-        items.sort_by_cached_key(|revision| std::cmp::Reverse(revision.provides().parsed_version()));
-        Ok(Page { items, next: None })
+        Ok(Page { items: versions::highest_first(db, key).await?, next: None })
     }
 }
 

@@ -32,8 +32,12 @@ pub(crate) struct VersionedDependent {
     pub version: Option<String>,
 }
 
+/// A document's writer sees all its users; any other reader, those in namespaces that they can read.
+pub(super) fn may_see_user(caller: &Caller, document: &DocumentKey, user: &DocumentKey) -> bool {
+    caller.may_on(Permission::Write, document) || caller.may_on(Permission::Read, user)
+}
+
 impl Service {
-    /// A document's writer sees them all; any other reader, those in namespaces that they can read.
     pub(crate) async fn versioned_dependents(
         &self,
         caller: &Caller,
@@ -44,8 +48,7 @@ impl Service {
         let held_users = self.view(caller).held_users(key, None).await?;
         let db = &mut self.db_for(caller).await?;
         let document = documents::current(db, key).await?.ok_or_else(|| Error::no_document(key))?;
-        let is_writer = caller.may_on(Permission::Write, key);
-        let visible = |application: &DocumentKey| is_writer || caller.may_on(Permission::Read, application);
+        let visible = |application: &DocumentKey| may_see_user(caller, key, application);
         let fetch = async |after: Option<_>, count| {
             let users = dependencies::users(db, &document, after.as_ref(), count).await?;
             let later = held_users.iter().filter(|application| Some(page::position_of(application)) > after);

@@ -121,7 +121,7 @@ impl Service {
             found.truncate(count);
             Ok(found)
         };
-        paging.collect(|event| event.seq, |event| may_see(caller, event), fetch).await
+        paging.collect(|event| event.seq, |event| may_see(caller, &event.audience), fetch).await
     }
 
     pub fn checkpoint(&self, caller: &Caller) -> Result<Checkpoint> {
@@ -131,10 +131,10 @@ impl Service {
 }
 
 /// Whatever audience is not known to be wider is the administrators.
-fn may_see(caller: &Caller, event: &Event) -> bool {
-    match Name::parse_namespace(&event.audience) {
+pub(super) fn may_see(caller: &Caller, audience: &str) -> bool {
+    match Name::parse_namespace(audience) {
         Ok(namespace) => caller.may(Permission::Read, Scope::Namespace(&namespace)),
-        Err(_) if event.audience == Subject::EVERY_READER => caller.may(Permission::Read, Scope::Anywhere),
+        Err(_) if audience == Subject::EVERY_READER => caller.may(Permission::Read, Scope::Anywhere),
         Err(_) => caller.may(Permission::Admin, Scope::Everywhere),
     }
 }

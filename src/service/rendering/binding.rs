@@ -220,13 +220,12 @@ impl Binding {
     pub fn render(&self) -> Attempt {
         let generated = self.generated.as_ref();
         let (stored, rotation) = (generated.and_then(Generated::state), generated.and_then(|it| it.rotation.as_ref()));
-        // A damaged record must not keep a sound one from taking its place.
-        let previous = self.previous.as_ref().and_then(|content| content.tree().ok());
+        let previous = self.previous.as_ref().map(Content::as_previous);
         let context = Context {
             stored,
             rotation,
             is_recorded: !self.follows_definitions,
-            previous: previous.as_ref(),
+            previous: previous.as_ref().map(|it| it as _),
             policies: Some(&self.judges.policies),
             tolerates: self.judging == Judging::Tolerantly,
             ..Context::default()

@@ -1,13 +1,15 @@
 //! The two blobs of a record.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Details, Digest, GeneratedField, Record, Report};
-use crate::render::Manifests;
+use crate::render::{Manifests, Previous};
 use crate::store::blobs::Blob;
 use crate::store::{Error, Result};
+use crate::value::Node;
 
 #[derive(Clone)]
 pub struct Content {
@@ -65,5 +67,26 @@ impl Content {
         let secrets = StoredDetails::unpack(&self.details)?.secrets;
         Manifests::from_record(&self.manifests.unpack_text()?, &secrets)
             .map_err(|_| Error::Corrupt(format!("{} is not YAML", self.manifests.digest)))
+    }
+
+    /// A damaged record counts as empty, since it must not keep a sound one from taking its place.
+    pub(super) fn as_previous(&self) -> impl Previous {
+        Earlier { content: self, yaml: self.manifests.unpack_text().unwrap_or_default(), tree: OnceCell::new() }
+    }
+}
+
+struct Earlier<'a> {
+    content: &'a Content,
+    yaml: String,
+    tree: OnceCell<Manifests>,
+}
+
+impl Previous for Earlier<'_> {
+    fn yaml(&self) -> &str {
+        &self.yaml
+    }
+
+    fn objects(&self) -> &[Node] {
+        self.tree.get_or_init(|| self.content.tree().unwrap_or_default()).objects()
     }
 }

@@ -2,8 +2,11 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::io::Read;
 
+use zstd::Decoder;
 use zstd::bulk::Compressor;
+use zstd::zstd_safe::{DCtx, ResetDirective};
 
 use crate::model::Digest;
 use crate::store::driver::cell::{Row, cells};
@@ -38,7 +41,16 @@ impl Blob {
 
     /// The content, checked against its digest: a changed byte must never reach a cluster.
     pub fn unpack(&self) -> Result<Vec<u8>> {
-        let content = zstd::decode_all(&self.compressed[..]).ok().filter(|content| Digest::of(content) == self.digest);
+        thread_local! {
+            static CONTEXT: RefCell<DCtx<'static>> = RefCell::default();
+        }
+        let content = CONTEXT.with_borrow_mut(|context| {
+            // A damaged blob leaves it in the middle of a frame.
+            context.reset(ResetDirective::SessionOnly).ok()?;
+            let mut content = Vec::new();
+            Decoder::with_context(&self.compressed[..], context).read_to_end(&mut content).ok()?;
+            Some(content).filter(|content| Digest::of(content) == self.digest)
+        });
         content.ok_or_else(|| Error::Corrupt(format!("the bytes of {} do not have that digest", self.digest)))
     }
 
@@ -82,4 +94,18 @@ pub(crate) async fn get_small(
 
 pub(in crate::store) fn read(row: &mut Row) -> Result<Blob> {
     Ok(Blob { digest: row.parse()?, compressed: row.bytes()? })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Blob;
+
+    #[test]
+    fn a_blob_that_is_cut_short_does_not_spoil_the_next() {
+        let content = "kind: ConfigMap\n".repeat(100);
+        let (whole, mut cut) = (Blob::pack(content.as_bytes()), Blob::pack(content.as_bytes()));
+        cut.compressed.truncate(12);
+        assert!(cut.unpack().is_err());
+        assert_eq!(whole.unpack_text().unwrap(), content);
+    }
 }

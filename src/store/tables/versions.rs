@@ -55,3 +55,10 @@ pub async fn live(db: &mut Connection, component: &DocumentKey) -> Result<Vec<Re
     live.reverse();
     Ok(live)
 }
+
+/// The same, by version.
+pub(crate) async fn highest_first(db: &mut Connection, component: &DocumentKey) -> Result<Vec<Revision>> {
+    let mut live = live(db, component).await?;
+    live.sort_by_cached_key(|revision| std::cmp::Reverse(revision.provides().parsed_version()));
+    Ok(live)
+}

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::{Attribution, Claims, Name, Permission, Record, Revision, Subject, Time};
+use crate::model::{Attribution, Claims, Permission, Record, Revision, Time};
+use crate::service::read::events::may_see;
 use crate::service::{Caller, Result, Scope, Service};
 use crate::store::documents;
 
@@ -16,12 +17,8 @@ impl Service {
         }
         let times = BTreeSet::from_iter(shown.iter().map(|(_, at)| *at));
         let written = documents::audiences_written_at(&mut *self.db_for(caller).await?, &times).await?;
-        let may_read = |audience: &str| match Name::parse_namespace(audience) {
-            Ok(namespace) => caller.may(Permission::Read, Scope::Namespace(&namespace)),
-            Err(_) => audience == Subject::EVERY_READER,
-        };
         let mut foreign = BTreeSet::<_>::from_iter(written.iter().map(|(at, _)| *at));
-        written.iter().filter(|(_, audience)| may_read(audience)).for_each(|(at, _)| _ = foreign.remove(at));
+        written.iter().filter(|(_, audience)| may_see(caller, audience)).for_each(|(at, _)| _ = foreign.remove(at));
         for (attribution, _) in shown.into_iter().filter(|(_, at)| foreign.contains(at)) {
             attribution.claims = Claims { message: Some(WITHHELD.into()), ..Claims::default() };
         }

@@ -33,8 +33,7 @@ impl Service {
         let documents::Latest { revision, deleted } = latest.ok_or_else(|| Error::no_document(key))?;
         let owner = ownerships::of(db, keys).await?.remove(key).and_then(|it| it.owner);
         let record = if is_application { records::latest(db, keys).await?.pop().map(|it| it.number) } else { None };
-        let mut versions = if key.kind == Kind::Component { versions::live(db, key).await? } else { Vec::new() };
-        versions.sort_by_cached_key(|revision| std::cmp::Reverse(revision.provides().parsed_version()));
+        let versions = if key.kind == Kind::Component { versions::highest_first(db, key).await? } else { Vec::new() };
         Ok(Standing { revision, deleted, owner, hold, waiting, record, versions })
     }
 

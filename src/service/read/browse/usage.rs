@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use crate::model::{DocumentKey, Kind, Permission, Record, RecordInput};
 use crate::render::Input;
+use crate::service::read::dependents::may_see_user;
 use crate::service::read::held_references;
 use crate::service::view::queries::NumberedRevision;
 use crate::service::{Caller, Page, Paging, Result, Service, page};
@@ -31,7 +32,6 @@ pub(crate) struct Use {
 }
 
 impl Service {
-    /// A document's writer sees all its users; any other reader, those in namespaces that they can read.
     pub(crate) async fn usage(&self, caller: &Caller, key: &DocumentKey, paging: &Paging) -> Result<Usage> {
         caller.require_on(Permission::Read, key)?;
         let _permit = self.admit(caller).await?;
@@ -41,7 +41,7 @@ impl Service {
             Some(it) => held_references::union(dependencies::users(&mut db, &it, None, 1 << 30).await?, held_users),
             None => Vec::new(),
         };
-        all.retain(|user| caller.may_on(Permission::Write, key) || caller.may_on(Permission::Read, user));
+        all.retain(|user| may_see_user(caller, key, user));
         let total = all.len();
         let Page { items, next } = paging.cut(all, page::position_of)?;
         let holds = holds::active(&mut db, &items).await?;

@@ -1,6 +1,7 @@
 //! Where the fleet stands against its policies.
 
 use crate::model::{Diagnostic, DocumentKey, Kind, Permission};
+use crate::render::Policies;
 use crate::service::auth::masking;
 use crate::service::rendering::{Job, Loader};
 use crate::service::view::queries::{ActiveHold, AllOf, HeldApplications, LastRecord};
@@ -17,7 +18,7 @@ pub(crate) struct Violation {
 
 impl Violation {
     pub fn is_of(&self, policy: &DocumentKey) -> bool {
-        self.diagnostic.message.starts_with(&format!("the policy {} ", policy.name))
+        self.diagnostic.message.starts_with(&Policies::preface(policy))
     }
 }
 
