@@ -68,10 +68,10 @@ fn chooser(key: &DocumentKey, from: &str, to: &str) -> Markup {
     }
 }
 
-fn summary(caller: &Caller, Changes { from, to, steps, inputs, .. }: &Changes) -> Markup {
+fn summary(caller: &Caller, Changes { start, to, steps, inputs, .. }: &Changes) -> Markup {
     let link = |number| html! { a href=(links::record(&to.key, number)) { "#" (number) } };
-    let from = from.as_ref().map(|record| record.number);
-    let count = to.number.abs_diff(from.unwrap_or(0)) as usize;
+    let from = Some(*start).filter(|number| *number > 0);
+    let count = to.number.abs_diff(*start) as usize;
     let only = steps.first().filter(|it| count == 1 && it.number == to.number);
     let earlier = steps.iter().skip(MOST_STEPS).map(|it| &it.attribution);
     let earlier = IndexMap::<_, _>::from_iter(earlier.map(|it| ((&it.actor, &it.claims.author), it)));

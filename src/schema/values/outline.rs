@@ -1,11 +1,15 @@
 //! Every value that a schema speaks of, found by the steps that fill its defaults.
 
+use std::cell::Cell;
+
 use indexmap::IndexSet;
 
 use super::{Id, Part, ROOT, Schema};
-use crate::value::{Node, Path};
+use crate::value::{Node, Path, Text};
 
 const MOST_DEPTH: usize = 16;
+/// Branches can share their subschemas, so reading each by itself can take the square of a schema's size.
+const MOST_BRANCH_PARTS: usize = 1_000_000;
 
 /// What a schema says of the value at one path.
 pub(crate) struct Declared<'a> {
@@ -15,7 +19,8 @@ pub(crate) struct Declared<'a> {
     /// Only some branch of a `oneOf`, an `anyOf` or an `if` has it.
     pub conditional: bool,
     pub types: Vec<String>,
-    pub default: Option<&'a Node>,
+    /// Several if the branches differ.
+    pub defaults: Vec<&'a Node>,
     /// Empty if any value of its types will do.
     pub choices: Vec<&'a Node>,
     /// Its subschemas, those that always apply first.
@@ -39,16 +44,22 @@ impl Schema {
             schema: self,
             filling: filling.into_iter().collect(),
             left: most,
+            branch_parts: Cell::new(0),
             is_cut: false,
             above: Vec::new(),
             found: Vec::new(),
         };
         walk.value(String::new(), &[ROOT], &[], false);
-        (walk.found, walk.is_cut)
+        (walk.found, walk.is_cut || walk.branch_parts.get() > MOST_BRANCH_PARTS)
     }
 }
 
-impl Declared<'_> {
+impl<'a> Declared<'a> {
+    /// None if the branches differ.
+    pub fn default(&self) -> Option<&'a Node> {
+        self.defaults.first().copied().filter(|first| self.defaults.iter().all(|other| other.same_as(first)))
+    }
+
     /// The path of `key` in the map at `parent`.
     pub fn path_below(parent: &str, key: &str) -> String {
         joined(parent, &Path::key(key).to_string())
@@ -64,6 +75,7 @@ struct Walk<'a> {
     /// The subschemas whose defaults can be used.
     filling: IndexSet<Id>,
     left: usize,
+    branch_parts: Cell<usize>,
     is_cut: bool,
     /// The subschemas of each value on the way here, by which one that contains itself is known.
     above: Vec<Vec<Id>>,
@@ -103,6 +115,28 @@ impl<'a> Walk<'a> {
         common.unwrap_or_else(|| self.parts(all).filter_map(listed).flatten().collect())
     }
 
+    fn branch(&self, subschemas: impl FnOnce() -> Vec<Id>) -> Vec<Id> {
+        let found = if self.branch_parts.get() > MOST_BRANCH_PARTS { Vec::new() } else { subschemas() };
+        self.branch_parts.update(|count| count + found.len());
+        found
+    }
+
+    fn default(&self, ids: &[Id]) -> Option<&'a Node> {
+        let schema = self.schema;
+        ids.iter().filter(|id| self.filling.contains(*id)).find_map(|id| schema.parts[*id].default.as_ref())
+    }
+
+    /// The keys that it requires, or that every branch of its `oneOf` or `anyOf` does.
+    fn demands(&self, part: &'a Part) -> Vec<&'a Text> {
+        let of_branch = |id: &Id| {
+            IndexSet::<_>::from_iter(
+                self.parts(&self.branch(|| self.schema.applying(&[*id]))).flat_map(|it| &it.required),
+            )
+        };
+        let common = |branches: &Vec<Id>| branches.iter().map(of_branch).reduce(|one, other| &one & &other);
+        part.required.iter().chain(part.choices.iter().filter_map(common).flatten()).collect()
+    }
+
     fn value(&mut self, path: String, always: &[Id], sometimes: &[Id], required: bool) {
         self.is_cut |= self.left == 0 || self.above.len() > MOST_DEPTH;
         if self.left == 0 || self.above.len() > MOST_DEPTH {
@@ -121,15 +155,16 @@ impl<'a> Walk<'a> {
             let types = self.parts(&sure).find_map(|part| part.types.clone());
             let of_branches = || self.parts(&all).flat_map(|part| part.types.iter().flatten().copied()).collect();
             let names = types.unwrap_or_else(of_branches).into_iter().map(|it| format!("{it:?}").to_lowercase());
-            let schema = self.schema;
-            let mut filling =
-                if always.is_empty() { &all } else { &sure }.iter().filter(|id| self.filling.contains(*id));
+            let cases = match always {
+                [] => Vec::from_iter(sometimes.iter().map(|id| self.branch(|| self.schema.reachable(&[*id], next)))),
+                _ => vec![sure.clone()],
+            };
             self.found.push(Declared {
                 path: path.clone(),
                 required,
                 conditional: always.is_empty() && !required,
                 types: IndexSet::<_>::from_iter(names).into_iter().collect(),
-                default: filling.find_map(|id| schema.parts[*id].default.as_ref()),
+                defaults: cases.iter().filter_map(|case| self.default(case)).collect(),
                 choices: self.choices(&sure, &all),
                 written: self.parts(&all).filter_map(|part| part.written.as_ref()).collect(),
             });
@@ -146,13 +181,13 @@ impl<'a> Walk<'a> {
 
     fn children(&mut self, path: &str, sure: &[Id], all: &[Id]) {
         let (sure, all) = (self.parts(sure), self.parts(all));
+        let demanded = IndexSet::<_>::from_iter(sure.clone().flat_map(|part| self.demands(part)));
         let mut below = |step: String, required, pick: &dyn Fn(&'a Part) -> Vec<Id>| {
             if !self.is_cut || self.left > 0 {
                 let [always, sometimes] = [sure.clone(), all.clone()].map(|it| Vec::from_iter(it.flat_map(pick)));
                 self.value(joined(path, &step), &always, &sometimes, required);
             }
         };
-        let demanded = IndexSet::<_>::from_iter(sure.clone().flat_map(|part| &part.required));
         let names = all.clone().flat_map(|part| part.properties.keys()).chain(demanded.iter().copied());
         for name in IndexSet::<_>::from_iter(names) {
             below(Path::key(name.clone()).to_string(), demanded.contains(name), &|part| part.naming(name).collect());

@@ -34,6 +34,24 @@ fn note(journal: &mut Journal, action: Action, revision: &Revision) {
 
 /// The newest revision of each version, oldest first, but for those that were withdrawn or went with a deletion.
 pub async fn live(db: &mut Connection, component: &DocumentKey) -> Result<Vec<Revision>> {
+    Ok(newest(db, component)
+        .await?
+        .into_iter()
+        .rev()
+        .filter_map(|(is_withdrawn, it)| (!is_withdrawn).then_some(it))
+        .collect())
+}
+
+/// The numbers of the revisions that [`live`] leaves out for having been withdrawn.
+pub(crate) async fn withdrawn(db: &mut Connection, component: &DocumentKey) -> Result<Vec<u32>> {
+    Ok(newest(db, component)
+        .await?
+        .into_iter()
+        .filter_map(|(is_withdrawn, it)| is_withdrawn.then_some(it.revision))
+        .collect())
+}
+
+async fn newest(db: &mut Connection, component: &DocumentKey) -> Result<Vec<(bool, Revision)>> {
     let own = |table: &str| format!("{table}.kind = $1 AND {table}.namespace = $2 AND {table}.name = $3");
     let newest = Sql::new(format!(
         "SELECT (SELECT count(*) FROM events WHERE subject = $4 AND {ACTIONS}
@@ -51,12 +69,10 @@ pub async fn live(db: &mut Connection, component: &DocumentKey) -> Result<Vec<Re
     // One version may have been a chart at one time, and a template at another.
     let mut seen = HashSet::new();
     let newest = newest.into_iter().filter(|(_, revision)| seen.insert(revision.provides().version.map(String::from)));
-    let mut live = Vec::from_iter(newest.filter_map(|(is_withdrawn, revision)| (!is_withdrawn).then_some(revision)));
-    live.reverse();
-    Ok(live)
+    Ok(newest.collect())
 }
 
-/// The same, by version.
+/// Those of [`live`], by version.
 pub(crate) async fn highest_first(db: &mut Connection, component: &DocumentKey) -> Result<Vec<Revision>> {
     let mut live = live(db, component).await?;
     live.sort_by_cached_key(|revision| std::cmp::Reverse(revision.provides().parsed_version()));

@@ -20,7 +20,7 @@ fn component(name: &str, schema: &str) -> String {
 fn parameters_are_found_wherever_the_schema_has_them(backend: Backend) {
     let app = TestApp::start(backend);
     let port = "{properties: {port: {type: integer, default: 80, description: To listen on}}, required: [host]}";
-    let cases: [(&str, &str, &[&str]); 12] = [
+    let cases: [(&str, &str, &[&str]); 13] = [
         ("whole", "{properties: {o: {default: {k: 5}, properties: {k: {default: 1}}}}}", &["o.k 5"]),
         ("given", "{default: {p: {k: 9}}, properties: {p: {default: {never: 2}}}}", &["p p.k 9"]),
         ("narrow", "{allOf: [{properties: {e: {enum: [a, never]}}}, {properties: {e: {enum: [a]}}}]}", &["e One of"]),
@@ -43,6 +43,16 @@ fn parameters_are_found_wherever_the_schema_has_them(backend: Backend) {
             "one",
             &format!("{{oneOf: [{port}, {{required: [url]}}]}}"),
             &["port integer 80 Only in some of the schema's cases. To"],
+        ),
+        (
+            "either",
+            "{oneOf: [{properties: {type: {const: s3}, size: {default: 1}, n: {default: 7}}, required: [type, size]}, \
+             {properties: {type: {const: disk}, size: {default: 2}, n: {default: 7}}, required: [type]}]}",
+            &[
+                "type required",
+                "size Only in some of the schema's cases. Its default depends on the case: 1 or 2.",
+                "n 7",
+            ],
         ),
         (
             "pattern",
@@ -114,4 +124,9 @@ fn a_chart_shows_its_versions_values_readme_and_users(backend: Backend) {
     let origin = format!("{home}/revisions/2?line=7&file=templates%2Fmap.yaml#L7");
     assert!(links(&page_with(&app, "/applications/team/blog/records/1", &["fixed: text"])).contains(&origin));
     assert!(app.get(origin.split('#').next().unwrap()).text().contains(r#"class="line marked" id="L7""#));
+
+    app.apply(&[&application("shop", "componentName: cache")]);
+    app.delete("/v1/namespaces/team/components/cache?version=1.0.0").expect(204);
+    page_with(&app, &format!("{home}?revision=1"), &["Withdrawn. No instance can choose version 1.0.0", "is 2.0.0"]);
+    page_with(&app, &format!("{home}/revisions"), &["current", "withdrawn"]);
 }

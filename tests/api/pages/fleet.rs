@@ -68,6 +68,7 @@ fn two_applications_are_compared(backend: Backend) {
     scenes::believable(&app);
     let path = "/compare?from=shop/catalog&to=shop/search";
     page_with(&app, path, &["shop / catalog #3 → shop / search", "held", "catalog:3.2.0", "search:0.18.4"]);
+    page_with(&app, "/compare?from=shop/search&to=shop/search", &["No field differs", "order is not compared"]);
     page_with(&app.token("reader", "shop", "read"), path, &["Secrets are not compared"]);
     assert!(links(&page_with(&app, scenes::CHECKOUT, &[])).contains(&"/compare?to=shop/checkout".into()));
     for (from, status, message) in [("catalog", 400, "write NAMESPACE/NAME"), ("shop/none", 404, "shop/none")] {

@@ -129,8 +129,10 @@ fn a_diff_says_what_it_cannot_show(backend: Backend) {
     }
     app.delete("/v1/namespaces/team/parametersets/prod/revisions/2");
     let beside = [
+        "#1 → #3 Over 2 records",
         "To t",
-        "prod r2 → r3",
+        "To l",
+        "prod r1 → r3",
         "Record 2 has been erased, so the lines are compared with record 1",
         "+ version: third",
     ];

@@ -44,7 +44,7 @@ pub async fn show(
             @if [&from, &to].iter().any(|key| !visitor.may_on(Permission::Pull, key)) {
                 p.notice { "Secrets are not compared, since that takes " code { "pull" } " on both." }
             }
-            @if diff.objects.is_empty() { (parts::empty("No differences", html! { "Both have the same objects, with the same fields." })) }
+            @if diff.objects.is_empty() { (parts::empty("No field differs", html! { "Both have the same objects and values. Their order is not compared." })) }
         };
         let here = Here::of(&request);
         service.lay_out(&visitor, move || changes::manifests(&diff, lead, &wanted, &here)).await

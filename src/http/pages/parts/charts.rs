@@ -50,8 +50,8 @@ pub fn generated(fields: &[GeneratedField]) -> Markup {
 fn row(field: &GeneratedField) -> Markup {
     html! {
         tr {
-            td { (clip(&field.object, 300)) " " code { (clip(&field.path, 300)) } }
-            td { code { (field.function) } }
+            td data-label="Generated" { (clip(&field.object, 300)) " " code { (clip(&field.path, 300)) } }
+            td data-label="By" { code { (field.function) } }
             td data-label="Made" { (time(field.created_at)) }
             td data-label="Expires" {
                 @if let Some(end) = field.expires_at {

@@ -27,7 +27,7 @@ pub fn place(location: &Location, places: Places<'_>) -> Markup {
     // A stored location has a file only within a chart.
     let file = location.file.as_deref();
     let name = key.as_ref().map_or(location.document.as_str(), |key| key.name.as_str());
-    let name = file.and_then(|path| path.rsplit('/').next()).unwrap_or(name);
+    let name = file.map_or(name.into(), short_path);
     let label = html! { span.name { (name) } ":" (line) };
     let revision = location.revision.map(|revision| format!(", revision {revision}")).unwrap_or_default();
     let within = file.map(|path| format!(", {path}")).unwrap_or_default();
@@ -41,6 +41,16 @@ pub fn place(location: &Location, places: Places<'_>) -> Markup {
             _ => span.origin data-kind=[kind] title=(title) { (label) },
         }
     }
+}
+
+/// The file's name, after that of its subchart: most have a `deployment.yaml` and a `values.yaml`.
+fn short_path(path: &str) -> String {
+    let (mut steps, mut subchart) = (path.split('/'), None);
+    while steps.next() == Some("charts") {
+        subchart = steps.next();
+    }
+    let name = path.rsplit('/').next().unwrap_or(path);
+    subchart.filter(|it| *it != name).map_or(name.into(), |subchart| format!("{subchart}/{name}"))
 }
 
 /// A button that opens the field's story, if it has more of one than being written where it stands.
@@ -82,4 +92,19 @@ pub fn value(value: &Value) -> Markup {
 
 fn step(location: &Location, places: Places<'_>) -> Markup {
     html! { (place(location, places)) @if let Some(text) = &location.text { code.excerpt { (text.trim()) } } }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_file_is_named_with_its_own_subchart() {
+        for (path, short) in [
+            ("values.yaml", "values.yaml"),
+            ("templates/charts/a/b.yaml", "b.yaml"),
+            ("charts/db/templates/primary/a.yaml", "db/a.yaml"),
+            ("charts/db/charts/common/values.yaml", "common/values.yaml"),
+        ] {
+            assert_eq!(super::short_path(path), short);
+        }
+    }
 }

@@ -55,6 +55,8 @@ pub fn revision(standing: &Standing, shown: &Revision, link: &str) -> Markup {
             p.notice.warn[!is_offered] {
                 @if is_offered {
                     "This version is used only by instances that ask for it."
+                } @else if standing.withdrawn.contains(&number) {
+                    strong { "Withdrawn." } " No instance can choose version " (shown.provides().version.unwrap_or_default()) " any more."
                 } @else {
                     strong { "Superseded." } " This is revision " (number) "."
                 }
@@ -95,6 +97,8 @@ pub fn tag(standing: &Standing, revision: &Revision) -> Markup {
         @if revision.erased { span.tag.bad { "erased" } " " }
         @if is_held {
             span.tag.warn { "held on this" }
+        } @else if standing.withdrawn.contains(&revision.revision) {
+            span.tag.bad { "withdrawn" }
         } @else if revision.revision != standing.revision.revision {
             @if standing.versions.iter().all(|it| it.revision != revision.revision) { span.tag { "superseded" } }
         } @else if standing.deleted {

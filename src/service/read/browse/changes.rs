@@ -11,11 +11,13 @@ const MOST_STEPS: usize = 1000;
 pub(crate) struct Changes {
     /// None before the first record.
     pub from: Option<Record>,
+    /// What `to` is compared with, or 0 for nothing. It is `from`, unless that has been erased and another can stand in.
+    pub start: u32,
     pub to: Record,
-    /// The records after the older end, up to the newer, newest first. Only the last 1,000.
+    /// The records after the older of `start` and `to`, up to the newer, newest first. Only the last 1,000.
     pub steps: Vec<Record>,
     pub inputs: Vec<InputChange>,
-    /// None if `to` has been erased. If `from` has, it is against the nearest intact record before that, unless that is `to`.
+    /// None if `to` or `start` has been erased.
     pub comparison: Option<Comparison>,
 }
 
@@ -35,20 +37,24 @@ impl Service {
             Which::Number(0) => None,
             which => Some(find(&mut db, key, which).await?),
         };
-        let mut base = from.as_ref().map_or(0, |record| record.number);
-        let count = (to.number.abs_diff(base) as usize).min(MOST_STEPS);
-        let mut steps = records::list(&mut db, key, to.number.max(base).checked_add(1), count).await?;
-        if from.as_ref().is_some_and(|record| record.erased) {
-            let earlier = records::list(&mut db, key, Some(base), MOST_STEPS).await?;
-            base = earlier.iter().find(|record| !record.erased).map_or(0, |record| record.number);
+        let mut base = from.clone();
+        if let Some(erased) = from.as_ref().filter(|record| record.erased && !to.erased) {
+            let intact =
+                records::list(&mut db, key, Some(erased.number), MOST_STEPS).await?.into_iter().find(|it| !it.erased);
+            if intact.as_ref().is_none_or(|record| record.number != to.number) {
+                base = intact;
+            }
         }
+        let start = base.as_ref().map_or(0, |record| record.number);
+        let count = (to.number.abs_diff(start) as usize).min(MOST_STEPS);
+        let mut steps = records::list(&mut db, key, to.number.max(start).checked_add(1), count).await?;
         drop(db);
         self.withhold_claims(caller, steps.iter_mut().map(Record::claims).collect()).await?;
-        let comparison = match to.erased || base == to.number && from.as_ref().is_some_and(|record| record.erased) {
+        let comparison = match to.erased || base.as_ref().is_some_and(|record| record.erased) {
             true => None,
-            false => Some(self.comparison(caller, key, Which::Number(to.number), Some(Which::Number(base))).await?),
+            false => Some(self.comparison(caller, key, Which::Number(to.number), Some(Which::Number(start))).await?),
         };
-        let inputs = input_changes(from.as_ref().map_or(&[], |record| &record.inputs), &to.inputs);
-        Ok(Changes { from, to, steps, inputs, comparison })
+        let inputs = input_changes(base.as_ref().map_or(&[], |record| &record.inputs), &to.inputs);
+        Ok(Changes { from, start, to, steps, inputs, comparison })
     }
 }

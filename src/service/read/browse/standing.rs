@@ -15,6 +15,8 @@ pub(crate) struct Standing {
     pub record: Option<u32>,
     /// The revision of each version of a component that a pin can choose, highest first.
     pub versions: Vec<Revision>,
+    /// The last revision of each version that has been withdrawn.
+    pub withdrawn: Vec<u32>,
 }
 
 impl Standing {
@@ -33,8 +35,11 @@ impl Service {
         let documents::Latest { revision, deleted } = latest.ok_or_else(|| Error::no_document(key))?;
         let owner = ownerships::of(db, keys).await?.remove(key).and_then(|it| it.owner);
         let record = if is_application { records::latest(db, keys).await?.pop().map(|it| it.number) } else { None };
-        let versions = if key.kind == Kind::Component { versions::highest_first(db, key).await? } else { Vec::new() };
-        Ok(Standing { revision, deleted, owner, hold, waiting, record, versions })
+        let (versions, withdrawn) = match key.kind {
+            Kind::Component => (versions::highest_first(db, key).await?, versions::withdrawn(db, key).await?),
+            _ => Default::default(),
+        };
+        Ok(Standing { revision, deleted, owner, hold, waiting, record, versions, withdrawn })
     }
 
     /// Revision `number`, or else the last. It may have been erased.
