@@ -9,7 +9,6 @@ use super::{ClaimArgs, NamespaceArg, parse_kind, path_of};
 use crate::cli::diagnostics::printable;
 use crate::cli::{Failure, print};
 use crate::model::{Diagnostic, Kind, Report};
-use crate::value::Code;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
@@ -39,13 +38,17 @@ pub(in crate::cli) fn run(args: &Args) -> Result<(), Failure> {
     let query = args.claims.query().with("version", &args.version).flag("dryRun", args.dry_run);
     let answer = client.call(&Method::DELETE, &path_of(&key), &query, b"")?;
 
-    let warned =
-        answer.headers.get_all(header::WARNING).iter().filter_map(|it| it.to_str().ok()?.split_once("owned: "));
-    let warnings = warned.map(|(_, message)| Diagnostic::new(Code::Owned, message.trim_end_matches('"'))).collect();
+    let warnings = answer.headers.get_all(header::WARNING).iter().filter_map(|it| warning(it.to_str().ok()?)).collect();
     client.diagnostics.print(&Report { warnings, ..Report::default() })?;
     if args.output.is_data() {
         return args.output.print(&json!({"deleted": key, "version": args.version, "dryRun": args.dry_run}));
     }
     let version = args.version.as_ref().map(|it| format!(" {}", printable(it))).unwrap_or_default();
     print(format!("{key}{version} {}deleted\n", if args.dry_run { "would be " } else { "" }).as_bytes())
+}
+
+/// Reads `299 - "CODE: MESSAGE"`.
+fn warning(header: &str) -> Option<Diagnostic> {
+    let (code, message) = header.strip_prefix("299 - \"")?.strip_suffix('"')?.split_once(": ")?;
+    Some(Diagnostic::new(serde_json::from_value(code.into()).ok()?, message))
 }

@@ -144,7 +144,7 @@ async fn put_document(
 #[utoipa::path(
     delete, path = "/v1/{collection}/{name}",
     params(OneVersion, DryRun, ClaimParameters, ("If-Match" = Option<String>, Header, nullable = false, description = "The revision that you mean to delete")),
-    responses((status = 204, description = "Deleted", headers(("Warning" = String, description = "If it has an owner"))), (status = 409), (status = 412)),
+    responses((status = 204, description = "Deleted", headers(("Warning" = String, description = "If it has an owner, and in a dry run if data would be lost"))), (status = 409), (status = 412)),
 )]
 async fn delete_document(
     caller: Caller,
@@ -158,9 +158,9 @@ async fn delete_document(
     let known: &[&str] =
         if key.kind == Kind::Component { &["dryRun", "force", "version"] } else { &["dryRun", "force"] };
     let options = write_options(&request, known)?;
-    let warning = match only.version {
-        Some(version) => service.withdraw(&caller, key, &version, precondition, options).await?,
+    let warnings = match only.version {
+        Some(version) => Vec::from_iter(service.withdraw(&caller, key, &version, precondition, options).await?),
         None => service.delete_document(&caller, key, precondition, options).await?,
     };
-    Ok(answer::warned(HttpResponse::NoContent(), &warning).finish())
+    Ok(answer::warned(HttpResponse::NoContent(), &warnings).finish())
 }

@@ -7,31 +7,35 @@ use super::operation::{Draft, Operation};
 use super::owners::overwritten;
 use super::propagate::Effects;
 use super::prune::Removal;
-use crate::model::{Diagnostic, DocumentKey, Kind, Name};
+use crate::model::{Diagnostic, DocumentKey, Kind, Name, Permission};
+use crate::render::loss_of;
 use crate::service::auth::masking::application_name;
 use crate::service::read::held_references;
 use crate::service::view::queries::{ActiveHold, Dependents, Owner};
-use crate::service::{Caller, Error, Precondition, Result, Service, WriteOptions};
+use crate::service::{Caller, Error, Precondition, Result, Service, Which, WriteOptions};
 use crate::store::dependencies::Target;
 
 /// How many applications a refusal names.
 const NAMED: usize = 10;
 
 impl Service {
-    /// Gives a warning if the document has an owner.
+    /// Gives a warning if the document has an owner, and in a dry run those of what an application would take along.
     pub(crate) async fn delete_document(
         self: &Arc<Self>,
         caller: &Caller,
         key: DocumentKey,
         precondition: Precondition,
         options: WriteOptions,
-    ) -> Result<Option<Diagnostic>> {
-        self.perform(
-            &caller.writing([&key], options.dry_run)?,
-            WriteOptions { force: false, ..options },
-            Deletion { key, precondition },
-        )
-        .await
+    ) -> Result<Vec<Diagnostic>> {
+        let (writer, dry_run) = (caller.writing([&key], options.dry_run)?, options.dry_run);
+        let deletion = Deletion { key: key.clone(), precondition };
+        let mut warnings =
+            Vec::from_iter(self.perform(&writer, WriteOptions { force: false, ..options }, deletion).await?);
+        if dry_run && key.kind == Kind::Application && caller.may_on(Permission::Read, &key) {
+            let objects = self.render_record(caller, &key, Which::Latest).await?.details.objects;
+            warnings.extend(objects.iter().filter_map(loss_of).map(Diagnostic::from));
+        }
+        Ok(warnings)
     }
 }
 

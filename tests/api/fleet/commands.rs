@@ -69,6 +69,17 @@ fn get_lists_and_prints_documents_and_delete_deletes_them() {
 }
 
 #[test]
+fn a_dry_run_of_delete_says_what_data_would_go() {
+    let app = TestApp::start(Backend::Sqlite);
+    let space = "apiVersion: manifestry/v1\nkind: Component\nmetadata: {name: space}\n\
+                 spec: {resources: [{apiVersion: v1, kind: Namespace, metadata: {name: data}}]}\n";
+    app.apply(&[space, &application("shop", "componentName: space")]);
+    let said = run_with(&app, "delete app team/shop --dry-run", "", 0).1;
+    assert!(said.contains("data-loss") && said.contains("Namespace/data"), "{said}");
+    app.get(SHOP).expect(200);
+}
+
+#[test]
 fn a_change_is_looked_into_rolled_back_and_released() {
     let app = TestApp::start(Backend::Sqlite);
     shop(&app);
