@@ -64,7 +64,7 @@ mod tests {
     }
 
     fn written(object: &Value) -> String {
-        parse(&Source::of(&object.to_string()), &mut Extent::default()).unwrap().to_yaml().unwrap()
+        parse(&Source::of(object.to_string()), &mut Extent::default()).unwrap().to_yaml().unwrap()
     }
 
     proptest! {
