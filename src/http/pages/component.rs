@@ -162,7 +162,7 @@ async fn chart_values(
 
 fn table(Parameters { revision, settings, truncated, .. }: &Parameters) -> Markup {
     html! {
-        @if settings.is_empty() {
+        @if settings.is_empty() && !truncated {
             (parts::empty("No parameters", html! { "This component names no values, so only patches can change it." }))
         } @else {
             div.card {
@@ -172,7 +172,7 @@ fn table(Parameters { revision, settings, truncated, .. }: &Parameters) -> Marku
                 }
             }
         }
-        @if *truncated { p.more { "These are the first " (settings.len()) ". The source has the rest." } }
+        @if *truncated { p.more { "The list ends here, at a limit. The source has the rest." } }
     }
 }
 

@@ -9,7 +9,7 @@ use crate::value::{Node, Path, Text};
 
 const MOST_DEPTH: usize = 16;
 /// Branches can share their subschemas, so reading each by itself can take the square of a schema's size.
-const MOST_BRANCH_PARTS: usize = 1_000_000;
+const MOST_BRANCH_WORK: usize = 1_000_000;
 
 /// What a schema says of the value at one path.
 pub(crate) struct Declared<'a> {
@@ -19,7 +19,8 @@ pub(crate) struct Declared<'a> {
     /// Only some branch of a `oneOf`, an `anyOf` or an `if` has it.
     pub conditional: bool,
     pub types: Vec<String>,
-    /// Several if the branches differ.
+    pub default: Option<&'a Node>,
+    /// Those of the branches, if no one default holds.
     pub defaults: Vec<&'a Node>,
     /// Empty if any value of its types will do.
     pub choices: Vec<&'a Node>,
@@ -44,22 +45,17 @@ impl Schema {
             schema: self,
             filling: filling.into_iter().collect(),
             left: most,
-            branch_parts: Cell::new(0),
+            branch_work: Cell::new(0),
             is_cut: false,
             above: Vec::new(),
             found: Vec::new(),
         };
         walk.value(String::new(), &[ROOT], &[], false);
-        (walk.found, walk.is_cut || walk.branch_parts.get() > MOST_BRANCH_PARTS)
+        (walk.found, walk.is_cut || walk.branch_work.get() > MOST_BRANCH_WORK)
     }
 }
 
-impl<'a> Declared<'a> {
-    /// None if the branches differ.
-    pub fn default(&self) -> Option<&'a Node> {
-        self.defaults.first().copied().filter(|first| self.defaults.iter().all(|other| other.same_as(first)))
-    }
-
+impl Declared<'_> {
     /// The path of `key` in the map at `parent`.
     pub fn path_below(parent: &str, key: &str) -> String {
         joined(parent, &Path::key(key).to_string())
@@ -75,7 +71,7 @@ struct Walk<'a> {
     /// The subschemas whose defaults can be used.
     filling: IndexSet<Id>,
     left: usize,
-    branch_parts: Cell<usize>,
+    branch_work: Cell<usize>,
     is_cut: bool,
     /// The subschemas of each value on the way here, by which one that contains itself is known.
     above: Vec<Vec<Id>>,
@@ -116,25 +112,26 @@ impl<'a> Walk<'a> {
     }
 
     fn branch(&self, subschemas: impl FnOnce() -> Vec<Id>) -> Vec<Id> {
-        let found = if self.branch_parts.get() > MOST_BRANCH_PARTS { Vec::new() } else { subschemas() };
-        self.branch_parts.update(|count| count + found.len());
+        let found = if self.branch_work.get() > MOST_BRANCH_WORK { Vec::new() } else { subschemas() };
+        let size = |part: &Part| 1 + part.required.len() + part.in_place().count();
+        self.branch_work.update(|work| work + self.parts(&found).map(size).sum::<usize>());
         found
     }
 
-    fn default(&self, ids: &[Id]) -> Option<&'a Node> {
-        let schema = self.schema;
-        ids.iter().filter(|id| self.filling.contains(*id)).find_map(|id| schema.parts[*id].default.as_ref())
+    /// Each case has the first among its subschemas.
+    fn defaults(&self, cases: impl IntoIterator<Item = Vec<Id>>) -> Vec<&'a Node> {
+        let parts = &self.schema.parts;
+        let fills = |id: &Id| self.filling.contains(id) && parts[*id].default.is_some();
+        let first = IndexSet::<_>::from_iter(cases.into_iter().filter_map(|case| case.into_iter().find(fills)));
+        first.into_iter().filter_map(|id| parts[id].default.as_ref()).collect()
     }
 
-    /// The keys that it requires, or that every branch of its `oneOf` or `anyOf` does.
-    fn demands(&self, part: &'a Part) -> Vec<&'a Text> {
-        let of_branch = |id: &Id| {
-            IndexSet::<_>::from_iter(
-                self.parts(&self.branch(|| self.schema.applying(&[*id]))).flat_map(|it| &it.required),
-            )
+    /// The keys that every one of the branches requires.
+    fn required_by_all(&self, branches: &[Id]) -> IndexSet<&'a Text> {
+        let required = |id: &Id| {
+            IndexSet::from_iter(self.parts(&self.branch(|| self.schema.applying(&[*id]))).flat_map(|it| &it.required))
         };
-        let common = |branches: &Vec<Id>| branches.iter().map(of_branch).reduce(|one, other| &one & &other);
-        part.required.iter().chain(part.choices.iter().filter_map(common).flatten()).collect()
+        branches.iter().map(required).reduce(|one, other| &other & &one).unwrap_or_default()
     }
 
     fn value(&mut self, path: String, always: &[Id], sometimes: &[Id], required: bool) {
@@ -155,16 +152,23 @@ impl<'a> Walk<'a> {
             let types = self.parts(&sure).find_map(|part| part.types.clone());
             let of_branches = || self.parts(&all).flat_map(|part| part.types.iter().flatten().copied()).collect();
             let names = types.unwrap_or_else(of_branches).into_iter().map(|it| format!("{it:?}").to_lowercase());
-            let cases = match always {
-                [] => Vec::from_iter(sometimes.iter().map(|id| self.branch(|| self.schema.reachable(&[*id], next)))),
-                _ => vec![sure.clone()],
+            let branch = |id: &Id| self.branch(|| self.schema.reachable(&[*id], next));
+            let (default, defaults) = match self.defaults([sure.clone()]).pop() {
+                Some(default) => (Some(default), Vec::new()),
+                None => match self.defaults(sometimes.iter().map(branch)).as_slice() {
+                    [first, rest @ ..] if always.is_empty() && rest.iter().all(|it| it.same_as(first)) => {
+                        (Some(*first), Vec::new())
+                    }
+                    several => (None, several.to_vec()),
+                },
             };
             self.found.push(Declared {
                 path: path.clone(),
                 required,
                 conditional: always.is_empty() && !required,
                 types: IndexSet::<_>::from_iter(names).into_iter().collect(),
-                defaults: cases.iter().filter_map(|case| self.default(case)).collect(),
+                default,
+                defaults,
                 choices: self.choices(&sure, &all),
                 written: self.parts(&all).filter_map(|part| part.written.as_ref()).collect(),
             });
@@ -172,16 +176,25 @@ impl<'a> Walk<'a> {
         let structure = Vec::from_iter(all.iter().copied().filter(|id| self.schema.parts[*id].has_children()));
         if !self.above.contains(&structure) {
             self.above.push(structure);
-            // Within a value that only a branch has, that branch's own demands hold.
-            let sure = if always.is_empty() { self.schema.applying(sometimes) } else { sure };
-            self.children(&path, &sure, &all);
+            match (always, sometimes) {
+                // Within a value that only one branch has, that branch's own demands hold.
+                ([], [_]) => self.children(&path, &self.schema.applying(sometimes), &[], &all),
+                ([], _) => self.children(&path, &[], sometimes, &all),
+                _ => self.children(&path, &sure, &[], &all),
+            }
             self.above.pop();
         }
     }
 
-    fn children(&mut self, path: &str, sure: &[Id], all: &[Id]) {
+    /// All of `sure` apply to the value, and one of `rivals`.
+    fn children(&mut self, path: &str, sure: &[Id], rivals: &[Id], all: &[Id]) {
         let (sure, all) = (self.parts(sure), self.parts(all));
-        let demanded = IndexSet::<_>::from_iter(sure.clone().flat_map(|part| self.demands(part)));
+        let choices = sure.clone().flat_map(|part| &part.choices).map(Vec::as_slice).chain([rivals]);
+        let mut demanded = IndexSet::<_>::from_iter(sure.clone().flat_map(|part| &part.required));
+        demanded.extend(choices.flat_map(|branches| self.required_by_all(branches)));
+        // Most branches are only a `$ref`, and each child looks through all that are left.
+        let [sure, all] = [sure, all].map(|parts| Vec::from_iter(parts.filter(|part| part.has_children())));
+        let (sure, all) = (sure.iter().copied(), all.iter().copied());
         let mut below = |step: String, required, pick: &dyn Fn(&'a Part) -> Vec<Id>| {
             if !self.is_cut || self.left > 0 {
                 let [always, sometimes] = [sure.clone(), all.clone()].map(|it| Vec::from_iter(it.flat_map(pick)));

@@ -14,9 +14,12 @@ use crate::service::read::held_references;
 use crate::service::view::queries::{ActiveHold, Dependents, Owner};
 use crate::service::{Caller, Error, Precondition, Result, Service, Which, WriteOptions};
 use crate::store::dependencies::Target;
+use crate::value::Code;
 
 /// How many applications a refusal names.
 const NAMED: usize = 10;
+/// These warnings travel in headers, which have room for ten.
+const NAMED_LOSSES: usize = 8;
 
 impl Service {
     /// Gives a warning if the document has an owner, and in a dry run those of what an application would take along.
@@ -33,7 +36,12 @@ impl Service {
             Vec::from_iter(self.perform(&writer, WriteOptions { force: false, ..options }, deletion).await?);
         if dry_run && key.kind == Kind::Application && caller.may_on(Permission::Read, &key) {
             let objects = self.render_record(caller, &key, Which::Latest).await?.details.objects;
-            warnings.extend(objects.iter().filter_map(loss_of).map(Diagnostic::from));
+            let mut losses = objects.iter().filter_map(loss_of);
+            warnings.extend(losses.by_ref().take(NAMED_LOSSES).map(Diagnostic::from));
+            if let more @ 1.. = losses.count() {
+                warnings
+                    .push(Diagnostic::new(Code::DataLoss, format!("the same holds for {more} more of its objects")));
+            }
         }
         Ok(warnings)
     }

@@ -71,11 +71,13 @@ fn get_lists_and_prints_documents_and_delete_deletes_them() {
 #[test]
 fn a_dry_run_of_delete_says_what_data_would_go() {
     let app = TestApp::start(Backend::Sqlite);
-    let space = "apiVersion: manifestry/v1\nkind: Component\nmetadata: {name: space}\n\
-                 spec: {resources: [{apiVersion: v1, kind: Namespace, metadata: {name: data}}]}\n";
-    app.apply(&[space, &application("shop", "componentName: space")]);
+    let spaces =
+        Vec::from_iter((0..12).map(|n| format!("{{apiVersion: v1, kind: Namespace, metadata: {{name: n{n}}}}}")));
+    let head = "apiVersion: manifestry/v1\nkind: Component\nmetadata: {name: spaces}";
+    let component = format!("{head}\nspec: {{resources: [{}]}}\n", spaces.join(", "));
+    app.apply(&[&component, &application("shop", "componentName: spaces")]);
     let said = run_with(&app, "delete app team/shop --dry-run", "", 0).1;
-    assert!(said.contains("data-loss") && said.contains("Namespace/data"), "{said}");
+    assert!(["data-loss", "Namespace/n0", "4 more"].iter().all(|it| said.contains(it)), "{said}");
     app.get(SHOP).expect(200);
 }
 

@@ -20,7 +20,7 @@ fn component(name: &str, schema: &str) -> String {
 fn parameters_are_found_wherever_the_schema_has_them(backend: Backend) {
     let app = TestApp::start(backend);
     let port = "{properties: {port: {type: integer, default: 80, description: To listen on}}, required: [host]}";
-    let cases: [(&str, &str, &[&str]); 13] = [
+    let cases: [(&str, &str, &[&str]); 15] = [
         ("whole", "{properties: {o: {default: {k: 5}, properties: {k: {default: 1}}}}}", &["o.k 5"]),
         ("given", "{default: {p: {k: 9}}, properties: {p: {default: {never: 2}}}}", &["p p.k 9"]),
         ("narrow", "{allOf: [{properties: {e: {enum: [a, never]}}}, {properties: {e: {enum: [a]}}}]}", &["e One of"]),
@@ -55,6 +55,17 @@ fn parameters_are_found_wherever_the_schema_has_them(backend: Backend) {
             ],
         ),
         (
+            "nested",
+            "{oneOf: [{properties: {db: {properties: {port: {default: 1}, a: {}, b: {}}, required: [a, b]}}}, \
+             {properties: {db: {properties: {port: {default: 2}}, required: [b]}}}]}",
+            &["on the case: 1 or 2.", "db.a Only in", "db.b required"],
+        ),
+        (
+            "sometimes",
+            "{properties: {port: {type: integer}}, oneOf: [{properties: {port: {default: 1}}}, {required: [url]}]}",
+            &["port integer Its default depends on the case: 1."],
+        ),
+        (
             "pattern",
             &format!("{{patternProperties: {{'^x-': {port}}}}}"),
             &["/^x-/.port integer 80", "/^x-/.host required"],
@@ -79,6 +90,15 @@ fn parameters_are_found_wherever_the_schema_has_them(backend: Backend) {
     }
     app.apply(&[&component("none", "{type: object}")]);
     page_with(&app, "/components/team/none", &["No parameters"]);
+}
+
+#[test]
+fn branches_that_share_much_are_read_only_up_to_a_limit() {
+    let app = TestApp::start(Backend::Sqlite);
+    let keys = Vec::from_iter((0..1100).map(|number| format!("k{number}"))).join(", ");
+    let branches = vec!["{$ref: '#/$defs/a'}"; 1100].join(", ");
+    app.apply(&[&component("wide", &format!("{{anyOf: [{branches}], $defs: {{a: {{required: [{keys}]}}}}}}"))]);
+    assert!(!page_with(&app, "/components/team/wide", &["at a limit"]).contains("No parameters"));
 }
 
 fn a_chart_shows_its_versions_values_readme_and_users(backend: Backend) {

@@ -9,6 +9,8 @@ use crate::service::{Caller, Error, Result, Service};
 use crate::value::{Node, Path};
 
 const MOST_SETTINGS: usize = 1000;
+/// How many are named of a value whose default differs by branch.
+const MOST_DEFAULTS: usize = 5;
 
 pub struct Parameters {
     pub revision: Revision,
@@ -76,7 +78,7 @@ impl Settings {
             setting.field_paths = parameter.field_paths.iter().map(|(path, _)| path.to_string()).collect();
         }
         let whole =
-            declared.iter().filter_map(|it| Some((it.path.clone(), it.default().filter(|it| it.as_map().is_some())?)));
+            declared.iter().filter_map(|it| Some((it.path.clone(), it.default.filter(|it| it.as_map().is_some())?)));
         let whole = Vec::from_iter(whole);
         declared.into_iter().for_each(|declared| settings.describe(declared));
         // The default of a whole map goes before those of its fields, and is not used once the values have that map.
@@ -100,14 +102,16 @@ impl Settings {
     }
 
     fn describe(&mut self, declared: Declared<'_>) {
-        let default = declared.default();
-        let Declared { path, required, conditional, types, defaults, choices, written } = declared;
+        let Declared { path, required, conditional, types, default, defaults, choices, written } = declared;
         let Some(setting) = self.at(path, written.first().map_or(1, |schema| schema.origin.line)) else { return };
         let distinct = |values: Vec<&Node>| Vec::from_iter(IndexSet::<_>::from_iter(values.into_iter().map(one_line)));
         (setting.types, setting.default, setting.choices) = (types, default.map(one_line), distinct(choices));
         setting.required |= required;
-        let varies = (default.is_none() && !defaults.is_empty())
-            .then(|| format!("Its default depends on the case: {}.", distinct(defaults).join(" or ")));
+        let varies = match defaults.len() {
+            0 => None,
+            1..=MOST_DEFAULTS => Some(format!("Its default depends on the case: {}.", distinct(defaults).join(" or "))),
+            _ => Some("Its default depends on the case.".into()),
+        };
         let description = setting.description.as_deref().or(written.iter().find_map(|it| it.text_at("description")));
         let sentences = [conditional.then_some("Only in some of the schema's cases."), varies.as_deref(), description];
         let sentences = Vec::from_iter(sentences.into_iter().flatten());
