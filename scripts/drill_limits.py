@@ -62,7 +62,10 @@ def cases() -> Iterator[tuple[str, str, str]]:
     copies = f"parameters: [{{name: a, fieldPaths: [{', '.join(f'spec.p{n}' for n in range(100))}]}}]"
     yield "100 MiB of output", component(f"{WORKLOAD}, values: {{a: {'x' * MIB}}}, {copies}"), "64 MiB"
     forks = {f"d{n}": {"anyOf": [{"$ref": f"#/$defs/d{n + 1}"}] * 2} for n in range(40)}
+    shared = {"$defs": {"a": {"required": [f"k{n}" for n in range(3000)]}}}
     schemas = {
+        "3,000 branches of one large schema": ({**shared, "anyOf": [{"$ref": "#/$defs/a"}] * 3000}, "5,000,000"),
+        "9,000,000 errors of a schema": ({**shared, "allOf": [{"$ref": "#/$defs/a"}] * 3000}, "500,000"),
         "a schema that doubles its references": ({"$ref": "#/$defs/d0", "$defs": {**forks, "d40": False}}, "steps"),
         "100,001 subschemas": ({"properties": {f"p{n}": {} for n in range(100_001)}}, "100,000"),
         "1,001 patterns": ({"properties": {f"p{n}": {"pattern": f"^a{n}$"} for n in range(1001)}}, "1,000"),

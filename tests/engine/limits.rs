@@ -100,3 +100,17 @@ fn a_flood_of_errors_is_cut_short() {
     let errors = preview(&component(&fields.join(", "))).report.errors;
     assert_eq!((errors.len(), errors[1000].code), (1001, Code::LimitExceeded));
 }
+
+#[test]
+fn references_to_one_large_schema_multiply_neither_the_work_of_compiling_nor_the_errors() {
+    let schema = |keyword: &str, count: usize| {
+        let names = Vec::from_iter((0..count).map(|number| format!("k{number}"))).join(", ");
+        let references = vec!["{$ref: '#/$defs/a'}"; count].join(", ");
+        component(&format!("schema: {{{keyword}: [{references}], $defs: {{a: {{required: [{names}]}}}}}}"))
+    };
+    assert_refused(&schema("anyOf", 2500), Code::LimitExceeded, "5,000,000 subschemas and names");
+    for keyword in ["anyOf", "allOf"] {
+        assert_refused(&schema(keyword, 800), Code::LimitExceeded, "do not meet the schema");
+    }
+    assert_refused(&schema("anyOf", 100), Code::SchemaViolation, "anyOf");
+}

@@ -14,6 +14,8 @@ use super::{Dialect, Id, JsonType, Part, Schema};
 /// Each part is compiled, and a pattern may take milliseconds.
 const MOST_PARTS: usize = 100_000;
 const MOST_PATTERNS: usize = 1000;
+/// The validator reads each branch with all that it refers to, however many others refer to the same.
+const MOST_BRANCH_WEIGHT: usize = 5_000_000;
 pub(super) const PATTERN_BYTES: usize = 1 << 20;
 
 pub(super) fn compile(root: &Node, dialect: Dialect) -> Result<(Schema, Vec<Fault>), Fault> {
@@ -36,6 +38,14 @@ pub(super) fn compile(root: &Node, dialect: Dialect) -> Result<(Schema, Vec<Faul
     let mut heights = vec![Height::Unknown; parts.len()];
     for (id, node) in nodes.iter().enumerate() {
         chain_height(id, &parts, &mut heights, 0).map_err(|fault| fault.at(&node.origin))?;
+    }
+    let (mut weights, mut total) = (vec![None; parts.len()], 0_usize);
+    for &branch in parts.iter().flat_map(|part| part.choices.iter().flatten()) {
+        total = total.saturating_add(whole_weight(branch, &parts, &mut weights));
+        if total > MOST_BRANCH_WEIGHT {
+            let message = "with what they refer to, the schema's branches have more than the limit of 5,000,000 subschemas and names";
+            return Err(Fault::new(Code::LimitExceeded, message).at(&nodes[branch].origin));
+        }
     }
     let validator = Validator::new(&export::Graph {
         parts: &parts,
@@ -139,6 +149,7 @@ impl<'a> Compiler<'a> {
             }
         }
         part.weight += part.patterns.len() + part.required.len() + part.properties.len();
+        part.objections = node.entries().count() + part.required.len();
         Ok(part)
     }
 
@@ -197,6 +208,18 @@ fn json_type(name: &Node) -> Option<JsonType> {
         "object" => JsonType::Object,
         _ => return None,
     })
+}
+
+/// With all that it brings in by `$ref` and `allOf`, as often as it does.
+fn whole_weight(id: Id, parts: &[Part], known: &mut [Option<usize>]) -> usize {
+    let weight = known[id].unwrap_or_else(|| {
+        parts[id]
+            .always
+            .iter()
+            .map(|next| whole_weight(*next, parts, known))
+            .fold(parts[id].weight, usize::saturating_add)
+    });
+    *known[id].insert(weight)
 }
 
 #[derive(Clone, Copy)]

@@ -64,6 +64,8 @@ struct Part {
     forbids: bool,
     /// What comparing one value with it costs.
     weight: usize,
+    /// About the most errors that one value can get from it.
+    objections: usize,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

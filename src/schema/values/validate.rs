@@ -12,6 +12,9 @@ use super::export::Graph;
 use super::references::{child, unescaped};
 use super::{Dialect, Id, ROOT, Schema};
 
+/// Beyond those that grow with the values. Each error takes about 400 bytes.
+const MOST_OBJECTIONS: usize = 500_000;
+
 #[derive(Debug)]
 pub(super) struct Validator(jsonschema::Validator);
 
@@ -60,24 +63,30 @@ fn draft(root: &Node, dialect: Dialect) -> Result<Draft, Fault> {
 impl Schema {
     /// `id` is the root, a branch or a condition.
     pub(super) fn fits(&self, node: &Node, id: Id, budget: &mut Budget) -> Result<bool, Fault> {
-        Ok(self.validator.0.is_valid(&self.paid_instance(node, id, budget)?))
+        Ok(self.validator.0.is_valid(&self.paid_instance(node, id, budget)?.0))
     }
 
-    fn paid_instance(&self, node: &Node, id: Id, budget: &mut Budget) -> Result<serde_json::Value, Fault> {
-        budget.spend(Extent::of(node)?.nodes)?;
-        self.pay_for_validation(node, id, 0, budget)?;
-        Ok(json!({id.to_string(): node.to_serde()}))
+    /// The flag says whether there is room for all the errors that it may have, which the validator makes at once.
+    fn paid_instance(&self, node: &Node, id: Id, budget: &mut Budget) -> Result<(serde_json::Value, bool), Fault> {
+        let nodes = Extent::of(node)?.nodes;
+        budget.spend(nodes)?;
+        let objections = self.pay_for_validation(node, id, 0, budget)?;
+        Ok((json!({id.to_string(): node.to_serde()}), objections <= MOST_OBJECTIONS + 8 * nodes))
     }
 
-    /// Visits every pair of value and subschema that the validator might, which has no limit of its own.
-    fn pay_for_validation(&self, node: &Node, id: Id, depth: usize, budget: &mut Budget) -> Result<(), Fault> {
+    /// Visits every pair of value and subschema that the validator might, which has no limit of its own. Gives the most
+    /// errors that they can make.
+    fn pay_for_validation(&self, node: &Node, id: Id, depth: usize, budget: &mut Budget) -> Result<usize, Fault> {
         let part = &self.parts[id];
         budget.spend(part.weight + node.text().map_or(0, |text| text.len() / 16))?;
         if depth > 8 * MAX_DEPTH {
             return Err(Fault::new(Code::LimitExceeded, "validation nests deeper than the limit of 1,024 subschemas")
                 .about(node));
         }
-        part.in_place().try_for_each(|next| self.pay_for_validation(node, next, depth + 1, budget))?;
+        let mut objections = part.objections;
+        for next in part.in_place() {
+            objections += self.pay_for_validation(node, next, depth + 1, budget)?;
+        }
         let mut ids = Vec::new();
         for (index, value) in node.children().enumerate() {
             ids.clone_from(&part.other_below);
@@ -86,9 +95,11 @@ impl Schema {
                 None => ids.extend(part.for_item(index)),
             }
             budget.spend(1 + part.patterns.len())?;
-            ids.iter().try_for_each(|next| self.pay_for_validation(value, *next, depth + 1, budget))?;
+            for next in &ids {
+                objections += self.pay_for_validation(value, *next, depth + 1, budget)?;
+            }
         }
-        Ok(())
+        Ok(objections)
     }
 }
 
@@ -98,9 +109,14 @@ pub(super) fn validate(
     budget: &mut Budget,
     findings: &mut Findings,
 ) -> Result<(), Failed> {
-    let instance =
+    let (instance, has_room) =
         findings.check(schema.paid_instance(values, ROOT, budget).map_err(|fault| fault.or_at(&values.origin)))?;
     if !schema.validator.0.is_valid(&instance) {
+        if !has_room {
+            let message =
+                "the values do not meet the schema, and saying where takes more than the limit of 500,000 comparisons";
+            return Err(findings.fail(Fault::new(Code::LimitExceeded, message).at(&values.origin)));
+        }
         for error in schema.validator.0.iter_errors(&instance) {
             report(&error, values, schema, findings);
             if findings.is_full() {
