@@ -1,9 +1,7 @@
 //! What must hold for any input, beyond not panicking.
 
-#![allow(deprecated, reason = "the targets reach into the layers")]
-
-use manifestry::model::ReadOptions;
-use manifestry::render::{self, Input, Manifests, Options, Reader};
+use manifestry_engine::model::ReadOptions;
+use manifestry_engine::render::{self, Input, Manifests, Options, Reader};
 
 pub const SECRET: &str = "Qx7Xv9Lk2Pw5Zr8";
 
@@ -36,7 +34,7 @@ pub fn render_beside(input: &[u8], chart: &[u8]) -> String {
 
 /// Runs a Go template that finds a secret in `$secret`, which neither its text nor its failure may show.
 pub fn run_template(template: &str) {
-    let shown = manifestry::trial::run(&format!("{{{{ $secret := .Secret {SECRET:?} }}}}{template}"));
+    let shown = manifestry_gotemplate::trial::run(&format!("{{{{ $secret := .Secret {SECRET:?} }}}}{template}"));
     let (Ok(shown) | Err(shown)) = shown;
     assert_hidden(template, &shown);
 }

@@ -18,7 +18,7 @@ fn packed(tar: &[u8]) -> Vec<u8> {
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let archive = if input.starts_with(b"\x1f\x8b") { input.to_vec() } else { packed(input) };
-    for name in manifestry::load_archive(&archive) {
+    for name in manifestry_engine::chart::load_archive(&archive) {
         assert!(name.split(['/', '\\']).all(|part| !matches!(part, "" | "." | "..")), "{name:?} is outside the chart");
     }
 });

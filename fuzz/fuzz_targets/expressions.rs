@@ -4,7 +4,7 @@
 
 //! The input is an expression, tried in each place where a template can hold one.
 
-use manifestry::value::{Node, Origin, Source};
+use manifestry_value::{Node, Origin, Source};
 
 const SECRET: &str = "Qx7Xv9Lk2Pw5Zr8";
 

@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-static NAMES: LazyLock<Vec<&str>> = LazyLock::new(manifestry::trial::function_names);
+static NAMES: LazyLock<Vec<&str>> = LazyLock::new(manifestry_gotemplate::trial::function_names);
 const OPERANDS: [&str; 12] = [
     ".l",
     ".m",

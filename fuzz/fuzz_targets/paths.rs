@@ -4,7 +4,7 @@
 
 //! Each line is an operation's first letter and a path, applied in turn to one tree.
 
-use manifestry::value::{Budget, Edit, Extent, Node, Operation, Path, Source, Step, Unkeyed, drop_removed, parse};
+use manifestry_value::{Budget, Edit, Extent, Node, Operation, Path, Source, Step, Unkeyed, drop_removed, parse};
 
 fn tree(text: &str) -> Node {
     parse(&Source::of(text), &mut Extent::default()).unwrap()

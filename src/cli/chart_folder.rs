@@ -6,8 +6,8 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
-use crate::chart::{Allowance, Files, Ignore, archive};
-use crate::value::{Code, Fault};
+use manifestry_engine::chart::{Allowance, Files, Ignore, archive};
+use manifestry_value::{Code, Fault};
 
 pub(super) fn read(path: &Path, allowance: &mut Allowance) -> Result<Files, Fault> {
     if path.is_dir() {

@@ -2,7 +2,7 @@
 
 use super::keys::KeyFiles;
 use super::{Failure, progress, runtime};
-use crate::store::{self, Copied, DatabaseUrl, Keys};
+use manifestry_server::store::{self, Copied, DatabaseUrl, Keys};
 
 #[derive(clap::Args)]
 #[command(after_help = "Copies everything or nothing. Writes that the source accepts after the start are left out.")]

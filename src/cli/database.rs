@@ -1,7 +1,7 @@
 //! The `--database` flag.
 
 use super::Failure;
-use crate::store::DatabaseUrl;
+use manifestry_server::store::DatabaseUrl;
 
 #[derive(clap::Args)]
 pub(super) struct DatabaseArg {

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
-use crate::model::{Diagnostic, Location, Report};
+use manifestry_engine::model::{Diagnostic, Location, Report};
 
 use super::Failure;
 

@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use crate::model::Location;
-use crate::render::{self, ExplainFilter, ExplainedField};
-use crate::value::Path;
+use manifestry_engine::model::Location;
+use manifestry_engine::render::{self, ExplainFilter, ExplainedField};
+use manifestry_value::Path;
 
 use super::Failure;
 use super::diagnostics::printable;
@@ -77,7 +77,7 @@ fn stored(args: &Args, application: &str, filter: &ExplainFilter) -> Result<(), 
     use serde::Deserialize;
     use serde_json::Value;
 
-    use crate::model::{Attribution, DocumentKey, Kind};
+    use manifestry_engine::model::{Attribution, DocumentKey, Kind};
 
     let key = remote::key(Kind::Application, application, args.input.namespace.as_ref())?;
     let answer = args.record.explain(&args.server.client(&args.input.diagnostics)?, &key, filter)?;

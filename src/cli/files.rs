@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use walkdir::WalkDir;
 
-use crate::chart::archive;
-use crate::value::limits::MAX_INPUT_BYTES;
+use manifestry_engine::chart::archive;
+use manifestry_value::limits::MAX_INPUT_BYTES;
 
 use super::Failure;
 

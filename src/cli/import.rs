@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::model::{Name, read_trees};
-use crate::render;
-use crate::value::limits::{MAX_INPUT_BYTES, input_too_large};
-use crate::value::{Extent, Findings};
+use manifestry_engine::model::{Name, read_trees};
+use manifestry_engine::render;
+use manifestry_value::limits::{MAX_INPUT_BYTES, input_too_large};
+use manifestry_value::{Extent, Findings};
 
 use super::diagnostics::DiagnosticsArgs;
 use super::{Failure, files};

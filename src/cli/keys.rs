@@ -8,7 +8,7 @@ use base64::Engine;
 use base64::engine::general_purpose::{STANDARD_PAD_INDIFFERENT, URL_SAFE_PAD_INDIFFERENT};
 
 use super::Failure;
-use crate::store::{KEY_BYTES, Key, Keys};
+use manifestry_server::store::{KEY_BYTES, Key, Keys};
 
 /// Far more than a key takes. The path might be that of a device, or of the database.
 const MAX_FILE_BYTES: u64 = 4096;

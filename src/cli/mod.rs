@@ -126,7 +126,7 @@ enum Failure {
 
 pub fn main() -> ExitCode {
     // The main thread's stack is whatever the system gives it, which may be too little for a render.
-    stacker::grow(crate::value::limits::STACK_BYTES, run)
+    stacker::grow(manifestry_value::limits::STACK_BYTES, run)
 }
 
 fn run() -> ExitCode {

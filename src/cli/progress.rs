@@ -8,7 +8,7 @@ use std::time::Duration;
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::diagnostics::printable;
-use crate::store::Progress;
+use manifestry_server::store::Progress;
 
 /// It shows until it is dropped.
 pub(super) fn spinner(doing: &str) -> ProgressBar {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::database::DatabaseArg;
 use super::keys::KeyFiles;
 use super::{Failure, progress, runtime};
-use crate::store::{self, DatabaseUrl, Rekeyed};
+use manifestry_server::store::{self, DatabaseUrl, Rekeyed};
 
 #[derive(clap::Args)]
 #[command(after_help = "Name the new key first, then any that the database has now. \

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::setting::Setting;
-use crate::model::{Assignment, Name, Report, read_layers};
-use crate::render::{self, Cluster, Manifests, Options};
-use crate::value::Findings;
+use manifestry_engine::model::{Assignment, Name, Report, read_layers};
+use manifestry_engine::render::{self, Cluster, Manifests, Options};
+use manifestry_value::Findings;
 
 use super::diagnostics::DiagnosticsArgs;
 use super::input::{Gathered, PathArgs};
@@ -73,7 +73,7 @@ impl InputArgs {
         let options = self.options(&mut report)?;
         let mut manifests = None;
         if !report.failed() {
-            let outcome = render::preview_for(inputs, &options, self.kube_version.as_ref());
+            let outcome = render::preview(inputs, &options);
             report.extend(outcome.report);
             manifests = outcome.manifests;
         }
@@ -96,6 +96,7 @@ impl InputArgs {
             strict: self.strict,
             application: self.application.clone(),
             instance: self.instance.clone(),
+            cluster: self.kube_version.clone(),
             overrides,
         })
     }

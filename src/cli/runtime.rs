@@ -1,7 +1,7 @@
 //! The async runtime of the commands that use a database.
 
 use super::Failure;
-use crate::value::limits::STACK_BYTES;
+use manifestry_value::limits::STACK_BYTES;
 
 /// Its threads have the stack that a render needs. Tasks that outlive `work` are not waited for.
 pub(super) fn run<T>(work: impl Future<Output = T>) -> Result<T, Failure> {

@@ -10,9 +10,9 @@ use super::database::DatabaseArg;
 use super::keys::KeyFiles;
 use super::log::{self, LogFormat};
 use super::{Failure, runtime};
-use crate::http;
-use crate::service::Service;
-use crate::store::{DatabaseUrl, Keys};
+use manifestry_server::http;
+use manifestry_server::service::Service;
+use manifestry_server::store::{DatabaseUrl, Keys};
 
 /// Not a flag, since any user of a machine can read those.
 const ADMIN_TOKEN: &str = "MANIFESTRY_ADMIN_TOKEN";

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::model::{Assignment, Written};
-use crate::value::{
-    Code, Extent, Failed, Fault, Findings, Node, Operation, Origin, Path, Reading, Source, Style, mishaps, parse,
+use manifestry_engine::model::{Assignment, Written};
+use manifestry_value::parse;
+use manifestry_value::{
+    Code, Extent, Failed, Fault, Findings, Node, Operation, Origin, Path, Reading, Source, Style, mishaps,
 };
 
 const WOULD_LOSE_TEXT: &str =

@@ -6,9 +6,9 @@ use super::database::DatabaseArg;
 use super::diagnostics::printable;
 use super::keys::KeyFiles;
 use super::{Failure, progress, runtime};
-use crate::model::Checkpoint;
-use crate::render::ENGINE;
-use crate::service::{self, Verdict};
+use manifestry_engine::model::Checkpoint;
+use manifestry_engine::render::ENGINE;
+use manifestry_server::service::{self, Verdict};
 
 #[derive(clap::Args)]
 #[command(after_help = "Changes nothing, and can run beside a server. Exits 1 if it finds a flaw.")]

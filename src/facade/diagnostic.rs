@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::model;
+use manifestry_engine::model;
 
 /// Documents that cannot be read or do not render. It is displayed as its errors, one to a line.
 ///

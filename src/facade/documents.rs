@@ -4,9 +4,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{Error, Manifests, on_a_large_stack};
-use crate::model::{Assignment, ReadOptions, Report, read_tree};
-use crate::render::{self, Loaded, Options, Reader};
-use crate::value::Findings;
+use manifestry_engine::model::{Assignment, ReadOptions, Report, read_tree};
+use manifestry_engine::render::{self, Loaded, Options, Reader};
+use manifestry_value::Findings;
 
 /// Components, parameter sets and applications, read and compiled once to be rendered any number of times.
 ///
@@ -114,6 +114,7 @@ impl RenderOptions {
             application: self.application.clone(),
             instance: self.instance.clone(),
             overrides,
+            ..Options::default()
         }
     }
 }

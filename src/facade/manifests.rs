@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::{Diagnostic, Location, on_a_large_stack};
-use crate::model::{self, ObjectId};
-use crate::render::{self, ExplainFilter, ExplainedField};
+use manifestry_engine::model::{self, ObjectId};
+use manifestry_engine::render::{self, ExplainFilter, ExplainedField};
 
 /// The objects of a render. Secrets are in [`yaml`](Self::yaml) and [`to_json`](Self::to_json), and masked elsewhere.
 ///

@@ -16,14 +16,14 @@ pub use manifests::{Diff, Field, Manifests, Object};
 #[cfg(feature = "server")]
 pub use server::{Server, ServerError, ServerOptions};
 
-use crate::value::limits::STACK_BYTES;
+use manifestry_value::limits::STACK_BYTES;
 
 /// The version of this crate, and of the Kubernetes whose types it checks against. Every record names it.
 ///
 /// ```
 /// assert!(manifestry::ENGINE.contains("kubernetes 1."));
 /// ```
-pub const ENGINE: &str = crate::render::ENGINE;
+pub const ENGINE: &str = manifestry_engine::render::ENGINE;
 
 /// Runs the `manifestry` command on this process's arguments, and gives its exit code.
 pub fn run_command_line() -> ExitCode {

@@ -8,10 +8,10 @@ use std::time::Duration;
 
 use tokio::sync::oneshot;
 
-use crate::http;
-use crate::service::Service;
-use crate::store::DatabaseUrl;
-use crate::value::limits::STACK_BYTES;
+use manifestry_server::http;
+use manifestry_server::service::Service;
+use manifestry_server::store::DatabaseUrl;
+use manifestry_value::limits::STACK_BYTES;
 
 const CLIENT_TIMEOUT: Duration = Duration::from_secs(10);
 const CLOSING_TIME: Duration = Duration::from_secs(3);

@@ -33,7 +33,7 @@ fn applied_documents_render_and_are_recorded(backend: Backend) {
         manifests.text(),
         "apiVersion: v1\nkind: ConfigMap\ndata:\n  version: \"1.10\"\nmetadata:\n  name: web\n"
     );
-    let digest = manifestry::model::Digest::of(&manifests.body).to_string();
+    let digest = manifestry_engine::model::Digest::of(&manifests.body).to_string();
     assert_eq!(
         applied["renders"],
         json!([{"namespace": "team", "application": "shop", "number": 1, "digest": digest, "changed": true}])

@@ -1,7 +1,7 @@
 //! A server whose clock is wrong for a while. Its writes are made with the right clock, and then dated anew.
 
 use jiff::{SignedDuration, Timestamp};
-use manifestry::model::{Digest, Time};
+use manifestry_engine::model::{Digest, Time};
 use serde_json::{Value, json};
 
 use crate::support::documents::*;

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use manifestry::model::Digest;
-use manifestry::render::ENGINE;
+use manifestry_engine::model::Digest;
+use manifestry_engine::render::ENGINE;
 use serde_json::Value;
 
 use crate::support::documents::application;

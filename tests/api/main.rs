@@ -1,7 +1,5 @@
 //! The service as its users meet it: the real binary, over a socket, on each database.
 
-#![allow(deprecated, reason = "these tests reach into the layers")]
-
 #[macro_use]
 mod support;
 

@@ -173,7 +173,7 @@ fn an_artifact_with_sound_digests_around_other_manifests_is_found() {
     database.execute(&format!(
         "UPDATE artifacts SET manifest = CAST('{manifest}' AS BLOB), manifest_digest = '{}', layer_digest = '{}',
              layer = (SELECT layer FROM artifacts ORDER BY record LIMIT 1) WHERE layer_digest = '{}'",
-        manifestry::model::Digest::of(&manifest),
+        manifestry_engine::model::Digest::of(&manifest),
         layers[0],
         layers[1]
     ));
@@ -204,8 +204,9 @@ fn replay_finds_a_record_that_its_inputs_do_not_give() {
         let cell =
             |[_, name, _]: [String; 3]| format!("coalesce(octet_length({name}) || ':' || {name}, '-') || char(10)");
         let form = Vec::from_iter(columns.map(cell)).join(" || ");
-        let digest =
-            manifestry::model::Digest::of(&database.texts(&format!("SELECT {form} FROM {table} WHERE seq = 6"))[0]);
+        let digest = manifestry_engine::model::Digest::of(
+            &database.texts(&format!("SELECT {form} FROM {table} WHERE seq = 6"))[0],
+        );
         database.execute(&format!("UPDATE events SET {target} = '{digest}' WHERE seq = 6"));
     }
     database.verify(&[]).unwrap();

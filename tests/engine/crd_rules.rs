@@ -1,7 +1,7 @@
 //! A CRD's `x-kubernetes-validations`, and Kubernetes' CEL libraries against what a real API server said.
 
-use manifestry::model::{Diagnostic, Report};
-use manifestry::value::Code;
+use manifestry_engine::model::{Diagnostic, Report};
+use manifestry_value::Code;
 use serde_json::{Value, json};
 
 use crate::support::preview;

@@ -1,4 +1,4 @@
-use manifestry::render::{Diff, Manifests, diff};
+use manifestry_engine::render::{Diff, Manifests, diff};
 use serde_json::json;
 
 use crate::support::rendered;

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use manifestry::value::{Extent, Source, parse, stream};
+use manifestry_value::{Extent, Source, parse, stream};
 use serde_json::Value as Json;
 
 use crate::support::{manifestry, rendered, repository, yaml_files};

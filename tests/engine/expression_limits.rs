@@ -1,6 +1,6 @@
 //! Expressions past a limit are refused, and large honest ones are not.
 
-use manifestry::value::Code;
+use manifestry_value::Code;
 
 use crate::expressions::{component, whole};
 use crate::support::{preview, rendered};

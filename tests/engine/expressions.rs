@@ -1,7 +1,7 @@
 //! What each operator and function gives, and how it fails.
 
-use manifestry::render::Outcome;
-use manifestry::value::Code;
+use manifestry_engine::render::Outcome;
+use manifestry_value::Code;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;

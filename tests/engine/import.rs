@@ -1,8 +1,8 @@
 //! `manifestry import`, whose component must render its input unchanged.
 
-use manifestry::model::{Name, read_trees};
-use manifestry::render;
-use manifestry::value::{Extent, Findings};
+use manifestry_engine::model::{Name, read_trees};
+use manifestry_engine::render;
+use manifestry_value::{Extent, Findings};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value as Json, json};

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use manifestry::render::Outcome;
-use manifestry::value::Code;
+use manifestry_engine::render::Outcome;
+use manifestry_value::Code;
 use serde_json::{Value as Json, json};
 
 use crate::support::{preview, read_independently, repository, yaml_files};

@@ -2,30 +2,28 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use walkdir::WalkDir;
 
 use crate::support::repository;
 
-/// Each layer, and the others that it may use.
+/// Each layer that shares a crate with others, and those of them that it may use. Cargo enforces the other arrows.
 const LAYERS: &[(&str, &[&str])] = &[
-    ("value", &[]),
-    ("cel", &["value"]),
-    ("gotemplate", &["value"]),
-    ("model", &["value"]),
-    ("schema", &["cel", "value"]),
-    ("chart", &["gotemplate", "schema", "value"]),
-    ("render", &["chart", "schema", "cel", "model", "value"]),
-    ("store", &["model", "value"]),
-    ("service", &["store", "render", "model", "value"]),
-    ("http", &["service", "render", "model", "value"]),
-    ("cli", &["http", "service", "store", "render", "chart", "model", "value"]),
-    ("facade", &["cli", "http", "service", "store", "render", "model", "value"]),
+    ("model", &[]),
+    ("schema", &[]),
+    ("chart", &["schema"]),
+    ("render", &["chart", "schema", "model"]),
+    ("store", &[]),
+    ("service", &["store"]),
+    ("http", &["service"]),
+    ("cli", &[]),
+    ("facade", &["cli"]),
 ];
 
-/// About twenty, and a `mod.rs`.
-const MOST_FILES: usize = 22;
+const MOST_FILES: usize = 20;
 
 /// A module's or an item's path, without `crate`.
 type Path = Vec<String>;
@@ -42,7 +40,7 @@ struct File {
 impl File {
     fn new(name: &str, text: &str) -> File {
         let mut folder = Vec::from_iter(name.trim_end_matches(".rs").split(['/', '\\']).map(String::from));
-        let own = folder.pop().filter(|own| own != "mod");
+        let own = folder.pop().filter(|own| own != "mod" && own != "lib");
         let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();
         let code = Vec::from_iter(code.filter(|line| !line.trim_start().starts_with("//"))).join("\n");
         File { name: name.into(), module: folder.iter().cloned().chain(own).collect(), folder, text: text.into(), code }
@@ -85,12 +83,16 @@ fn expand(text: &mut &str, mut path: Path) -> Vec<Path> {
     }
 }
 
-/// The files of every layer.
-fn sources() -> Vec<File> {
-    let root = repository("src");
-    let entries = walkdir::WalkDir::new(&root).min_depth(2).into_iter().map(|entry| entry.unwrap().into_path());
-    let read = |path: std::path::PathBuf| {
-        File::new(path.strip_prefix(&root).unwrap().to_str().unwrap(), &fs::read_to_string(&path).unwrap())
+/// The folder of each crate's source.
+fn crates() -> Vec<PathBuf> {
+    let inner = fs::read_dir(repository("crates")).unwrap().map(|entry| entry.unwrap().path().join("src"));
+    inner.chain([repository("src")]).collect()
+}
+
+fn sources(root: &PathBuf) -> Vec<File> {
+    let entries = WalkDir::new(root).into_iter().map(|entry| entry.unwrap().into_path());
+    let read = |path: PathBuf| {
+        File::new(path.strip_prefix(root).unwrap().to_str().unwrap(), &fs::read_to_string(&path).unwrap())
     };
     entries.filter(|path| path.extension().is_some_and(|extension| extension == "rs")).map(read).collect()
 }
@@ -118,7 +120,7 @@ fn circles(files: &[File]) -> Vec<String> {
     let mut arrows = BTreeMap::new();
     for file in files {
         let home = |path: Path| (1..=path.len()).find_map(|end| exported.get(&path[..end]).cloned()).unwrap_or(path);
-        let called = call.captures_iter(&file.code).filter(|_| file.folder[0] == "service");
+        let called = call.captures_iter(&file.code).filter(|_| file.name.starts_with("service/"));
         let called = called.filter_map(|it| methods.get(&it[1]).cloned());
         for used in file.paths().into_iter().map(home).chain(called) {
             let shared = file.folder.iter().zip(&used).take_while(|(own, other)| own == other).count();
@@ -142,17 +144,25 @@ fn circles(files: &[File]) -> Vec<String> {
 
 #[test]
 fn no_arrow_points_back() {
-    for file in sources() {
-        let (layer, allowed) = LAYERS.iter().find(|(layer, _)| *layer == file.folder[0]).expect(&file.name);
+    let mut seen = BTreeSet::new();
+    for file in crates().iter().flat_map(sources) {
+        let Some((layer, allowed)) = LAYERS.iter().find(|(layer, _)| file.name.starts_with(&format!("{layer}/")))
+        else {
+            continue;
+        };
+        seen.insert(layer);
         for used in file.paths().iter().filter_map(|path| path.first()) {
             assert!(used == layer || allowed.contains(&used.as_str()), "{} uses `{used}`", file.name);
         }
     }
+    assert_eq!(seen.len(), LAYERS.len());
 }
 
 #[test]
 fn no_folders_use_each_other_in_a_circle() {
-    assert_eq!(circles(&sources()), [""; 0]);
+    for root in crates() {
+        assert_eq!(circles(&sources(&root)), [""; 0]);
+    }
 }
 
 #[test]
@@ -179,12 +189,23 @@ fn a_circle_is_found_however_it_is_written() {
 }
 
 #[test]
-fn every_folder_is_small_and_says_what_it_is_for() {
-    let files = sources();
-    for folder in BTreeSet::from_iter(files.iter().map(|file| &file.folder)) {
-        let count = files.iter().filter(|file| file.folder == *folder).count();
-        assert!(count <= MOST_FILES, "{} has {count} source files; group some of them", folder.join("/"));
-        let head = files.iter().find(|file| file.module == *folder);
-        assert!(head.is_some_and(|head| head.text.starts_with("//! ")), "{} has no description", folder.join("/"));
+fn every_folder_is_small() {
+    let roots = crates().into_iter().chain(["scripts", "benches"].map(repository));
+    let entries =
+        roots.flat_map(|root| WalkDir::new(root).into_iter().filter_entry(|it| it.file_name() != "__pycache__"));
+    let files = Vec::from_iter(entries.map(Result::unwrap).filter(|entry| entry.file_type().is_file()));
+    for folder in BTreeSet::from_iter(files.iter().map(|file| file.path().parent().unwrap())) {
+        let count = files.iter().filter(|file| file.path().parent() == Some(folder)).count();
+        assert!(count <= MOST_FILES, "{} has {count} files; group some of them", folder.display());
+    }
+}
+
+#[test]
+fn every_folder_says_what_it_is_for() {
+    for files in crates().iter().map(sources) {
+        for folder in BTreeSet::from_iter(files.iter().map(|file| &file.folder)) {
+            let head = files.iter().find(|file| file.module == *folder);
+            assert!(head.is_some_and(|head| head.text.starts_with("//! ")), "{} has no description", folder.join("/"));
+        }
     }
 }

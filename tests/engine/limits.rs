@@ -1,6 +1,6 @@
 //! Small inputs that would take unbounded time, memory or stack end in a diagnostic that names the limit.
 
-use manifestry::value::Code;
+use manifestry_value::Code;
 
 use crate::support::{manifestry, preview};
 

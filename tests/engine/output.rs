@@ -1,6 +1,6 @@
 //! The bytes that digests cover. A change here breaks every stored digest, so these never change.
 
-use manifestry::value::{Extent, Node, Origin, Source, parse};
+use manifestry_value::{Extent, Node, Origin, Source, parse};
 
 fn written(yaml: &str) -> String {
     parse(&Source::of(yaml), &mut Extent::default()).unwrap().to_yaml().unwrap()

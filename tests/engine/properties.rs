@@ -1,8 +1,8 @@
 //! What holds for every tree. The generator is seeded, so a failure repeats.
 
-use manifestry::render::{Manifests, diff};
-use manifestry::schema::convert::{Target, normalize};
-use manifestry::value::{
+use manifestry_engine::render::{Manifests, diff};
+use manifestry_engine::schema::convert::{Target, normalize};
+use manifestry_value::{
     Budget, Edit, Extent, Findings, Key, Node, Operation, Origin, Path, Place, Source, Step, Style, Unkeyed,
     drop_removed, merge, parse,
 };

@@ -1,8 +1,8 @@
 //! How a stream becomes documents, each with a text of its own.
 
-use manifestry::model::ReadOptions;
-use manifestry::render::{self, Input};
-use manifestry::value::{Code, stream};
+use manifestry_engine::model::ReadOptions;
+use manifestry_engine::render::{self, Input};
+use manifestry_value::{Code, stream};
 
 use crate::support::{preview, rendered};
 
@@ -90,7 +90,7 @@ fn an_item_that_cannot_stand_alone_is_written_out_with_its_text() {
 fn lines_count_from_the_input_and_in_a_record_from_the_revision() {
     let component = "apiVersion: manifestry/v1\nkind: Component\nmetadata: {name: c}\nspec: {}\n";
     let report = preview(&format!("{}---\n{component}", set("a"))).report;
-    let line = |report: &manifestry::model::Report| report.errors[0].source.as_ref().unwrap().line;
+    let line = |report: &manifestry_engine::model::Report| report.errors[0].source.as_ref().unwrap().line;
     assert_eq!((line(&report), line(&report.in_revisions())), (9, 4));
 }
 

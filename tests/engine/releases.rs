@@ -1,7 +1,7 @@
 //! The release that an application names, the server's warnings, and waivers.
 
-use manifestry::model::{Diagnostic, Report};
-use manifestry::value::Code;
+use manifestry_engine::model::{Diagnostic, Report};
+use manifestry_value::Code;
 
 use crate::support::{manifestry, preview};
 

@@ -1,8 +1,8 @@
 //! Which texts an error may quote.
 
-use manifestry::model::{ReadOptions, Report, read_tree};
-use manifestry::render;
-use manifestry::value::Findings;
+use manifestry_engine::model::{ReadOptions, Report, read_tree};
+use manifestry_engine::render;
+use manifestry_value::Findings;
 
 const SET: &str = "apiVersion: manifestry/v1\nkind: ParameterSet\nmetadata: {name: s}\n";
 const COMPONENT: &str = "apiVersion: manifestry/v1\nkind: Component\nmetadata: {name: c}\n";

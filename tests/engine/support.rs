@@ -2,8 +2,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use manifestry::model::ReadOptions;
-use manifestry::render::{self, Manifests, Options, Outcome};
+use manifestry_engine::model::ReadOptions;
+use manifestry_engine::render::{self, Manifests, Options, Outcome};
 use serde_json::Value as Json;
 
 pub struct Ran {
@@ -49,7 +49,7 @@ pub fn read_independently(yaml: &str) -> Vec<Json> {
 pub fn preview(input: &str) -> Outcome {
     let loaded = render::read(input.as_bytes(), &ReadOptions::default());
     if loaded.report.failed() {
-        return Outcome { manifests: None, report: loaded.report, custom_kinds: Vec::new() };
+        return Outcome { report: loaded.report, ..Outcome::default() };
     }
     render::preview(&loaded.inputs, &Options::default())
 }

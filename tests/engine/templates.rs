@@ -1,7 +1,7 @@
 //! What travels with a value through a template: its secrecy, its origin, and whether anything reads it.
 
-use manifestry::render::{ExplainFilter, explain};
-use manifestry::value::Code;
+use manifestry_engine::render::{ExplainFilter, explain};
+use manifestry_value::Code;
 
 use crate::expressions::{component, whole};
 use crate::support::{preview, rendered};

@@ -11,8 +11,8 @@ use ureq::tls::{ClientCert, PrivateKey, RootCerts, TlsConfig, TlsConfigBuilder};
 use url::{Position, Url};
 
 use super::{Error, Result, Tls};
-use crate::service::outbound;
-use crate::value::Code;
+use manifestry_server::service::outbound;
+use manifestry_value::Code;
 
 const MAX_REDIRECTS: usize = 10;
 /// For a server that says it is busy.

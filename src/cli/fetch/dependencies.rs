@@ -5,9 +5,9 @@ use std::path::Path;
 use super::repositories::{read_yaml, text};
 use super::selector::Selector;
 use super::{Error, Fetcher, Login, Result};
-use crate::chart::{Allowance, Chart, Dependency, Files, Metadata, archive};
 use crate::cli::chart_folder;
-use crate::value::{Code, Fault, Node};
+use manifestry_engine::chart::{Allowance, Chart, Dependency, Files, Metadata, archive};
+use manifestry_value::{Code, Fault, Node};
 
 type Outcome<T> = std::result::Result<T, Fault>;
 

@@ -1,6 +1,6 @@
 //! Why a fetch failed. It becomes a [`Fault`] on the way out.
 
-use crate::value::{Code, Fault};
+use manifestry_value::{Code, Fault};
 
 #[derive(Debug)]
 pub(in crate::cli) struct Error {

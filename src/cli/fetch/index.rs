@@ -6,8 +6,8 @@ use std::collections::HashMap;
 
 use granit_parser::{Event, Parser};
 
-use crate::value::limits::MAX_DEPTH;
-use crate::value::{Text, stream};
+use manifestry_value::limits::MAX_DEPTH;
+use manifestry_value::{Text, stream};
 
 #[derive(Default)]
 pub(super) struct Index {

@@ -30,7 +30,7 @@ use self::index::Index;
 use self::repositories::Repository;
 use self::selector::Selector;
 use super::progress::spinner;
-use crate::value::{Code, Fault};
+use manifestry_value::{Code, Fault};
 
 /// As a version: the newest, be it a prerelease.
 pub(super) const WITH_PRERELEASES: &str = ">0.0.0-0";

@@ -7,7 +7,7 @@ use super::digest::Digest;
 use super::registry::Registry;
 use super::selector::Selector;
 use super::{Error, Fetcher, Login, MAX_ARCHIVE_BYTES, Result, WITH_PRERELEASES};
-use crate::value::Version;
+use manifestry_value::Version;
 
 const MANIFEST_TYPE: &str = "application/vnd.oci.image.manifest.v1+json";
 const CHART_TYPES: [&str; 2] = ["application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip"];

@@ -7,7 +7,8 @@ use url::Url;
 
 use super::settings::read_if_there;
 use super::{Error, Fetcher, Login, Result, Tls};
-use crate::value::{Code, Extent, Node, Source, did_you_mean, parse, stream};
+use manifestry_value::parse;
+use manifestry_value::{Code, Extent, Node, Source, did_you_mean, stream};
 
 pub(super) struct Repository {
     /// With no user or password.

@@ -8,8 +8,8 @@ use super::index::{Entry, Index};
 use super::repositories::{Repository, http_url, take_login};
 use super::selector::Selector;
 use super::{Error, Fetcher, Login, MAX_ARCHIVE_BYTES, Result, Tls};
-use crate::value::limits::MAX_INPUT_BYTES;
-use crate::value::{Code, did_you_mean};
+use manifestry_value::limits::MAX_INPUT_BYTES;
+use manifestry_value::{Code, did_you_mean};
 
 const MAX_INDEX_BYTES: u64 = 256 << 20;
 

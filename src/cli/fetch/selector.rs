@@ -1,7 +1,7 @@
 //! Which of a chart's versions is meant.
 
 use super::{Error, Result};
-use crate::value::{Code, Version, VersionRange};
+use manifestry_value::{Code, Version, VersionRange};
 
 pub(super) struct Selector {
     text: String,

@@ -11,10 +11,10 @@ use std::path::PathBuf;
 use self::network::Network;
 use super::Failure;
 use super::files::{self, File};
-use crate::chart::{Allowance, Files};
-use crate::model::{Digest, DocumentKey, Name, ReadOptions, Report, VersionPin};
-use crate::render::{Input, Loaded, Reader};
-use crate::value::{Fault, Findings, Text};
+use manifestry_engine::chart::{Allowance, Files};
+use manifestry_engine::model::{Digest, DocumentKey, Name, ReadOptions, Report, VersionPin};
+use manifestry_engine::render::{Input, Loaded, Reader};
+use manifestry_value::{Fault, Findings, Text};
 
 #[derive(clap::Args)]
 pub(super) struct PathArgs {
@@ -83,8 +83,7 @@ impl PathArgs {
 /// The pins with a repository, each once. One that the input itself has a version for needs no fetching.
 fn pins_to_fetch(inputs: &[Input]) -> Vec<(DocumentKey, Text, VersionPin)> {
     let instances = inputs.iter().flat_map(Input::instances);
-    let pins =
-        instances.filter_map(|(component, it)| Some((&component.key, it.repository.as_ref()?, it.version.as_ref()?)));
+    let pins = instances.filter_map(|it| Some((&it.component.key, it.repository.as_ref()?, it.version.as_ref()?)));
     let mut seen = HashSet::new();
     let is_met = |key: &DocumentKey, pin: &VersionPin| {
         let own = inputs.iter().filter(|input| input.document.key == *key);

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::PathArgs;
-use crate::chart::{Allowance, Files};
 use crate::cli::fetch::{Fetcher, Settings, Tls};
-use crate::value::Fault;
+use manifestry_engine::chart::{Allowance, Files};
+use manifestry_value::Fault;
 
 pub(super) struct Network(Fetcher);
 

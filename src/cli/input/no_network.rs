@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::PathArgs;
-use crate::chart::{Allowance, Files};
 use crate::cli::chart_folder;
-use crate::value::{Code, Fault};
+use manifestry_engine::chart::{Allowance, Files};
+use manifestry_value::{Code, Fault};
 
 pub(super) struct Network;
 

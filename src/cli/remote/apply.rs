@@ -3,7 +3,7 @@
 use super::submit::{SubmitArgs, application_name, describe};
 use super::table::FormatArg;
 use crate::cli::{Failure, print};
-use crate::service::DocumentOutcome;
+use manifestry_server::service::DocumentOutcome;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {

@@ -12,9 +12,9 @@ use ureq::tls::RootCerts;
 
 use crate::cli::diagnostics::DiagnosticsArgs;
 use crate::cli::{Failure, files};
-use crate::model::{Diagnostic, Report};
-use crate::service::{AppliedRender, outbound};
-use crate::value::Code;
+use manifestry_engine::model::{Diagnostic, Report};
+use manifestry_server::service::{AppliedRender, outbound};
+use manifestry_value::Code;
 
 const MAX_ANSWER_BYTES: u64 = 1 << 30;
 

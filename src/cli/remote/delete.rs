@@ -8,7 +8,7 @@ use super::table::FormatArg;
 use super::{ClaimArgs, NamespaceArg, parse_kind, path_of};
 use crate::cli::diagnostics::printable;
 use crate::cli::{Failure, print};
-use crate::model::{Diagnostic, Kind, Report};
+use manifestry_engine::model::{Diagnostic, Kind, Report};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {

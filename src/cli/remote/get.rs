@@ -7,8 +7,8 @@ use super::client::{Client, ClientArgs, Query};
 use super::table::{Column, TableArgs, age, print_json, text};
 use super::{NamespaceArg, collection_path, parse_kind, path_of};
 use crate::cli::{Failure, print};
-use crate::http::collection_name;
-use crate::model::{DocumentKey, Kind, Name};
+use manifestry_engine::model::{DocumentKey, Kind, Name};
+use manifestry_server::http::collection_name;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {

@@ -7,7 +7,7 @@ use super::records::RecordArgs;
 use super::table::{Column, TableArgs, age, text};
 use super::{NamespaceArg, path_of};
 use crate::cli::{Failure, print};
-use crate::model::Kind;
+use manifestry_engine::model::Kind;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {

@@ -9,7 +9,7 @@ use super::diff::print_unified;
 use super::table::FormatArg;
 use super::{ClaimArgs, NamespaceArg, path_of, qualified};
 use crate::cli::{Failure, print};
-use crate::model::{Diagnostic, Kind, Report};
+use manifestry_engine::model::{Diagnostic, Kind, Report};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {

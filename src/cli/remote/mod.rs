@@ -16,8 +16,8 @@ pub(super) mod token;
 
 use self::client::Query;
 use super::Failure;
-use crate::http::collection_name;
-use crate::model::{DocumentKey, Kind, Name};
+use manifestry_engine::model::{DocumentKey, Kind, Name};
+use manifestry_server::http::collection_name;
 
 #[derive(clap::Args)]
 pub(super) struct NamespaceArg {

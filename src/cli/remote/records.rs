@@ -8,8 +8,8 @@ use super::table::parse_time;
 use super::{NamespaceArg, path_of};
 use crate::cli::render::Format;
 use crate::cli::{Failure, print};
-use crate::model::{DocumentKey, Kind, Time};
-use crate::render::ExplainFilter;
+use manifestry_engine::model::{DocumentKey, Kind, Time};
+use manifestry_engine::render::ExplainFilter;
 
 // Which of an application's records: its current one, unless a flag says.
 #[derive(clap::Args)]

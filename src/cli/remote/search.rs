@@ -3,7 +3,7 @@
 use super::client::{ClientArgs, Query};
 use super::table::{Column, TableArgs, parse_end, parse_time, text, time};
 use crate::cli::Failure;
-use crate::model::{Name, Time};
+use manifestry_engine::model::{Name, Time};
 
 #[derive(clap::Args)]
 #[command(after_help = "A TIME is such as 2026-03-17T09:30:00Z or 2026-03-17, or how long ago, such as 90m or 7d.")]

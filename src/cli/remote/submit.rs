@@ -5,15 +5,15 @@ use ureq::http::Method;
 
 use super::client::{Client, Problem, ServerArgs};
 use super::{ClaimArgs, qualified};
-use crate::chart::archive;
 use crate::cli::diagnostics::DiagnosticsArgs;
 use crate::cli::input::{Gathered, PathArgs};
 use crate::cli::{Failure, progress};
-use crate::model::bundle::{self, Label};
-use crate::model::{Diagnostic, Name, Report};
-use crate::service::{self, AppliedRender, ApplyResult, DocumentOutcome, Warning};
-use crate::value::limits::{MAX_INPUT_BYTES, input_too_large};
-use crate::value::{Code, Version, stream};
+use manifestry_engine::chart::archive;
+use manifestry_engine::model::bundle::{self, Label};
+use manifestry_engine::model::{Diagnostic, Name, Report};
+use manifestry_server::service::{self, AppliedRender, ApplyResult, DocumentOutcome, Warning};
+use manifestry_value::limits::{MAX_INPUT_BYTES, input_too_large};
+use manifestry_value::{Code, Version, stream};
 
 #[derive(clap::Args)]
 pub(super) struct SubmitArgs {

@@ -9,8 +9,8 @@ use tabwriter::TabWriter;
 
 use crate::cli::diagnostics::printable;
 use crate::cli::{Failure, print};
-use crate::model::Time;
-use crate::value::{self, Extent, Source};
+use manifestry_engine::model::Time;
+use manifestry_value::{Extent, Source};
 
 /// A heading, and an item's cell under it.
 pub(super) type Column = (&'static str, fn(&Value) -> String);
@@ -53,7 +53,7 @@ impl FormatArg {
         if self.format != Format::Yaml {
             return print_json(value);
         }
-        let tree = value::parse(&Source::of(json!(value).to_string()), &mut Extent::default());
+        let tree = manifestry_value::parse(&Source::of(json!(value).to_string()), &mut Extent::default());
         print(tree.and_then(|tree| tree.to_yaml()).map_err(|fault| Failure::Other(fault.message))?.as_bytes())
     }
 }

@@ -9,7 +9,7 @@ use super::client::{ClientArgs, Query};
 use super::table::{Column, FormatArg, TableArgs, age, parse_duration, text, time};
 use crate::cli::diagnostics::printable;
 use crate::cli::{Failure, print};
-use crate::model::{Name, Time};
+use manifestry_engine::model::{Name, Time};
 
 #[derive(clap::Subcommand)]
 pub(in crate::cli) enum Command {

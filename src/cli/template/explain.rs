@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use crate::chart::{Document, Provenance, Rendered};
 use crate::cli::diagnostics::printable;
+use manifestry_engine::chart::{Document, Provenance, Rendered};
 
 pub(super) fn annotated(rendered: &Rendered, document: &Document) -> Vec<u8> {
     /// Comments line up here, unless the line is longer.

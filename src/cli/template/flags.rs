@@ -7,8 +7,8 @@ use clap::builder::BoolishValueParser;
 
 use super::source::SourceArgs;
 use super::values::ValuesArgs;
-use crate::chart::{Document, Hook};
 use crate::cli::diagnostics::DiagnosticsArgs;
+use manifestry_engine::chart::{Document, Hook};
 
 #[derive(clap::Args)]
 #[command(args_override_self = true, mut_args = with_optional_value)]

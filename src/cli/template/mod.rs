@@ -9,9 +9,9 @@ mod prefetch;
 mod source;
 mod values;
 
-use crate::chart::{Chart, KubeVersion, Release, Rendered, Request};
-use crate::render::{System, check_as_printed};
-use crate::value::{Code, Failed, Fault, Findings, Node};
+use manifestry_engine::chart::{Chart, KubeVersion, Release, Rendered, Request};
+use manifestry_engine::render::{System, check_as_printed};
+use manifestry_value::{Code, Failed, Fault, Findings, Node};
 
 use self::network::Network;
 use super::Failure;

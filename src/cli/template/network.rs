@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::source::SourceArgs;
-use crate::chart::{Allowance, Files};
 use crate::cli::fetch::{Fetcher, Login, Settings, Tls, WITH_PRERELEASES, label};
 use crate::cli::files::File;
-use crate::value::Fault;
+use manifestry_engine::chart::{Allowance, Files};
+use manifestry_value::Fault;
 
 pub(super) struct Network<'a> {
     flags: &'a SourceArgs,

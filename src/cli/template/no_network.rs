@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::source::SourceArgs;
-use crate::chart::{Allowance, Files};
 use crate::cli::files::File;
-use crate::value::{Code, Fault};
+use manifestry_engine::chart::{Allowance, Files};
+use manifestry_value::{Code, Fault};
 
 pub(super) struct Network<'a>(std::marker::PhantomData<&'a SourceArgs>);
 

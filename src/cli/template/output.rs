@@ -9,9 +9,9 @@ use std::path::Path;
 use bstr::ByteSlice;
 
 use super::{Args, explain};
-use crate::chart::{Document, Glob, Rendered};
 use crate::cli::{Failure, print};
-use crate::value::{Code, Fault, did_you_mean};
+use manifestry_engine::chart::{Document, Glob, Rendered};
+use manifestry_value::{Code, Fault, did_you_mean};
 
 /// CRDs, the rest, then hooks.
 fn in_order<'a>(rendered: &'a Rendered, args: &Args) -> Vec<&'a Document> {

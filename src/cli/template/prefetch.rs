@@ -5,8 +5,8 @@
 use std::sync::mpsc;
 use std::thread;
 
-use crate::chart::Preparation;
-use crate::value::limits::STACK_BYTES;
+use manifestry_engine::chart::Preparation;
+use manifestry_value::limits::STACK_BYTES;
 
 /// It also parses subcharts that turn out to be disabled, and no limit of a render counts those.
 const MOST_BYTES: usize = 4 << 20;

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::network::Network;
 use super::prefetch;
-use crate::chart::{Allowance, Chart, archive};
 use crate::cli::chart_folder;
-use crate::value::{Code, Fault};
+use manifestry_engine::chart::{Allowance, Chart, archive};
+use manifestry_value::{Code, Fault};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Source")]

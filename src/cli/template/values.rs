@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::network::Network;
-use crate::chart::{Setting, SettingForm, read_values};
 use crate::cli::{Failure, files};
-use crate::value::limits::{MAX_INPUT_BYTES, input_too_large};
-use crate::value::{Code, Fault, Node, mishaps};
+use manifestry_engine::chart::{Setting, SettingForm, read_values};
+use manifestry_value::limits::{MAX_INPUT_BYTES, input_too_large};
+use manifestry_value::{Code, Fault, Node, mishaps};
 
 #[derive(clap::Args)]
 pub(super) struct ValuesArgs {

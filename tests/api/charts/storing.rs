@@ -74,7 +74,7 @@ fn a_chart_is_encrypted_copied_and_audited_like_all_else(backend: Backend) {
     assert_eq!(copy.replay(&[]), database.replay(&[&key]));
     assert_eq!(TestApp::on(copy, None).post("/v1/namespaces/team/applications/site/render", "").text(), manifests);
 
-    let digest = manifestry::model::Digest::of("plain-word");
+    let digest = manifestry_engine::model::Digest::of("plain-word");
     database.execute(&format!("DELETE FROM blobs WHERE digest = '{digest}'"));
     assert!(database.replay(&[&key]).unwrap_err().contains(&format!("{digest}: it is a chart's file that is missing")));
 }

@@ -56,7 +56,7 @@ fn a_direct_render_is_recorded_under_its_component(backend: Backend) {
 
     let record = app.json(first.header("location"));
     assert_eq!(column(&record["inputs"], "kind"), json!(["Component", "RequestBody", "ParameterSet"]));
-    assert_eq!(record["inputs"][1]["digest"], manifestry::model::Digest::of(body).to_string());
+    assert_eq!(record["inputs"][1]["digest"], manifestry_engine::model::Digest::of(body).to_string());
 
     // Nothing follows a direct render, so its inputs may change and go.
     assert_eq!(app.apply(&[&set("prod", "unknown: 1")])["renders"], json!([]));

@@ -1,6 +1,6 @@
 use std::io::Read;
 
-use manifestry::model::Digest;
+use manifestry_engine::model::Digest;
 use serde_json::{Value, json};
 
 use crate::support::documents::*;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use manifestry::render::{self, Options};
+use manifestry_engine::render::{self, Options};
 use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 

@@ -139,7 +139,7 @@ fn too_many_unread_answers_get_a_503_until_their_clients_leave() {
     drop(unread);
     let answer = eventually(|| Some(app.get(&format!("{SHOP}/manifests"))).filter(|answer| answer.status == 200));
     assert_eq!(
-        manifestry::model::Digest::of(answer.body).to_string(),
+        manifestry_engine::model::Digest::of(answer.body).to_string(),
         app.json(&format!("{SHOP}/renders/1"))["digest"]
     );
 }

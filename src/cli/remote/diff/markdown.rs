@@ -7,9 +7,9 @@ use indexmap::IndexMap;
 use super::{fate, printable_lines};
 use crate::cli::diagnostics::printable;
 use crate::cli::remote::submit::{self, Outcome, application_name};
-use crate::model::Diagnostic;
-use crate::render::Diff;
-use crate::service::AppliedRender;
+use manifestry_engine::model::Diagnostic;
+use manifestry_engine::render::Diff;
+use manifestry_server::service::AppliedRender;
 
 /// GitHub takes 65,536 characters. The rest is for the headline, fences, and notes of what is left out.
 const ROOM: usize = 64_000;

@@ -12,8 +12,8 @@ use super::submit::{Outcome, SubmitArgs};
 use super::table::print_json;
 use crate::cli::diagnostics::printable;
 use crate::cli::{Failure, print};
-use crate::model::Kind;
-use crate::service::{AppliedRender, ApplyResult, DocumentOutcome};
+use manifestry_engine::model::Kind;
+use manifestry_server::service::{AppliedRender, ApplyResult, DocumentOutcome};
 
 /// As with `kubectl diff`, 1 says that something differs, so every failure is above it.
 const DIFFERENT: u8 = 1;
@@ -110,7 +110,7 @@ impl Outcome {
         match self
             .warnings
             .iter()
-            .any(|it| it.diagnostic.code == crate::value::Code::StandIn && it.diagnostic.application == name)
+            .any(|it| it.diagnostic.code == manifestry_value::Code::StandIn && it.diagnostic.application == name)
         {
             true => "it does not render without its secrets, so the change is not shown",
             false => "the token cannot read this namespace, so the change is not shown",

@@ -1,0 +1,11 @@
+//! From documents to manifests. Nothing here does I/O, and the caller supplies the time and all randomness.
+//!
+//! ```text
+//! render ─▶ chart ─▶ schema
+//!    └────▶ model
+//! ```
+
+pub mod chart;
+pub mod model;
+pub mod render;
+pub mod schema;

@@ -1,0 +1,275 @@
+//! One document of any kind that Manifestry reads.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use manifestry_value::{Code, Failed, Fault, Findings, Identity, Node, Source, Version, did_you_mean};
+
+use super::fields::Fields;
+use crate::model::{Application, Component, DocumentKey, GroupKind, Instance, Kind, Name, Reference};
+
+const OWN_VERSION: &str = "manifestry/v1";
+const POLICY_VERSION: &str = "admissionregistration.k8s.io/v1";
+const POLICY_MARK: &str = "manifestry/policy";
+const OAM_VERSION: &str = "core.oam.dev/v1alpha2";
+
+#[derive(Debug, Clone)]
+pub struct Document {
+    pub key: DocumentKey,
+    pub labels: BTreeMap<String, String>,
+    pub spec: Spec,
+    /// The whole document as it was written.
+    pub root: Node,
+}
+
+#[derive(Debug, Clone)]
+pub enum Spec {
+    Component(Box<Component>),
+    /// `values` is a map.
+    ParameterSet {
+        values: Node,
+        sensitive: bool,
+    },
+    Application(Box<Application>),
+    /// `data` is a map.
+    ConfigMap {
+        data: Node,
+    },
+    Crd(GroupKind),
+    /// A ValidatingAdmissionPolicy, or a binding of one.
+    Policy,
+}
+
+impl Document {
+    /// Reads a tree; `None` for a document of another kind, which is skipped with a warning.
+    pub fn read(root: Node, namespace: &Name, findings: &mut Findings) -> Result<Option<Self>, Failed> {
+        findings.turn_to(None);
+        open_by_kind(&root.origin.source, root.text_at("kind"));
+        findings.stage(|findings| {
+            let Some(kind) = kind_of(&root, findings)? else { return Ok(None) };
+            let reporter = RefCell::new(findings);
+            let fields = Fields::root(&root, &reporter);
+            let metadata = fields.require("metadata").section("metadata").ok_or(Failed)?;
+            let own_namespace =
+                |text: &str| if text.is_empty() { Ok(namespace.clone()) } else { Name::parse_namespace(text) };
+            let namespace = metadata.parsed("namespace", own_namespace).unwrap_or_else(|| namespace.clone());
+            let name = metadata.require("name").parsed("name", Name::parse).ok_or(Failed)?;
+            let key = DocumentKey { kind, namespace: kind.is_namespaced().then(|| namespace.clone()), name };
+            let labels = labels(&metadata);
+            metadata.map("annotations");
+            let reported = reporter.borrow().errors.len();
+            let spec = read_spec(&fields, kind, &namespace);
+            // A set whose `sensitive` is misspelt or misplaced still holds secrets.
+            let in_doubt = kind == Kind::ParameterSet && reporter.borrow().errors.len() > reported;
+            identify(
+                &root.origin.source,
+                &key,
+                in_doubt || matches!(spec, Some(Spec::ParameterSet { sensitive: true, .. })),
+            );
+            Ok(Some(Self { key, labels, spec: spec.ok_or(Failed)?, root: root.clone() }))
+        })
+    }
+
+    /// An application that is one instance of `component`, described by `body`, which may be null.
+    pub fn direct(component: &DocumentKey, body: Node, findings: &mut Findings) -> Result<Self, Failed> {
+        let root = if body.is_null() { Node::empty_map(&body.origin) } else { body };
+        if root.as_map().is_none() {
+            let message = "the body must be a map like one entry of `components`, such as `values: {replicas: 2}`";
+            return Err(findings.fail(Fault::new(Code::InvalidDocument, message).about(&root)));
+        }
+        let namespace = component.namespace.clone().unwrap_or_else(Name::default_namespace);
+        let instance = findings.stage(|findings| {
+            Instance::read_direct(&Fields::root(&root, &RefCell::new(findings)), component, &namespace).ok_or(Failed)
+        })?;
+        Ok(Self::around(instance, root))
+    }
+
+    /// An application that is one instance of this component, with its own defaults.
+    pub fn alone(&self) -> Self {
+        let name = self.root.get("metadata").and_then(|metadata| metadata.get("name")).unwrap_or(&self.root);
+        let reference =
+            Reference { key: self.key.clone(), revision: None, optional: false, origin: name.origin.clone() };
+        Self::around(Instance::of(reference), self.root.clone())
+    }
+
+    fn around(instance: Instance, root: Node) -> Self {
+        let key = DocumentKey { kind: Kind::Application, ..instance.component.key.clone() };
+        let application = Application { instances: vec![instance], ..Application::default() };
+        Self { key, labels: BTreeMap::new(), spec: Spec::Application(Box::new(application)), root }
+    }
+
+    pub fn source(&self) -> &Arc<Source> {
+        &self.root.origin.source
+    }
+
+    /// Its exact part of the stream that it came in.
+    pub fn text(&self) -> &str {
+        self.source().text()
+    }
+
+    pub fn to_json(&self) -> String {
+        self.root.to_json_as_written()
+    }
+
+    /// Without a store, every revision is 1.
+    pub fn revision(&self) -> u32 {
+        self.source().revision().unwrap_or(1)
+    }
+
+    /// Only the first call has an effect.
+    pub fn assign_revision(&self, revision: u32) {
+        self.source().assign_revision(revision);
+    }
+
+    pub fn is_sensitive(&self) -> bool {
+        matches!(self.spec, Spec::ParameterSet { sensitive: true, .. })
+    }
+
+    pub fn as_component(&self) -> Option<&Component> {
+        if let Spec::Component(component) = &self.spec { Some(component) } else { None }
+    }
+
+    pub fn as_application(&self) -> Option<&Application> {
+        if let Spec::Application(application) = &self.spec { Some(application) } else { None }
+    }
+
+    /// An application's uses of other documents; one document may be used several times.
+    pub fn references(&self) -> impl Iterator<Item = &Reference> {
+        self.as_application().into_iter().flat_map(Application::references)
+    }
+
+    pub fn version(&self) -> Option<Version> {
+        Version::parse(self.as_component().and(self.root.get("spec"))?.text_at("version")?).ok()
+    }
+
+    /// The kind that a CRD defines.
+    pub fn defines(&self) -> Option<GroupKind> {
+        if let Spec::Crd(kind) = &self.spec { Some(kind.clone()) } else { None }
+    }
+}
+
+/// Lets errors quote a text that has no identity yet, if it is of a kind whose documents any reader may see.
+pub(crate) fn open_by_kind(source: &Source, kind: Option<&str>) {
+    if kind
+        .and_then(|kind| kind.parse().ok())
+        .is_some_and(|kind| !matches!(kind, Kind::ParameterSet | Kind::GeneratedValues))
+    {
+        source.declare_open();
+    }
+}
+
+pub fn identify(source: &Source, key: &DocumentKey, sensitive: bool) {
+    let (namespace, name) = (key.namespace.as_ref().map(Name::to_string), key.name.to_string());
+    source.identify(Identity { kind: key.kind.as_str(), namespace, name, sensitive });
+}
+
+fn kind_of(root: &Node, findings: &mut Findings) -> Result<Option<Kind>, Failed> {
+    let (version, written) = (root.text_at("apiVersion"), root.text_at("kind"));
+    let kind = written.and_then(|kind| kind.parse().ok());
+    let (problem, field) = match (version, kind) {
+        (Some(OWN_VERSION | OAM_VERSION), Some(Kind::Component | Kind::Application))
+        | (Some(OWN_VERSION), Some(Kind::ParameterSet))
+        | (Some("v1"), Some(Kind::ConfigMap))
+        | (Some("apiextensions.k8s.io/v1"), Some(Kind::Crd)) => return Ok(kind),
+        (Some(POLICY_VERSION), Some(Kind::Policy | Kind::PolicyBinding)) if is_marked_as_policy(root) => {
+            return Ok(kind);
+        }
+        _ if root.as_map().is_none() => {
+            (format!("a document must be a map with `apiVersion` and `kind`, not {}", root.type_name()), "")
+        }
+        (Some(OWN_VERSION), _) => {
+            let own = [Kind::Component, Kind::ParameterSet, Kind::Application].map(Kind::as_str);
+            let nearest = written.map(|kind| did_you_mean(kind, own)).unwrap_or_default();
+            (format!("under `{OWN_VERSION}`, `kind` must be one of {}{nearest}", own.join(", ")), "kind")
+        }
+        (Some(other), _) if other.split('/').next() == Some("manifestry") => {
+            (format!("`apiVersion` must be `{OWN_VERSION}`"), "apiVersion")
+        }
+        (None, Some(kind)) => (format!("this {kind} has no `apiVersion`"), "kind"),
+        _ => {
+            let what = version
+                .zip(written)
+                .map_or("a document without `apiVersion` and `kind`".to_owned(), |(version, kind)| {
+                    format!("the {version} {kind}")
+                });
+            let advice = match kind {
+                Some(kind) if kind.is_policy() => format!(
+                    "for it to judge renders, give it the annotation `{POLICY_MARK}: \"true\"` and the version `{POLICY_VERSION}`"
+                ),
+                _ => "to render an object, put it in a Component, as `manifestry import` does".to_owned(),
+            };
+            let message = format!("{what} is skipped; {advice}");
+            let origin = &root.get("kind").unwrap_or(root).origin;
+            findings.warn(Fault::new(Code::SkippedDocument, message).at(origin));
+            return Ok(None);
+        }
+    };
+    Err(findings.fail(Fault::new(Code::InvalidDocument, problem).at(&root.get(field).unwrap_or(root).origin)))
+}
+
+fn is_marked_as_policy(root: &Node) -> bool {
+    root.get("metadata").and_then(|it| it.get("annotations")?.text_at(POLICY_MARK)) == Some("true")
+}
+
+fn labels(metadata: &Fields<'_, '_>) -> BTreeMap<String, String> {
+    let Some(labels) = metadata.section("labels") else { return BTreeMap::new() };
+    let label = |name: &str| {
+        let value = labels.text(name).unwrap_or_default();
+        if name.chars().chain(value.chars()).any(char::is_control) {
+            labels.refuse(name, "a label cannot hold a control character");
+        }
+        (name.to_owned(), value.to_owned())
+    };
+    labels.node.entries().map(|(key, _)| label(key.as_str())).collect()
+}
+
+fn read_spec(fields: &Fields<'_, '_>, kind: Kind, namespace: &Name) -> Option<Spec> {
+    const SET_FIELDS: &[&str] = &["values", "sensitive"];
+    // Other fields may hold anchors, but one of the spec's own has slipped out of it, and would be lost.
+    let spec_with = |own: &[&str]| {
+        for name in own.iter().filter(|name| fields.has(name)) {
+            fields.refuse(name, format!("`{name}` belongs inside `spec`; indent it"));
+        }
+        fields.require("spec").section("spec")
+    };
+    Some(match kind {
+        Kind::Component => Spec::Component(Box::new(Component::read(&spec_with(Component::FIELDS)?))),
+        Kind::Application => {
+            let is_oam = fields.node.text_at("apiVersion") == Some(OAM_VERSION);
+            Spec::Application(Box::new(Application::read(&spec_with(Application::FIELDS)?, namespace, is_oam)))
+        }
+        Kind::ParameterSet => {
+            let spec = spec_with(SET_FIELDS)?;
+            spec.allow_only(SET_FIELDS);
+            if spec.node.field("values").is_some_and(|values| values.as_map().is_none()) {
+                spec.refuse("values", "`values` must be a map");
+                return None;
+            }
+            let mut values = spec.map("values").cloned().unwrap_or_else(|| Node::empty_map(&spec.node.origin));
+            let sensitive = spec.flag("sensitive");
+            if sensitive {
+                values.mark_secret();
+            }
+            Spec::ParameterSet { values, sensitive }
+        }
+        Kind::GeneratedValues => return None,
+        Kind::Policy | Kind::PolicyBinding => spec_with(&[]).map(|_| Spec::Policy)?,
+        Kind::ConfigMap => Spec::ConfigMap {
+            data: fields.map("data").cloned().unwrap_or_else(|| Node::empty_map(&fields.node.origin)),
+        },
+        Kind::Crd => {
+            let spec = spec_with(&[])?;
+            let group = spec.require("group").parsed("group", Name::parse);
+            let names = spec.require("names").section("names")?;
+            let kind = names.require("kind").text("kind")?;
+            if kind.is_empty()
+                || kind.len() > 63
+                || !kind.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+            {
+                names.refuse("kind", "a kind is at most 63 letters, digits and `-`");
+            }
+            Spec::Crd(GroupKind { group: group?.to_string(), kind: kind.to_owned() })
+        }
+    })
+}

@@ -1,0 +1,14 @@
+//! The documents that users write, and how they are read from files and requests.
+
+pub mod application;
+pub mod bundle;
+pub mod component;
+pub mod document;
+pub mod edits;
+pub mod fields;
+pub mod file_list;
+pub mod input;
+pub mod instance;
+pub mod provides;
+pub mod source;
+pub mod version_pin;

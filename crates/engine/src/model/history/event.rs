@@ -1,0 +1,145 @@
+//! The entries of the audit log.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::model::{Digest, DocumentKey, Name, Time};
+
+/// One link of the hash chain.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Event {
+    pub seq: u64,
+    #[serde(flatten)]
+    pub attribution: Attribution,
+    pub at: Time,
+    /// What happened, such as `document.updated` or `record.created`.
+    pub action: String,
+    /// What it happened to: `Kind/namespace/name`, or `Kind/name` outside namespaces.
+    pub subject: String,
+    /// Who may see it: the readers of this namespace, every reader if empty, administrators if `*`.
+    pub audience: String,
+    /// The number of the revision or record concerned.
+    pub number: Option<u32>,
+    /// The digest of that revision's text or that record's manifests.
+    pub digest: Option<Digest>,
+    /// The digest of the row that this event added to the history.
+    pub entry: Option<Digest>,
+    pub prev: Digest,
+    pub hash: Digest,
+}
+
+/// Who made a write, and what they said about it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Attribution {
+    /// The name of the token that was used.
+    pub actor: String,
+    #[serde(flatten)]
+    pub claims: Claims,
+}
+
+/// What a writer says about a write. Nothing checks that it is true.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Claims {
+    pub message: Option<String>,
+    pub author: Option<String>,
+    /// Where the change came from, such as a commit's URL.
+    pub source: Option<String>,
+}
+
+/// The head of the chain. Kept somewhere else, it makes the history up to here tamper-evident.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Checkpoint {
+    pub seq: u64,
+    pub hash: Digest,
+}
+
+impl Checkpoint {
+    pub const EMPTY: Checkpoint = Checkpoint { seq: 0, hash: Digest::ZERO };
+}
+
+impl fmt::Display for Checkpoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.seq, self.hash)
+    }
+}
+
+/// `SEQ:HASH`, with or without the hash's `sha256:`.
+impl FromStr for Checkpoint {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (seq, hash) = text.split_once(':').ok_or("expected SEQ:HASH")?;
+        let seq = seq.parse().map_err(|_| format!("{seq:?} is not an event's seq"))?;
+        Ok(Checkpoint { seq, hash: format!("sha256:{}", hash.strip_prefix("sha256:").unwrap_or(hash)).parse()? })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    DocumentCreated,
+    DocumentUpdated,
+    DocumentDeleted,
+    RevisionErased,
+    RecordCreated,
+    RecordErased,
+    RolledBack,
+    Held,
+    Released,
+    TokenCreated,
+    TokenRevoked,
+    WebhookCreated,
+    WebhookDeleted,
+    VersionChosen,
+    VersionWithdrawn,
+    Owned,
+    Disowned,
+}
+
+impl Action {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Action::DocumentCreated => "document.created",
+            Action::DocumentUpdated => "document.updated",
+            Action::DocumentDeleted => "document.deleted",
+            Action::RevisionErased => "revision.erased",
+            Action::RecordCreated => "record.created",
+            Action::RecordErased => "record.erased",
+            Action::RolledBack => "application.rolled-back",
+            Action::Held => "application.held",
+            Action::Released => "application.released",
+            Action::TokenCreated => "token.created",
+            Action::TokenRevoked => "token.revoked",
+            Action::WebhookCreated => "webhook.created",
+            Action::WebhookDeleted => "webhook.deleted",
+            Action::VersionChosen => "version.chosen",
+            Action::VersionWithdrawn => "version.withdrawn",
+            Action::Owned => "document.owned",
+            Action::Disowned => "document.disowned",
+        }
+    }
+}
+
+/// What an event is about, and with that, who may see it.
+#[derive(Clone, Debug)]
+pub struct Subject {
+    pub name: String,
+    pub audience: String,
+}
+
+impl Subject {
+    pub const EVERY_READER: &str = "";
+    pub const ADMINISTRATORS: &str = "*";
+
+    pub fn document(key: &DocumentKey) -> Subject {
+        let audience = key.namespace.as_ref().map_or(Self::EVERY_READER, Name::as_str);
+        Subject { name: key.to_string(), audience: audience.into() }
+    }
+
+    /// A part of the service's own set-up, such as a `Token`.
+    pub fn setting(kind: &str, name: &Name) -> Subject {
+        Subject { name: format!("{kind}/{name}"), audience: Self::ADMINISTRATORS.into() }
+    }
+}

@@ -1,0 +1,5 @@
+//! What is kept of each change: revisions of documents, records of renders, and the events of the audit log.
+
+pub mod event;
+pub mod record;
+pub mod revision;

@@ -1,0 +1,38 @@
+//! Documents, names, records and diagnostics, as types that are valid once built.
+//!
+//! The engine and the store both use them, and so need not know each other. Input is checked where a type is made,
+//! and nowhere after.
+
+mod access;
+mod diagnostic;
+mod digest;
+mod documents;
+mod history;
+mod name;
+mod selector;
+mod time;
+
+pub use access::token::{Grant, NamespacePattern, Permission, Token};
+pub use access::webhook::Webhook;
+pub use diagnostic::{Conversion, Diagnostic, Location, Report};
+pub use digest::Digest;
+pub use documents::application::{Application, Checks, Waiver};
+pub use documents::bundle;
+pub use documents::component::{Component, Parameter};
+pub use documents::document::identify;
+pub use documents::document::{Document, Spec};
+pub use documents::edits::{Assignment, Patch, Target, Written};
+pub use documents::file_list::FileList;
+pub use documents::input::{ReadOptions, read_documents, read_tree, read_trees};
+pub use documents::input::{parse_document, read_layers};
+pub use documents::instance::{Hooks, Instance};
+pub use documents::provides::Provides;
+pub use documents::source::ValueSource;
+pub use documents::version_pin::VersionPin;
+pub use history::event::{Action, Attribution, Checkpoint, Claims, Event, Subject};
+pub use history::record::GeneratedField;
+pub use history::record::{Details, Fetch, Hold, HoldReason, Record, RecordInput};
+pub use history::revision::{Labels, Revision};
+pub use name::{DocumentKey, GroupKind, InvalidName, Kind, Name, ObjectId, Reference};
+pub use selector::LabelSelector;
+pub use time::Time;

@@ -1,0 +1,199 @@
+//! Documents made ready to render: a component's schema and expressions are compiled once, when it is read.
+
+pub mod custom_kinds;
+pub mod defaults;
+pub mod library;
+pub mod reader;
+
+use std::sync::Arc;
+
+use super::stages::policy::{Binding, Policy};
+use crate::chart::Files;
+use crate::model::{
+    Digest, Document, DocumentKey, Instance, Kind, Name, Reference, Report, Spec, parse_document, read_tree,
+};
+use crate::schema::Crd;
+use manifestry_value::{Code, Extent, Failed, Fault, Findings, Owner, Source, Version};
+
+use super::Package;
+use super::stages::charts::Cluster;
+use super::stages::component::Compiled;
+
+#[derive(Debug, Clone)]
+pub struct Input {
+    pub document: Document,
+    prepared: Prepared,
+}
+
+#[derive(Debug, Clone)]
+enum Prepared {
+    Component(Arc<Compiled>),
+    Chart(Arc<Package>),
+    Application(Arc<Cluster>),
+    Crd(Arc<Crd>),
+    Policy(Arc<Policy>),
+    Binding(Arc<Binding>),
+    /// With the digest of its text.
+    SensitiveSet(Digest),
+    GeneratedValues(Arc<super::State>),
+    Nothing,
+}
+
+impl Input {
+    pub(super) fn prepare(document: Document, findings: &mut Findings) -> Result<Self, Failed> {
+        findings.turn_to(None);
+        let prepared = match &document.spec {
+            Spec::Component(component) => {
+                Prepared::Component(Arc::new(Compiled::new(component, &document.root, findings)?))
+            }
+            Spec::Crd(_) => Prepared::Crd(Arc::new(Crd::new(&document.root))),
+            Spec::Policy if document.key.kind == Kind::Policy => {
+                Prepared::Policy(Arc::new(Policy::read(&document.root, findings)?))
+            }
+            Spec::Policy => Prepared::Binding(Arc::new(Binding::read(&document.root, findings)?)),
+            Spec::Application(_) => return findings.check(Self::of_application(document)),
+            Spec::ParameterSet { sensitive: true, .. } => Prepared::SensitiveSet(Digest::of(document.text())),
+            _ => Prepared::Nothing,
+        };
+        Ok(Self { document, prepared })
+    }
+
+    pub(super) fn of_application(document: Document) -> Result<Self, Fault> {
+        let cluster = document.as_application().map(Cluster::of).transpose()?;
+        Ok(Self { document, prepared: cluster.map_or(Prepared::Nothing, |it| Prepared::Application(Arc::new(it))) })
+    }
+
+    /// See [`Package::load`].
+    pub(super) fn of_chart(
+        files: Files,
+        folder: &str,
+        is_fetched: bool,
+        namespace: impl FnOnce(Option<Name>) -> Name,
+    ) -> Result<Self, Fault> {
+        let (document, package) = Package::load(files, folder, is_fetched, namespace)?;
+        Ok(Self { document, prepared: Prepared::Chart(Arc::new(package)) })
+    }
+
+    /// Reads a stored revision. `namespace` is the one that it is stored in.
+    pub fn from_revision(text: &str, namespace: Option<&Name>, revision: u32) -> Result<Self, Report> {
+        Self::from_source(Source::of(text), namespace, revision)
+    }
+
+    /// The same text at the same place of its file, read again as another revision.
+    pub fn renumbered(&self, revision: u32) -> Result<Self, Report> {
+        if let Some(Package { files, is_fetched, .. }) = self.package() {
+            return Self::from_stored_chart(files.clone(), &self.document.key, revision, *is_fetched);
+        }
+        let (source, namespace) = (self.document.source(), self.document.key.namespace.as_ref());
+        Self::from_source(
+            Source::new(source.text(), source.file().cloned(), source.lines_before()),
+            namespace,
+            revision,
+        )
+    }
+
+    fn from_source(source: Arc<Source>, namespace: Option<&Name>, revision: u32) -> Result<Self, Report> {
+        source.assign_revision(revision);
+        source.assign_owner(Owner::Namespace(namespace.map(|namespace| namespace.as_str().into())));
+        let namespace = namespace.cloned().unwrap_or_else(Name::default_namespace);
+        reported(|findings| {
+            let root = findings.check(parse_document(&source, &mut Extent::default()))?;
+            let other_kind = || Fault::new(Code::InvalidDocument, "this revision is no document of a known kind");
+            let document = Document::read(root, &namespace, findings)?.ok_or_else(|| findings.fail(other_kind()))?;
+            Self::prepare(document, findings)
+        })
+    }
+
+    pub(super) fn compiled(&self) -> Option<&Compiled> {
+        if let Prepared::Component(compiled) = &self.prepared { Some(compiled) } else { None }
+    }
+
+    pub fn package(&self) -> Option<&Package> {
+        if let Prepared::Chart(package) = &self.prepared { Some(package) } else { None }
+    }
+
+    pub(super) fn cluster(&self) -> Option<&Cluster> {
+        if let Prepared::Application(cluster) = &self.prepared { Some(cluster) } else { None }
+    }
+
+    pub(super) fn secret_digest(&self) -> Option<Digest> {
+        if let Prepared::SensitiveSet(digest) = self.prepared { Some(digest) } else { None }
+    }
+
+    /// None, unless it is an application.
+    pub fn instances(&self) -> &[Instance] {
+        self.document.as_application().map_or(&[], |spec| &spec.instances)
+    }
+
+    pub fn is_fetched(&self) -> bool {
+        self.package().is_some_and(|package| package.is_fetched)
+    }
+
+    /// Of a component's versions in one input, an instance with no pin follows the one that ranks highest.
+    pub fn precedence(&self) -> (bool, Option<Version>) {
+        (!self.is_fetched(), self.document.version())
+    }
+
+    pub(super) fn policy(&self) -> Option<&Policy> {
+        if let Prepared::Policy(policy) = &self.prepared { Some(policy) } else { None }
+    }
+
+    pub fn binding(&self) -> Option<&Binding> {
+        if let Prepared::Binding(binding) = &self.prepared { Some(binding) } else { None }
+    }
+
+    pub(super) fn crd(&self) -> Option<&Arc<Crd>> {
+        if let Prepared::Crd(crd) = &self.prepared { Some(crd) } else { None }
+    }
+
+    /// What a component's schema says of its values, and whether there are more than `most`.
+    pub fn declared_values(&self, most: usize) -> (Vec<super::Declared<'_>>, bool) {
+        self.compiled().and_then(|it| it.known.schema.as_ref()).map(|schema| schema.outline(most)).unwrap_or_default()
+    }
+
+    /// A component's lowest layer of values.
+    pub fn base_values(&self) -> Option<&manifestry_value::Node> {
+        self.compiled().map(|compiled| &compiled.base)
+    }
+
+    /// An application's references, each with the version that it asks for.
+    pub fn references(&self) -> impl Iterator<Item = (&Reference, Option<&crate::model::VersionPin>)> {
+        self.instances().iter().flat_map(|instance| {
+            let sources = instance.references().skip(1).map(|it| (it, None));
+            std::iter::once((&instance.component, instance.version.as_ref())).chain(sources)
+        })
+    }
+
+    pub fn from_stored_chart(files: Files, key: &DocumentKey, revision: u32, is_fetched: bool) -> Result<Self, Report> {
+        let input =
+            Self::of_chart(files, "", is_fetched, |_| key.namespace.clone().unwrap_or_else(Name::default_namespace))?;
+        input.document.assign_revision(revision);
+        Ok(input)
+    }
+
+    pub fn from_generated_values(text: &str, key: &DocumentKey) -> Result<Self, Report> {
+        let unreadable = || Fault::new(Code::InvalidDocument, format!("this version of Manifestry cannot read {key}"));
+        let prepared = Prepared::GeneratedValues(Arc::new(super::State::parse(text).ok_or_else(unreadable)?));
+        let root = manifestry_value::Node::empty_map(&manifestry_value::Origin::start_of(&Source::of(text)));
+        let spec = Spec::ParameterSet { values: root.clone(), sensitive: true };
+        Ok(Self { document: Document { key: key.clone(), labels: Default::default(), spec, root }, prepared })
+    }
+
+    pub fn generated_values(&self) -> Option<&super::State> {
+        if let Prepared::GeneratedValues(state) = &self.prepared { Some(state) } else { None }
+    }
+}
+
+/// The application that a direct render of `component` stands for. `body` is one instance, and may be empty.
+pub fn direct(component: &DocumentKey, body: &[u8]) -> Result<Input, Report> {
+    reported(|findings| {
+        let body = read_tree(body, None, findings)?;
+        let application = Document::direct(component, body, findings)?;
+        findings.check(Input::of_application(application))
+    })
+}
+
+fn reported<T>(work: impl FnOnce(&mut Findings) -> Result<T, Failed>) -> Result<T, Report> {
+    let mut findings = Findings::default();
+    work(&mut findings).map_err(|Failed| findings.into())
+}

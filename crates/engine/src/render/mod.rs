@@ -1,0 +1,42 @@
+//! From documents to manifests. A render is a pure function of its documents, and `pipeline.rs` shows its steps.
+//!
+//! Each folder uses only those to its right. `object` and `secrets` are what they share.
+//!
+//! ```text
+//! pipeline, preview, import, as_printed ─▶ input ─▶ stages ─▶ output
+//! ```
+
+mod as_printed;
+mod import;
+mod input;
+mod object;
+mod output;
+mod pipeline;
+mod preview;
+mod secrets;
+mod stages;
+
+pub use crate::chart::{Files, Outside};
+pub use crate::schema::values::Declared;
+pub use as_printed::check_as_printed;
+pub use import::import;
+pub use input::defaults::changed_defaults;
+pub use input::library::Library;
+pub use input::reader::{Loaded, Reader, read};
+pub use input::{Input, direct};
+pub use object::kind_called;
+pub use output::diff::{ChangeKind, Diff, FieldChange, ObjectChange, diff, diff_across};
+pub use output::explain::{
+    ExplainFilter, ExplainedField, ExplainedLine, Overridden, Retyping, explain, explain_lines, explain_part,
+};
+pub use output::listing::Listing;
+pub use output::manifests::Manifests;
+pub use pipeline::{Context, Outcome, application};
+pub use preview::preview;
+pub use stages::charts::{Cluster, Kept, Package, Rotation, State, System};
+pub use stages::check::{Previous, loss_of};
+pub use stages::policy::Policies;
+pub use stages::run::Options;
+
+/// Our version and that of the Kubernetes whose types are embedded.
+pub const ENGINE: &str = concat!("manifestry ", env!("CARGO_PKG_VERSION"), ", kubernetes 1.34");

@@ -1,0 +1,75 @@
+//! What every stage needs to know about a rendered object, however incomplete it is.
+
+use crate::model::{ObjectId, Target};
+use manifestry_value::{MASK, Node};
+
+pub(super) fn is(object: &Node, api_version: &str, kind: &str) -> bool {
+    object.text_at("kind") == Some(kind) && object.text_at("apiVersion") == Some(api_version)
+}
+
+pub(super) fn is_secret(object: &Node) -> bool {
+    is(object, "v1", "Secret")
+}
+
+pub(super) fn is_crd(object: &Node) -> bool {
+    is(object, "apiextensions.k8s.io/v1", "CustomResourceDefinition")
+}
+
+/// A field of `metadata`, unless it is null or empty.
+pub(super) fn metadata<'a>(object: &'a Node, field: &str) -> Option<&'a Node> {
+    object.get("metadata")?.field(field).filter(|node| node.text() != Some(""))
+}
+
+/// Its `name`, or else its `generateName`.
+pub(super) fn name(object: &Node) -> Option<&Node> {
+    metadata(object, "name").or_else(|| metadata(object, "generateName"))
+}
+
+/// With the mask for any part that is secret.
+pub(super) fn id(object: &Node) -> ObjectId {
+    let shown = |node: &Node| {
+        let text = if node.holds_secret() { MASK } else { node.text().unwrap_or_default() };
+        text[..text.floor_char_boundary(300)].to_owned()
+    };
+    ObjectId {
+        api_version: object.get("apiVersion").map(shown).unwrap_or_default(),
+        kind: object.get("kind").map(shown).unwrap_or_default(),
+        namespace: metadata(object, "namespace").map(shown),
+        name: name(object).map(shown).unwrap_or_default(),
+    }
+}
+
+/// `Deployment/web`
+pub(super) fn label(object: &Node) -> String {
+    id(object).to_string()
+}
+
+pub(super) fn is_target(object: &Node, target: &Target) -> bool {
+    let is_named = |wanted: &str| name(object).and_then(Node::text).unwrap_or_default() == wanted;
+    target.kind.as_deref().is_none_or(|kind| object.text_at("kind") == Some(kind))
+        && target.name.as_deref().is_none_or(is_named)
+}
+
+/// A built-in kind by its plural or kubectl's short name, and any other as it is.
+pub fn kind_called(name: &str) -> &str {
+    const SHORT: [(&str, &str); 16] = [
+        ("cj", "CronJob"),
+        ("cm", "ConfigMap"),
+        ("crd", "CustomResourceDefinition"),
+        ("deploy", "Deployment"),
+        ("ds", "DaemonSet"),
+        ("hpa", "HorizontalPodAutoscaler"),
+        ("ing", "Ingress"),
+        ("netpol", "NetworkPolicy"),
+        ("ns", "Namespace"),
+        ("pdb", "PodDisruptionBudget"),
+        ("po", "Pod"),
+        ("pvc", "PersistentVolumeClaim"),
+        ("rs", "ReplicaSet"),
+        ("sa", "ServiceAccount"),
+        ("sts", "StatefulSet"),
+        ("svc", "Service"),
+    ];
+    let plurals = crate::schema::kubernetes::Kind::all().iter().map(|kind| (kind.resource, kind.name));
+    SHORT.into_iter().chain(plurals).find(|(other, _)| other.eq_ignore_ascii_case(name)).map_or(name, |(_, kind)| kind)
+}

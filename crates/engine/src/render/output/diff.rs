@@ -1,0 +1,243 @@
+//! How two renders differ, with secrets masked. A secret that changed still shows as a change.
+
+use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::model::{GroupKind, ObjectId};
+use crate::schema::Catalog;
+use manifestry_value::diff::{Change, Difference};
+use manifestry_value::{MASK, Node, Value};
+
+use crate::render::{Manifests, object};
+
+const CHANGED_MASK: &str = "(secret, changed)";
+
+/// The objects and fields that differ between two renders.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[schema(as = ManifestsDiff)]
+pub struct Diff {
+    pub objects: Vec<ObjectChange>,
+    /// The same as a unified diff of the YAML, object by object.
+    pub text: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct ObjectChange {
+    /// `Kind/name`
+    pub object: String,
+    #[serde(flatten)]
+    pub id: ObjectId,
+    pub change: ChangeKind,
+    /// Empty for an object that was added or removed.
+    pub fields: Vec<FieldChange>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct FieldChange {
+    pub path: String,
+    pub change: ChangeKind,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub from: Option<serde_json::Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub to: Option<serde_json::Value>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ChangeKind {
+    Added,
+    Removed,
+    Changed,
+    /// A list has its items in another order.
+    Reordered,
+}
+
+/// Objects are matched by group, kind, namespace and name, and list items by their keys.
+pub fn diff(old: &Manifests, new: &Manifests) -> Diff {
+    Diff::of(pair_up(old.objects(), new.objects()))
+}
+
+/// Each new object with the old one that it stands for, and then each old one that is gone.
+pub(crate) fn pair_up<'a>(old: &'a [Node], new: &'a [Node]) -> impl Iterator<Item = Pair<'a>> {
+    let mut pairing = Pairing::new(old, new);
+    pairing.match_by(identity, identity);
+    pairing.finish()
+}
+
+type Pair<'a> = (Option<&'a Node>, Option<&'a Node>);
+
+/// The same for the manifests of two applications, each with its name, whose objects are seldom named alike.
+///
+/// Unless `compares_secrets`, any two secrets count as equal: whoever writes one side could test guesses at the other.
+pub fn diff_across(old: (&str, &Manifests), new: (&str, &Manifests), compares_secrets: bool) -> Diff {
+    let shown = |object: &Node| if compares_secrets { object.clone() } else { object.masked() };
+    let [before, after] = [old.1, new.1].map(|side| Vec::from_iter(side.objects().iter().map(shown)));
+    let named = |object| (identity(object).0, identity(object).2);
+    let but_for = |own: &str, object| (identity(object).0, identity(object).2.map(|name| name.replace(own, "*")));
+    // Those that are alone of their kind, on their side.
+    let alone = |side: &[Node]| {
+        let mut counts = HashMap::<_, usize>::new();
+        side.iter().for_each(|object| *counts.entry(identity(object).0).or_default() += 1);
+        counts
+    };
+    let counts = [alone(&before), alone(&after)];
+    let sole = |side: usize, object| {
+        let kind = identity(object).0;
+        ((counts[side][&kind] > 1).then_some(side), kind)
+    };
+
+    let mut pairing = Pairing::new(&before, &after);
+    pairing.match_by(identity, identity);
+    pairing.match_by(named, named);
+    pairing.match_by(|object| but_for(old.0, object), |object| but_for(new.0, object));
+    pairing.match_by(|object| sole(0, object), |object| sole(1, object));
+    Diff::of(pairing.finish())
+}
+
+/// Which old object each new one stands for.
+struct Pairing<'a> {
+    gone: Vec<Option<&'a Node>>,
+    pairs: Vec<(Option<&'a Node>, &'a Node)>,
+}
+
+impl<'a> Pairing<'a> {
+    fn new(old: &'a [Node], new: &'a [Node]) -> Self {
+        Self { gone: old.iter().map(Some).collect(), pairs: new.iter().map(|object| (None, object)).collect() }
+    }
+
+    /// Pairs those that are still single and have equal keys.
+    fn match_by<K: Eq + Hash>(&mut self, old_key: impl Fn(&'a Node) -> K, new_key: impl Fn(&'a Node) -> K) {
+        let mut single: HashMap<_, Vec<usize>> = HashMap::new();
+        for (index, object) in self.gone.iter().enumerate().rev().filter_map(|(index, it)| Some((index, (*it)?))) {
+            single.entry(old_key(object)).or_default().push(index);
+        }
+        for (before, object) in self.pairs.iter_mut().filter(|(before, _)| before.is_none()) {
+            *before = single.get_mut(&new_key(object)).and_then(Vec::pop).and_then(|index| self.gone[index].take());
+        }
+    }
+
+    fn finish(self) -> impl Iterator<Item = Pair<'a>> {
+        let gone = self.gone.into_iter().flatten().map(|object| (Some(object), None));
+        self.pairs.into_iter().map(|(before, object)| (before, Some(object))).chain(gone)
+    }
+}
+
+fn identity(object: &Node) -> (GroupKind, Option<&str>, Option<&str>) {
+    let text = |field| object.text_at(field).unwrap_or_default();
+    let namespace = object::metadata(object, "namespace").and_then(Node::text);
+    (GroupKind::new(text("apiVersion"), text("kind")), namespace, object::name(object).and_then(Node::text))
+}
+
+impl Diff {
+    fn of<'a>(pairs: impl Iterator<Item = Pair<'a>>) -> Diff {
+        let mut diff = Diff::default();
+        pairs.for_each(|(old, new)| diff.add(old, new));
+        diff
+    }
+
+    fn add(&mut self, old: Option<&Node>, new: Option<&Node>) {
+        let (change, fields, old, new) = match (old, new) {
+            (Some(old), Some(new)) if old.same_as(new) => return,
+            (Some(old), Some(new)) => {
+                let (old, new) = equally_secret(old, new);
+                let changes = manifestry_value::diff::diff(&old, &new, &Catalog::default().list_keys(&new));
+                let fields = changes.iter().map(field_change).collect();
+                let (before, after) = replaced_secrets(&changes);
+                (
+                    ChangeKind::Changed,
+                    fields,
+                    Some(masked(&old, &before, MASK)),
+                    Some(masked(&new, &after, CHANGED_MASK)),
+                )
+            }
+            (Some(old), None) => (ChangeKind::Removed, Vec::new(), Some(old.masked()), None),
+            (None, new) => (ChangeKind::Added, Vec::new(), None, new.map(Node::masked)),
+        };
+        let Some(id) = new.as_ref().or(old.as_ref()).map(object::id) else { return };
+        self.text.push_str(&unified(&id, old.as_ref(), new.as_ref()));
+        self.objects.push(ObjectChange { object: id.to_string(), id, change, fields });
+    }
+}
+
+/// A value that moved into a sensitive set, or out of one, must not show on the other side.
+fn equally_secret(old: &Node, new: &Node) -> (Node, Node) {
+    let mut secrets = HashSet::new();
+    for side in [old, new] {
+        side.for_each(&mut |node| {
+            secrets.extend(node.as_scalar().filter(|scalar| scalar.secret).map(|scalar| scalar.text.clone()))
+        });
+    }
+    let marked = |side: &Node| {
+        let mut side = side.clone();
+        if !secrets.is_empty() {
+            side.for_each_mut(&mut |node| {
+                if let Value::Scalar(scalar) = &mut node.value {
+                    scalar.secret |= secrets.contains(&scalar.text);
+                }
+            });
+        }
+        side
+    };
+    (marked(old), marked(new))
+}
+
+type Addresses = HashSet<*const Node>;
+
+/// The two sides of each change in which either is secret.
+fn replaced_secrets(changes: &[Change<'_>]) -> (Addresses, Addresses) {
+    let sides = changes.iter().filter_map(|change| match change.what {
+        Difference::Changed { from, to } if from.holds_secret() || to.holds_secret() => {
+            Some((std::ptr::from_ref(from), std::ptr::from_ref(to)))
+        }
+        _ => None,
+    });
+    sides.unzip()
+}
+
+/// Like [`Node::masked`], with `mask` for each of `replaced`.
+fn masked(node: &Node, replaced: &Addresses, mask: &str) -> Node {
+    fn replace(node: &Node, replaced: &Addresses, mask: &str) -> Node {
+        match &node.value {
+            _ if replaced.contains(&std::ptr::from_ref(node)) => Node::string(mask, &node.origin),
+            Value::Scalar(_) => node.clone(),
+            Value::List(items) => {
+                Node::list(items.iter().map(|item| replace(item, replaced, mask)).collect(), &node.origin)
+            }
+            Value::Map(entries) => Node::map(
+                entries.iter().map(|(key, value)| (key.clone(), replace(value, replaced, mask))).collect(),
+                &node.origin,
+            ),
+        }
+    }
+    if replaced.is_empty() { node.masked() } else { replace(node, replaced, mask).masked() }
+}
+
+pub(crate) fn field_change(change: &Change<'_>) -> FieldChange {
+    let shown = |node: &Node| Some(node.masked().to_serde());
+    let (kind, from, to) = match change.what {
+        Difference::Added(node) => (ChangeKind::Added, None, shown(node)),
+        Difference::Removed(node) => (ChangeKind::Removed, shown(node), None),
+        Difference::Changed { from, to } if from.holds_secret() || to.holds_secret() => {
+            (ChangeKind::Changed, Some(MASK.into()), Some(MASK.into()))
+        }
+        Difference::Changed { from, to } => (ChangeKind::Changed, shown(from), shown(to)),
+        Difference::Reordered => (ChangeKind::Reordered, None, None),
+    };
+    FieldChange { path: change.path.to_string(), change: kind, from, to }
+}
+
+fn unified(id: &ObjectId, old: Option<&Node>, new: Option<&Node>) -> String {
+    let parts = [Some(&id.kind), id.namespace.as_ref(), Some(&id.name)];
+    let name = parts.into_iter().flatten().map(|part| part.escape_debug().to_string()).collect::<Vec<_>>().join("/");
+    let header =
+        |side: Option<&Node>, prefix: &str| side.map_or("/dev/null".to_owned(), |_| format!("{prefix}/{name}"));
+    let text = |side: Option<&Node>| side.and_then(|object| object.to_yaml().ok()).unwrap_or_default();
+    let (before, after) = (text(old), text(new));
+    similar::TextDiff::from_lines(&before, &after)
+        .unified_diff()
+        .header(&header(old, "a"), &header(new, "b"))
+        .to_string()
+}

@@ -1,0 +1,110 @@
+//! The objects of a render, and their bytes.
+
+use std::sync::Arc;
+
+use crate::model::ObjectId;
+use manifestry_value::parse;
+use manifestry_value::{Extent, Fault, Key, Node, Source, Value, stream};
+
+use crate::render::object;
+
+#[derive(Debug, Clone, Default)]
+pub struct Manifests {
+    objects: Vec<Node>,
+    yaml: String,
+}
+
+impl Manifests {
+    /// What other objects need comes first, so that one `kubectl apply` succeeds.
+    pub(crate) fn new(mut objects: Vec<Node>) -> Result<Self, Fault> {
+        objects.sort_by_key(|object| !(object::is(object, "v1", "Namespace") || object::is_crd(object)));
+        let mut yaml = String::new();
+        for (index, object) in objects.iter().enumerate() {
+            yaml.push_str(if index == 0 { "" } else { "---\n" });
+            object.write_yaml(&mut yaml).map_err(|fault| fault.at(&object.origin))?;
+        }
+        Ok(Self { objects, yaml })
+    }
+
+    /// Reads a record's bytes back. Origins then point into those bytes, so it serves diffs but not explanations.
+    pub fn from_record(yaml: &str, secret_marks: &[u32]) -> Result<Self, Fault> {
+        let read = |part: stream::Part<'_>| parse(&Source::of(part.text), &mut Extent::default());
+        let mut objects = stream::split(yaml).into_iter().map(read).collect::<Result<Vec<_>, _>>()?;
+        let mut marks = Marks { next: 0, remaining: secret_marks };
+        objects.iter_mut().for_each(|object| marks.restore(object));
+        Ok(Self { objects, yaml: yaml.to_owned() })
+    }
+
+    pub fn objects(&self) -> &[Node] {
+        &self.objects
+    }
+
+    /// Multi-document YAML: the bytes that a digest covers.
+    pub fn yaml(&self) -> &str {
+        &self.yaml
+    }
+
+    pub fn into_yaml(self) -> String {
+        self.yaml
+    }
+
+    /// A `v1` `List`.
+    pub fn to_json(&self) -> String {
+        let items: Vec<String> = self.objects.iter().map(Node::to_json).collect();
+        format!("{{\"apiVersion\":\"v1\",\"kind\":\"List\",\"items\":[{}]}}\n", items.join(","))
+    }
+
+    pub fn object_ids(&self) -> Vec<ObjectId> {
+        self.objects.iter().map(object::id).collect()
+    }
+
+    /// Which keys and scalars are secret, by their rank among all keys and scalars in written order.
+    pub fn secret_marks(&self) -> Vec<u32> {
+        fn collect(node: &Node, flags: &mut impl FnMut(bool)) {
+            match &node.value {
+                Value::Scalar(scalar) => flags(scalar.secret),
+                Value::List(items) => items.iter().for_each(|item| collect(item, flags)),
+                Value::Map(entries) => entries.iter().for_each(|(key, value)| {
+                    flags(key.secret);
+                    collect(value, flags);
+                }),
+            }
+        }
+        let (mut marks, mut ranks) = (Vec::new(), 0..);
+        for object in &self.objects {
+            collect(object, &mut |secret| marks.extend(ranks.next().filter(|_| secret)));
+        }
+        marks
+    }
+}
+
+struct Marks<'a> {
+    next: u32,
+    remaining: &'a [u32],
+}
+
+impl Marks<'_> {
+    fn take(&mut self) -> bool {
+        let is_marked = self.remaining.first() == Some(&self.next);
+        self.remaining = &self.remaining[usize::from(is_marked)..];
+        self.next += 1;
+        is_marked
+    }
+
+    fn restore(&mut self, node: &mut Node) {
+        match &mut node.value {
+            _ if self.remaining.is_empty() => {}
+            Value::Scalar(scalar) => scalar.secret = self.take(),
+            Value::List(items) => Arc::make_mut(items).iter_mut().for_each(|item| self.restore(item)),
+            Value::Map(entries) => {
+                let entries = Arc::make_mut(entries);
+                let restored = entries.drain(..).map(|(key, mut value)| {
+                    let key = Key { secret: self.take(), ..key };
+                    self.restore(&mut value);
+                    (key, value)
+                });
+                *entries = restored.collect();
+            }
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! The order of the stages.
+//!
+//! ```text
+//! layers ─ merge ─ defaults ─ normalize ─ validate ─▶ values
+//! values ─ template ─ names and namespace ─ patches ─ normalize ─ check ─ policies ─▶ objects ─▶ YAML or JSON
+//! ```
+
+use manifestry_value::{Code, Extent, Failed, Fault, Findings, Node, Pardon};
+
+use super::input::Input;
+use super::input::custom_kinds::CustomKinds;
+use super::input::library::{self, Library, Resolved};
+use super::output::manifests::Manifests;
+use super::secrets;
+use super::stages::charts::{Keeper, Kept, Rotation, State};
+use super::stages::check::{self, Previous};
+use super::stages::policy::Policies;
+use super::stages::run::{App, Expanded, Options, Run};
+use super::stages::{naming, patches, template, values, workload};
+use crate::chart::Outside;
+use crate::model::{Digest, DocumentKey, GroupKind, Instance, Report};
+use crate::schema::Catalog;
+
+/// What a store knows of an application, beyond its documents.
+#[derive(Clone, Copy, Default)]
+pub struct Context<'a> {
+    /// The values that its charts have generated before.
+    pub stored: Option<&'a State>,
+    pub rotation: Option<&'a Rotation>,
+    /// If its secrets are stand-ins.
+    pub pardon: Option<&'a Pardon>,
+    /// Whether its inputs are those of a record.
+    pub is_recorded: bool,
+    pub previous: Option<&'a dyn Previous>,
+    pub policies: Option<&'a Policies>,
+    /// Whether a violation that `previous` has too is only a warning.
+    pub tolerates: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Outcome {
+    /// Present unless the report has errors.
+    pub manifests: Option<Manifests>,
+    pub report: Report,
+    /// The kinds for which the library was asked for a CRD, whether or not it had one.
+    pub custom_kinds: Vec<GroupKind>,
+    /// The generated values to keep.
+    pub kept: Kept,
+    /// The policies, bindings and parameters that the objects were checked against.
+    pub policy_inputs: Vec<DocumentKey>,
+}
+
+/// Renders one application from the documents that `library` gives for its references.
+pub fn application<'a>(
+    input: &'a Input,
+    library: &'a dyn Library,
+    options: &'a Options,
+    context: Context<'_>,
+    outside: &'a mut dyn Outside,
+) -> Outcome {
+    let mut run = Run::new(options, outside, Findings::pardoning(context.pardon.cloned()));
+    run.work.blames_secrets = context.pardon.is_some();
+    run.findings.is_recorded = context.is_recorded;
+    let mut pipeline = Pipeline::new(library, run);
+    let objects = pipeline.application(input, context);
+    pipeline.finish(objects)
+}
+
+/// A preview sends several applications through one of these, so that they share its limits.
+pub(super) struct Pipeline<'a> {
+    library: &'a dyn Library,
+    pub run: Run<'a>,
+    /// The size of the objects so far.
+    extent: Extent,
+    /// The objects as they are printed, if a check has needed their text.
+    written: Option<Manifests>,
+    custom_kinds: CustomKinds,
+    secret_lines: secrets::Lines,
+    kept: Kept,
+    policy_inputs: Vec<DocumentKey>,
+}
+
+impl<'a> Pipeline<'a> {
+    pub fn new(library: &'a dyn Library, run: Run<'a>) -> Self {
+        let (extent, written, custom_kinds, secret_lines, kept, policy_inputs) = Default::default();
+        Self { library, run, extent, written, custom_kinds, secret_lines, kept, policy_inputs }
+    }
+
+    pub fn application(&mut self, input: &'a Input, context: Context<'_>) -> Result<Vec<Node>, Failed> {
+        let (document, run) = (&input.document, &mut self.run);
+        let not_one = || Fault::new(Code::InvalidDocument, format!("{} is not an application", document.key));
+        let (spec, cluster) = run.findings.check(document.as_application().zip(input.cluster()).ok_or_else(not_one))?;
+        run.findings.strict = spec.strict || run.options.strict;
+        let sources = spec.references().filter_map(|reference| self.library.document(reference));
+        let secrets = Digest::of(String::from_iter(sources.filter_map(Input::secret_digest).map(String::from)));
+        run.keeper = Keeper::new(context.stored, secrets, context.rotation);
+        let overridden = run.options.cluster.as_ref().map(|other| cluster.at(other));
+
+        let (objects, catalog) =
+            self.objects(App { document, spec, cluster: overridden.as_ref().unwrap_or(cluster) })?;
+
+        let Run { findings, keeper, outside, .. } = &mut self.run;
+        // Objects that are too large to print are refused in the end.
+        self.written = context.previous.and_then(|_| Manifests::new(objects.clone()).ok());
+        if let Some((previous, written)) = context.previous.zip(self.written.as_ref()) {
+            check::check_update(previous, (&objects, written), &catalog, &document.root.origin, findings);
+        }
+        let tolerated = context.previous.filter(|_| context.tolerates).map_or(&[][..], Previous::objects);
+        let evaluate = |policies: &Policies| policies.judge(&document.key, &objects, tolerated, &catalog, findings);
+        let policy_inputs = context.policies.map(evaluate).transpose()?.unwrap_or_default();
+        (self.kept, self.policy_inputs) = (std::mem::take(keeper).finish(*outside, findings)?, policy_inputs);
+        Ok(objects)
+    }
+
+    /// An instance stops at its first failing stage, and the others go on, so that one run reports the most.
+    fn objects(&mut self, app: App<'_>) -> Result<(Vec<Node>, Catalog), Failed> {
+        let mut instances = Vec::new();
+        for instance in &app.spec.instances {
+            instances.extend(self.expand(app, instance));
+            if self.run.findings.is_past_a_limit() {
+                return Err(Failed);
+            }
+        }
+        let (run, (release, is_exact)) = (&mut self.run, app.cluster.release());
+        let catalog =
+            self.custom_kinds.catalog(instances.iter().flat_map(|expanded| &expanded.objects), self.library, release);
+        instances.retain_mut(|expanded| {
+            naming::apply(expanded, app, &catalog);
+            patches::apply(&mut expanded.objects, &expanded.instance.patches, false, &catalog, run).is_ok()
+        });
+        let complete = instances.len() == app.spec.instances.len();
+
+        let mut objects: Vec<Node> = instances.into_iter().flat_map(|expanded| expanded.objects).collect();
+        patches::apply(&mut objects, &app.spec.patches, !complete, &catalog, run)?;
+        run.findings.check(objects.iter().try_for_each(|object| self.extent.include(object)))?;
+        secrets::mark(&mut objects, &mut self.secret_lines, &mut run.findings);
+        // A patch may have changed a kind, or a CRD.
+        let is_patched = !app.spec.patches.is_empty() || app.spec.instances.iter().any(|each| !each.patches.is_empty());
+        if is_patched {
+            run.keeper.drop_patched(&objects);
+        }
+        let catalog = if is_patched { self.custom_kinds.catalog(&objects, self.library, release) } else { catalog };
+        let standard = check::Standard { checks: app.spec.checks, waivers: &app.spec.waivers, is_exact };
+        check::objects(&mut objects, &catalog, standard, &mut run.budget, &mut run.findings)?;
+        if complete { Ok((objects, catalog)) } else { Err(Failed) }
+    }
+
+    /// From an instance's layers to its objects.
+    fn expand<'i>(&mut self, app: App<'i>, instance: &'i Instance) -> Result<Expanded<'i>, Failed>
+    where
+        'a: 'i,
+    {
+        let run = &mut self.run;
+        run.findings.turn_to(None);
+        let Resolved { input, sources } = library::resolve(instance, app, self.library, &mut run.findings)?;
+        let component = &input.document;
+        let mut objects = if let Some(package) = input.package() {
+            let values = values::layers(instance, &sources, run)?;
+            run.expand_chart(package, values, instance, app)?
+        } else {
+            if let Some((field, origin)) = &instance.for_charts {
+                let message = format!("`{field}` is for a chart, and {} is none", component.key);
+                return Err(run.findings.fail(Fault::new(Code::InvalidDocument, message).at(origin)));
+            }
+            let compiled = input.compiled().ok_or(Failed)?;
+            let values = values::resolve(compiled, instance, &sources, run)?;
+            let mut objects = Vec::from_iter(workload::expand(component, &values, instance, run)?);
+            let scope = template::Scope { values: &values, app: app.document, instance };
+            objects.extend(compiled.template.expand(&scope, &mut run.work, &mut run.findings)?);
+            objects
+        };
+        objects.extend_from_slice(&instance.traits);
+        // Every later stage walks the objects, so their size is bounded first.
+        let spent = objects.iter().try_for_each(|object| run.budget.spend_on(object));
+        run.findings.check(spent.map_err(|fault| fault.or_at(&instance.name.origin)))?;
+        Ok(Expanded { instance, component, objects, traits: instance.traits.len() })
+    }
+
+    pub fn finish(self, objects: Result<Vec<Node>, Failed>) -> Outcome {
+        let Self { run: Run { mut findings, .. }, written, kept, policy_inputs, .. } = self;
+        findings.turn_to(None);
+        let write = |objects| written.map_or_else(|| Manifests::new(objects), Ok);
+        let manifests = objects.map(write).and_then(|manifests| findings.check(manifests)).ok();
+        self.secret_lines.hide_in(&mut findings);
+        let report = Report::from(findings);
+        let manifests = manifests.filter(|_| !report.failed());
+        Outcome { manifests, report, custom_kinds: self.custom_kinds.asked(), kept, policy_inputs }
+    }
+}

@@ -1,0 +1,139 @@
+//! Rendering with no store: the input's documents are all that there is.
+
+use std::collections::HashMap;
+
+use crate::model::{Document, DocumentKey, GroupKind, Kind, Reference, VersionPin};
+use manifestry_value::{Code, Failed, Fault, Findings, Version, did_you_mean};
+
+use super::input::library::choose_version;
+use super::pipeline::Pipeline;
+use super::stages::run::Run;
+use super::{Context, Input, Library, Options, Outcome, Policies, System};
+
+/// Renders the applications among `inputs`; if there is none, its one component.
+pub fn preview(inputs: &[Input], options: &Options) -> Outcome {
+    let library = Offline::new(inputs);
+    let mut findings = Findings::default();
+    let policies = Policies::among(inputs);
+    policies.idle().for_each(|(_, warning)| findings.warn(warning));
+    let context = Context { policies: Some(&policies), ..Context::default() };
+    let applications = findings.check(select(inputs, options));
+    let mut system = System;
+    let mut pipeline = Pipeline::new(&library, Run::new(options, &mut system, findings));
+    let mut objects = applications.as_ref().map(|_| Vec::new()).map_err(|_| Failed);
+    for application in applications.iter().flatten() {
+        warn_of_pins(&application.document, &mut pipeline.run.findings);
+        match (pipeline.application(application, context), &mut objects) {
+            (Ok(more), Ok(objects)) => objects.extend(more),
+            _ => objects = Err(Failed),
+        }
+        if pipeline.run.findings.is_past_a_limit() {
+            break;
+        }
+    }
+    pipeline.finish(objects)
+}
+
+struct Offline<'a> {
+    /// A component may have several versions.
+    documents: HashMap<&'a DocumentKey, Vec<&'a Input>>,
+    crds: HashMap<GroupKind, &'a Input>,
+}
+
+impl<'a> Offline<'a> {
+    fn new(inputs: &'a [Input]) -> Self {
+        let mut documents = HashMap::<_, Vec<_>>::new();
+        inputs.iter().for_each(|input| documents.entry(&input.document.key).or_default().push(input));
+        Self { documents, crds: inputs.iter().filter_map(|input| Some((input.document.defines()?, input))).collect() }
+    }
+}
+
+impl Library for Offline<'_> {
+    fn document(&self, reference: &Reference) -> Option<&Input> {
+        self.documents.get(&reference.key)?.iter().copied().max_by_key(|input| input.precedence())
+    }
+
+    fn crd(&self, kind: &GroupKind) -> Option<&Input> {
+        self.crds.get(kind).copied()
+    }
+
+    fn version(&self, component: &Reference, pin: &VersionPin) -> Result<&Input, Vec<Version>> {
+        choose_version(self.documents.get(&component.key).map_or(&[], Vec::as_slice), pin)
+    }
+}
+
+fn select(inputs: &[Input], options: &Options) -> Result<Vec<Input>, Fault> {
+    let of_kind = |kind| inputs.iter().map(|input| &input.document).filter(move |document| document.key.kind == kind);
+    let is_wanted =
+        |key: &DocumentKey| match options.application.as_deref().map(|wanted| wanted.split_once('/').ok_or(wanted)) {
+            None => true,
+            Some(Ok((namespace, name))) => {
+                key.name.as_str() == name && key.namespace.as_ref().is_some_and(|own| own.as_str() == namespace)
+            }
+            Some(Err(name)) => key.name.as_str() == name,
+        };
+    let is_chosen = |input: &&Input| input.document.key.kind == Kind::Application && is_wanted(&input.document.key);
+    let mut applications = Vec::from_iter(inputs.iter().filter(is_chosen).cloned());
+    if applications.is_empty() {
+        if let Some(wanted) = &options.application {
+            let nearest = did_you_mean(wanted, of_kind(Kind::Application).map(|each| each.key.name.as_str()));
+            return Err(Fault::new(Code::NotFound, format!("the input has no application `{wanted}`{nearest}")));
+        }
+        let mut components = Vec::from_iter(of_kind(Kind::Component));
+        components.dedup_by_key(|component| &component.key);
+        applications.push(Input::of_application(only_component(&components)?.alone())?);
+    }
+    check_overridden_instance(&applications, options)?;
+    Ok(applications)
+}
+
+fn only_component<'a>(components: &[&'a Document]) -> Result<&'a Document, Fault> {
+    match components {
+        [only] => Ok(only),
+        [] => Err(Fault::new(
+            Code::NotFound,
+            "there is nothing to render: the input has no ApplicationConfiguration and no Component",
+        )),
+        [_, second, ..] => {
+            let message = "the input has several components and no ApplicationConfiguration to say which to render";
+            Err(Fault::new(Code::NotFound, message).at(&second.root.origin))
+        }
+    }
+}
+
+fn check_overridden_instance(applications: &[Input], options: &Options) -> Result<(), Fault> {
+    if options.overrides.is_empty() && options.instance.is_none() {
+        return Ok(());
+    }
+    let names = || {
+        applications
+            .iter()
+            .filter_map(|input| input.document.as_application())
+            .flat_map(|each| &each.instances)
+            .map(|each| each.name())
+    };
+    let message = match (
+        names().filter(|name| options.instance.as_deref().is_none_or(|wanted| wanted == *name)).count(),
+        &options.instance,
+    ) {
+        (1, _) => return Ok(()),
+        (0, Some(wanted)) => format!("there is no instance `{wanted}`{}", did_you_mean(wanted, names())),
+        (count, _) => format!(
+            "`--values` and `--set` are for one instance, and there are {count}; choose with `--application` and `--instance`"
+        ),
+    };
+    Err(Fault::new(Code::NotFound, message))
+}
+
+fn warn_of_pins(application: &Document, findings: &mut Findings) {
+    findings.turn_to(None);
+    for reference in application.references() {
+        if let Some(revision) = reference.revision.filter(|revision| *revision != 1) {
+            let message = format!(
+                "without a store there is no revision {revision} of {}, so the one in the input is used",
+                reference.key
+            );
+            findings.warn(Fault::new(Code::PinIgnored, message).at(&reference.origin));
+        }
+    }
+}

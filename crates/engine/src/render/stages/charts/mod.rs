@@ -1,0 +1,81 @@
+//! A chart as a component: how it becomes a document, and how an instance of it becomes objects.
+//!
+//! The objects then take the same stages as any others. What an application does otherwise than `helm template` is
+//! decided here: which hooks are output, what the cluster is taken to serve, and that generated values stay put.
+
+mod cluster;
+mod generated;
+mod hooks;
+mod package;
+mod system;
+
+pub use cluster::Cluster;
+pub(crate) use generated::Keeper;
+pub use generated::{Kept, Rotation, State};
+pub use package::Package;
+pub use system::System;
+
+use std::collections::HashMap;
+
+use super::run::{App, Run};
+use crate::chart::{Document, Release, Rendered, Request};
+use crate::model::Instance;
+use crate::render::object;
+use manifestry_value::{Failed, Node};
+
+impl Run<'_> {
+    /// `values` are the instance's layers, merged.
+    pub(crate) fn expand_chart(
+        &mut self,
+        package: &Package,
+        values: Node,
+        instance: &Instance,
+        app: App<'_>,
+    ) -> Result<Vec<Node>, Failed> {
+        let (key, cluster) = (&app.document.key, app.cluster);
+        let target = app.spec.target_namespace.as_ref().and_then(Node::text);
+        let namespace = target.or(key.namespace.as_ref().map(|own| own.as_str())).unwrap_or_default();
+        let name = if instance.is_named { instance.name() } else { key.name.as_str() };
+        let request = Request {
+            release: Release { name: name.to_owned(), namespace: namespace.to_owned(), is_upgrade: false },
+            kubernetes: cluster.version.clone(),
+            api_versions: &cluster.api_versions(),
+            layers: &[values],
+            settings: &[],
+            checks_schema: true,
+            has_crds: instance.has_crds,
+            keeps_objects: true,
+            keeps_values: true,
+            fills_defaults: instance.fills_defaults,
+        };
+        let (at, earlier) = (&instance.name.origin, self.findings.errors.len());
+        let rendered = self.keeper.settle(self.outside, at, &mut self.findings, |outside, findings| {
+            let rendered = package.chart.render(&request, outside, findings)?;
+            let reaches = findings.check(rendered.reaches(&hooks::output(&rendered, instance.hooks), namespace))?;
+            Ok((rendered, reaches))
+        });
+        self.findings.errors[earlier..].iter_mut().for_each(|fault| _ = fault.origin.get_or_insert_with(|| at.clone()));
+        let rendered = rendered?;
+        let documents = hooks::output(&rendered, instance.hooks);
+        rendered.report_kept_spellings(&documents, &mut self.findings);
+        if instance.hooks.is_none() {
+            hooks::warning(&rendered).into_iter().for_each(|warning| self.findings.warn(warning.at(at)));
+        }
+        Ok(objects(&rendered, &documents))
+    }
+}
+
+/// What several subcharts or hooks bring alike is output once. Helm too installs it only once at a time.
+fn objects(rendered: &Rendered, documents: &[&Document]) -> Vec<Node> {
+    let (mut objects, mut seen) = (Vec::<Node>::new(), HashMap::<_, usize>::new());
+    let files = rendered.crds.iter().map(|file| (file, true));
+    for (document, may_repeat) in files.chain(documents.iter().map(|each| (*each, !each.hooks.is_empty()))) {
+        for object in document.objects.iter().cloned() {
+            let first = may_repeat.then(|| *seen.entry(object::label(&object)).or_insert(objects.len()));
+            if !first.and_then(|first| objects.get(first)).is_some_and(|first| first.same_as(&object)) {
+                objects.push(object);
+            }
+        }
+    }
+    objects
+}

@@ -1,0 +1,104 @@
+//! A chart's files as a document, whose text is the list of those files.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::chart::{Allowance, Chart, Files};
+use crate::model::{
+    Component, Digest, Document, DocumentKey, FileList, Kind, Name, ReadOptions, Spec, identify, read_documents,
+};
+use manifestry_value::{Code, Extent, Fault, Findings, Key, Node, Origin, Source};
+
+const NAMESPACE_ANNOTATION: &str = "manifestry/namespace";
+
+pub struct Package {
+    pub chart: Chart,
+    /// With no packed subchart.
+    pub files: Files,
+    /// The client fetched it for a pin, so it adds a version and moves no other instance.
+    pub is_fetched: bool,
+}
+
+impl Package {
+    /// `folder` names the chart's files in origins. `namespace` is asked for the annotation's, if there is one.
+    pub(crate) fn load(
+        files: Files,
+        folder: &str,
+        is_fetched: bool,
+        namespace: impl FnOnce(Option<Name>) -> Name,
+    ) -> Result<(Document, Self), Fault> {
+        let mut chart = Chart::load(&files, folder, &mut Allowance::default())?;
+        let list = FileList { files: files.iter().map(|(name, bytes)| (name.into(), Digest::of(&**bytes))).collect() };
+        let source = Source::new(list.to_text(), Some(folder).filter(|it| !it.is_empty()).map(Arc::from), 0);
+
+        let (metadata, start) = (&chart.metadata, Origin::start_of(&source));
+        let place = |field: &str| &metadata.written.get(field).unwrap_or(&metadata.written).origin;
+        let invalid = |problem: String, at: &Origin| Fault::new(Code::InvalidDocument, problem).at(at);
+        let name = Name::parse(&metadata.name).map_err(|problem| invalid(problem.to_string(), place("name")))?;
+        let annotated = metadata.written.get("annotations").and_then(|all| all.field(NAMESPACE_ANNOTATION));
+        let annotated = annotated.map(|node| {
+            Name::parse_namespace(node.text().unwrap_or_default()).map_err(|it| invalid(it.to_string(), &node.origin))
+        });
+        let key = DocumentKey { kind: Kind::Component, namespace: Some(namespace(annotated.transpose()?)), name };
+        identify(&source, &key, false);
+
+        let map = |entries: Vec<(&str, Node)>| {
+            Node::map(entries.into_iter().map(|(key, value)| (Key::new(key, &start), value)).collect(), &start)
+        };
+        let root = map(vec![
+            ("metadata", map(vec![("name", Node::string(key.name.as_str(), place("name")))])),
+            ("spec", map(vec![("version", Node::string(metadata.version.to_string(), place("version")))])),
+        ]);
+        let (schema, parameters, workload, lets, resources) = Default::default();
+        let description = Some(metadata.text("description").to_string()).filter(|text| !text.is_empty());
+        let values = chart.defaults().first().cloned();
+        let spec =
+            Spec::Component(Box::new(Component { description, values, schema, parameters, workload, lets, resources }));
+        chart.assign_document(&source);
+        Ok((Document { key, labels: Default::default(), spec, root }, Self { chart, files, is_fetched }))
+    }
+
+    /// As Helm installs it.
+    pub fn archive(&self) -> std::io::Result<Vec<u8>> {
+        crate::chart::archive::pack(&self.chart.metadata.name, &self.files)
+    }
+
+    /// For a chart that is about to be stored, where every reader can open every file of it.
+    pub fn vet(&self, component: &DocumentKey, findings: &mut Findings) {
+        const HELMS_OWN: [&str; 3] = ["Chart.yaml", "values.yaml", "requirements.yaml"];
+        let is_yaml =
+            |name: &str| [".yaml", ".yml", ".json"].iter().any(|ending| name.to_lowercase().ends_with(ending));
+        for (name, bytes) in self.files.iter().filter(|(name, _)| is_yaml(name)) {
+            let (is_own, shown) =
+                (HELMS_OWN.contains(&name) || name.ends_with(".json"), format!("{name} in the chart {component}"));
+            if holds_sensitive_set(bytes) {
+                let message =
+                    format!("{shown} holds a sensitive set, which any reader could open; move it out of the chart");
+                findings.error(Fault::new(Code::ExposedSecret, message));
+            } else if !is_own && !name.contains('/') && !self.is_fetched {
+                let message = format!(
+                    "{shown} is stored with it, open to any reader and not applied; move it out, or list it in .helmignore"
+                );
+                findings.warn(Fault::new(Code::ExposedSecret, message));
+            }
+        }
+    }
+}
+
+/// A set that cannot be read counts too, since it may have been meant as one.
+fn holds_sensitive_set(bytes: &[u8]) -> bool {
+    let Ok(text) = manifestry_value::stream::decode(bytes, None) else { return false };
+    if !text.contains(Kind::ParameterSet.as_str()) {
+        return false;
+    }
+    let mut findings = Findings::default();
+    let documents = read_documents(bytes, &ReadOptions::default(), &mut Extent::default(), &mut findings);
+    let mut sources = findings.errors.iter().filter_map(|fault| Some(&fault.origin.as_ref()?.source));
+    documents.iter().any(Document::is_sensitive) || sources.any(|it| it.identity().is_some_and(|it| it.sensitive))
+}
+
+impl fmt::Debug for Package {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.chart.metadata.name, self.chart.metadata.version)
+    }
+}

@@ -1,0 +1,253 @@
+//! The last stage: a team's rules, as Kubernetes' own ValidatingAdmissionPolicy. Each object is judged as a `CREATE`.
+
+mod matching;
+mod read;
+mod variables;
+
+use std::collections::HashSet;
+
+use indexmap::IndexSet;
+
+use self::matching::Request;
+pub use self::read::{Binding, Policy};
+use super::check::as_stored;
+use crate::model::{DocumentKey, Kind, Name};
+use crate::render::{Input, object};
+use crate::schema::Catalog;
+use crate::schema::crd::HOST;
+use manifestry_cel::{Datum, Program, Work, cost};
+use manifestry_value::{Budget, Code, Failed, Fault, Findings, Node};
+
+/// Policies, their bindings, and the ConfigMaps that those may take their parameters from.
+#[derive(Default)]
+pub struct Policies {
+    policies: Vec<Input>,
+    /// By name.
+    bindings: Vec<Input>,
+    params: Vec<(Input, Datum)>,
+}
+
+struct Violation {
+    /// The same for the same violation in another record.
+    identity: (String, DocumentKey, usize),
+    fault: Fault,
+    denies: bool,
+}
+
+/// What the judging of one list of objects has come to.
+struct Trial<'a> {
+    application: &'a DocumentKey,
+    catalog: &'a Catalog,
+    work: Work,
+    budget: Budget,
+    judges: IndexSet<DocumentKey>,
+    violations: Vec<Violation>,
+}
+
+impl Policies {
+    pub fn among<'a>(inputs: impl IntoIterator<Item = &'a Input> + Clone) -> Self {
+        let of_kind = |kind| inputs.clone().into_iter().filter(move |input| input.document.key.kind == kind);
+        let mut bindings = Vec::from_iter(of_kind(Kind::PolicyBinding).cloned());
+        bindings.sort_by(|one, other| one.document.key.cmp(&other.document.key));
+        let is_wanted =
+            |it: &&Input| bindings.iter().filter_map(Input::binding).any(|binding| binding.may_use(&it.document.key));
+        let mut params = Vec::from_iter(
+            of_kind(Kind::ConfigMap).filter(is_wanted).map(|it| (it.clone(), variables::params(&it.document))),
+        );
+        params.sort_by(|one, other| one.0.document.key.cmp(&other.0.document.key));
+        Self { policies: of_kind(Kind::Policy).cloned().collect(), bindings, params }
+    }
+
+    /// How the message of each violation of `policy` begins. Stored warnings name their policy only so.
+    pub fn preface(policy: &DocumentKey) -> String {
+        format!("the policy {} says: ", policy.name)
+    }
+
+    fn bound(&self) -> impl Iterator<Item = (&Input, &Input)> {
+        let policy = |binding: &Input| {
+            self.policies.iter().find(|it| binding.binding().is_some_and(|own| own.policy == it.document.key))
+        };
+        self.bindings.iter().filter_map(move |binding| Some((policy(binding)?, binding)))
+    }
+
+    /// Whether a change of this document can change a verdict.
+    pub fn depend_on(&self, key: &DocumentKey) -> bool {
+        let is_meant = |input: &Input| input.document.key == *key || input.binding().is_some_and(|it| it.may_use(key));
+        self.bound().any(|(policy, binding)| is_meant(policy) || is_meant(binding))
+    }
+
+    /// A warning for each policy that has no binding, and each binding that has no policy.
+    pub fn idle(&self) -> impl Iterator<Item = (&DocumentKey, Fault)> {
+        let busy = HashSet::<_>::from_iter(
+            self.bound().flat_map(|(policy, binding)| [&policy.document.key, &binding.document.key]),
+        );
+        self.policies.iter().chain(&self.bindings).filter(move |it| !busy.contains(&it.document.key)).map(|input| {
+            let lack = input
+                .binding()
+                .map_or("no binding names it".to_owned(), |binding| format!("there is no {}", binding.policy));
+            let message = format!("{} judges nothing, since {lack}", input.document.key);
+            (&input.document.key, Fault::new(Code::NotFound, message).at(&input.document.root.origin))
+        })
+    }
+
+    /// Gives the policies that matched, each before its binding and parameters. What `tolerated` violates only warns.
+    pub(crate) fn judge(
+        &self,
+        application: &DocumentKey,
+        objects: &[Node],
+        tolerated: &[Node],
+        catalog: &Catalog,
+        findings: &mut Findings,
+    ) -> Result<Vec<DocumentKey>, Failed> {
+        let bound = Vec::from_iter(self.bound());
+        let trial = |objects: &[Node]| {
+            let (budget, judges, violations) = Default::default();
+            let mut trial = Trial { application, catalog, work: Work::kubernetes(&HOST), budget, judges, violations };
+            objects
+                .iter()
+                .filter(|_| !bound.is_empty())
+                .try_for_each(|object| trial.judge(object, &bound, &self.params))
+                .map(|()| trial)
+        };
+        findings.turn_to(None);
+        findings.stage(|findings| {
+            let Trial { judges, violations, .. } = findings.check(trial(objects))?;
+            let known = if violations.is_empty() { Vec::new() } else { findings.check(trial(tolerated))?.violations };
+            let known = HashSet::<_>::from_iter(known.into_iter().map(|it| it.identity));
+            for Violation { identity, fault, denies } in violations {
+                if denies && !known.contains(&identity) { findings.error(fault) } else { findings.warn(fault) }
+            }
+            Ok(judges.into_iter().collect())
+        })
+    }
+}
+
+impl Trial<'_> {
+    /// An error is a limit.
+    fn judge(&mut self, object: &Node, bound: &[(&Input, &Input)], params: &[(Input, Datum)]) -> Result<(), Fault> {
+        let (api_version, kind) =
+            (object.text_at("apiVersion").unwrap_or_default(), object.text_at("kind").unwrap_or_default());
+        // kubectl and Flux create the `items` of whatever has them, so a list must not carry an object past a policy.
+        for item in object.get("items").into_iter().flat_map(Node::items).filter(|it| it.get("metadata").is_some()) {
+            self.work.spend(cost::ENTRY)?;
+            self.judge(&matching::listed(item, api_version, kind), bound, params)?;
+        }
+        let (group, version) = api_version.rsplit_once('/').unwrap_or(("", api_version));
+        let text = |field| object::metadata(object, field).and_then(Node::text);
+        let namespace = text("namespace")
+            .filter(|name| !name.is_empty())
+            .or(self.application.namespace.as_ref().map(Name::as_str))
+            .filter(|_| self.catalog.is_namespaced(object));
+        let request = Request {
+            object,
+            group,
+            version,
+            kind,
+            resource: self.catalog.resource(object),
+            name: text("name").unwrap_or_default(),
+            namespace,
+        };
+
+        let mut given = None;
+        for (source, bound_by) in bound {
+            let Some((policy, binding)) = source.policy().zip(bound_by.binding()) else { continue };
+            self.work.spend(cost::ENTRY + cost::STEP * params.len())?;
+            if !request.matches(&policy.constraints)
+                || binding.resources.as_ref().is_some_and(|it| !request.matches(it))
+            {
+                continue;
+            }
+            self.judges.extend([source, bound_by].map(|it| it.document.key.clone()));
+            let given = match &given {
+                Some(given) => given,
+                None => given.insert(variables::of(
+                    &request,
+                    as_stored(object, self.catalog.type_of(object), &mut self.budget)?,
+                    self.application,
+                )),
+            };
+
+            let mut found = Vec::new();
+            if policy.takes_params && binding.params.is_some() {
+                let chosen = Vec::from_iter(
+                    params.iter().filter(|(it, _)| binding.uses(&it.document.key, &it.document.labels, namespace)),
+                );
+                if chosen.is_empty() && !binding.allows_missing_params() && policy.fails_closed {
+                    found.push((usize::MAX, "the ConfigMap of its parameters does not exist".to_owned(), false));
+                }
+                for (input, params) in chosen {
+                    self.judges.insert(input.document.key.clone());
+                    let mut variables = given.clone();
+                    variables[variables::PARAMS] = Some(params.clone());
+                    found.extend(policy.violations(variables, &mut self.work)?);
+                }
+            } else {
+                found = policy.violations(given.clone(), &mut self.work)?;
+            }
+            for (place, message, secret) in found {
+                let (id, message) = (object::id(object), Policies::preface(&source.document.key) + &message);
+                let fault = Fault {
+                    object: Some(id.to_string()),
+                    secret,
+                    ..Fault::new(Code::PolicyViolation, message).at(&object.origin)
+                };
+                let identity = (
+                    format!("{}/{id}", id.namespace.as_deref().unwrap_or_default()),
+                    bound_by.document.key.clone(),
+                    place,
+                );
+                self.violations.push(Violation { identity, fault, denies: binding.denies });
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Policy {
+    /// Each with the place of its validation, its message, and whether a secret decided it. An error is a limit.
+    fn violations(
+        &self,
+        mut variables: Vec<Option<Datum>>,
+        work: &mut Work,
+    ) -> Result<Vec<(usize, String, bool)>, Fault> {
+        let unanswered = |place, fault: Fault| {
+            self.fails_closed.then(|| (place, format!("an expression has no answer: {}", fault.message), fault.secret))
+        };
+        let mut failure = None;
+        for condition in &self.conditions {
+            match condition.test(&mut variables, work)? {
+                Ok((true, _)) => {}
+                Ok((false, _)) => return Ok(Vec::new()),
+                Err(fault) => failure = failure.or(Some(fault)),
+            }
+        }
+        if let Some(fault) = failure {
+            return Ok(Vec::from_iter(unanswered(usize::MAX, fault)));
+        }
+
+        // A variable that fails matters only to what reads it, and is then the cause to name.
+        let mut failures = Vec::<(usize, Fault)>::new();
+        let cause = |fault: Fault, program: &Program, failures: &[(usize, Fault)]| {
+            let earlier = failures.iter().find(|(place, _)| fault.code == Code::NotFound && program.mentions(*place));
+            earlier.map_or(fault, |(_, cause)| cause.clone())
+        };
+        for variable in &self.variables {
+            let value = variable.run(&mut variables, work)?.map_err(|fault| cause(fault, variable, &failures));
+            failures.extend(value.as_ref().err().map(|fault| (variables.len(), fault.clone())));
+            variables.push(value.ok());
+        }
+        let mut found = Vec::new();
+        for (place, validation) in self.validations.iter().enumerate() {
+            match validation.test.test(&mut variables, work)? {
+                Ok((true, _)) => {}
+                Ok((false, secret)) => {
+                    let computed =
+                        validation.computed_message.as_ref().map(|it| it.message(&mut variables, work)).transpose()?;
+                    found.push((place, computed.flatten().unwrap_or_else(|| validation.message.to_string()), secret));
+                }
+                Err(fault) => found.extend(unanswered(place, cause(fault, &validation.test, &failures))),
+            }
+        }
+        Ok(found)
+    }
+}

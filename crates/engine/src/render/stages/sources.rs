@@ -1,0 +1,46 @@
+//! What a `valuesFrom` or `valueFrom` gives.
+
+use std::collections::HashMap;
+
+use crate::model::{Document, DocumentKey, Spec, ValueSource};
+use manifestry_value::{Code, Extent, Fault, Node, Text, did_you_mean, parse_embedded};
+
+/// ConfigMap entries, each parsed once however often it is used.
+#[derive(Default)]
+pub(crate) struct ParsedEntries {
+    parsed: HashMap<(DocumentKey, u32, Text), Result<Node, Fault>>,
+    extent: Extent,
+}
+
+impl ParsedEntries {
+    /// Nothing, if an optional source lacks the part.
+    pub fn value(&mut self, source: &ValueSource, document: &Document) -> Result<Option<Node>, Fault> {
+        let key = &document.key;
+        let missing = |message: String| match source.reference.optional {
+            true => Ok(None),
+            false => Err(Fault::new(Code::NotFound, message).at(&source.reference.origin)),
+        };
+        let whole = match (&document.spec, &source.entry) {
+            (Spec::ConfigMap { data }, Some(entry)) => match data.get(entry) {
+                Some(text) => self.parse(document, entry, text)?,
+                None => {
+                    let nearest = did_you_mean(entry, data.entries().map(|(key, _)| key.as_str()));
+                    return missing(format!("{key} has no entry `{entry}`{nearest}"));
+                }
+            },
+            (Spec::ConfigMap { data: values } | Spec::ParameterSet { values, .. }, _) => values.clone(),
+            _ => return missing(format!("{key} holds no values")),
+        };
+        match &source.field_path {
+            None => Ok(Some(whole)),
+            Some(path) => path
+                .read(&whole)
+                .map_or_else(|| missing(format!("{key} has nothing at `{path}`")), |part| Ok(Some(part))),
+        }
+    }
+
+    fn parse(&mut self, document: &Document, entry: &Text, text: &Node) -> Result<Node, Fault> {
+        let parsed = self.parsed.entry((document.key.clone(), document.revision(), entry.clone()));
+        parsed.or_insert_with(|| parse_embedded(text, &mut self.extent)).clone()
+    }
+}

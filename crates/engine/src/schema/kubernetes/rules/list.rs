@@ -1,0 +1,22 @@
+//! The rules of one type.
+
+use super::Rule;
+use manifestry_value::Node;
+
+#[derive(Debug)]
+pub struct Rules(Vec<Rule>);
+
+impl Rules {
+    pub(super) fn new(lines: impl Iterator<Item = &'static str>) -> Rules {
+        Rules(lines.filter_map(Rule::parse).collect())
+    }
+
+    pub fn all(&self) -> &[Rule] {
+        &self.0
+    }
+
+    #[doc(hidden)]
+    pub fn concerning(&self, _: &Node) -> Vec<&Rule> {
+        self.0.iter().collect()
+    }
+}

@@ -1,0 +1,310 @@
+//! Lists, which never change, and maps, which are shared references as in Go.
+//!
+//! A collection's own mark only says where it was written. Secrecy is on its scalars and keys.
+
+use std::borrow::Borrow;
+use std::cell::{Cell, RefCell};
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::rc::{Rc, Weak};
+
+use smol_str::SmolStr;
+
+use super::types::Element;
+use super::{Mark, Marks, Text, Type, Value, types};
+
+#[derive(Debug, Clone)]
+pub struct List {
+    items: Rc<Items>,
+    pub ty: &'static Type,
+    pub mark: Mark,
+    /// Go's nil slice: empty, and `null` in JSON.
+    pub is_nil: bool,
+}
+
+#[derive(Debug)]
+struct Items(Vec<Value>);
+
+impl List {
+    pub fn new(items: Vec<Value>) -> Self {
+        Self::typed(items, &types::LIST)
+    }
+
+    pub fn typed(items: Vec<Value>, ty: &'static Type) -> Self {
+        Self { items: Rc::new(Items(items)), ty, mark: Mark::NONE, is_nil: false }
+    }
+
+    pub fn nil(ty: &'static Type) -> Self {
+        Self { is_nil: true, ..Self::typed(Vec::new(), ty) }
+    }
+
+    #[must_use]
+    pub fn written_at(self, mark: Mark) -> Self {
+        Self { mark, ..self }
+    }
+
+    pub fn is_shared(&self) -> bool {
+        Rc::strong_count(&self.items) > 1
+    }
+}
+
+impl std::ops::Deref for List {
+    type Target = [Value];
+
+    fn deref(&self) -> &[Value] {
+        &self.items.0
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Key {
+    pub text: SmolStr,
+    pub mark: Mark,
+    /// Set once the entry, or a copy of it, is read. Only keys that may get `unused-value` have one.
+    watch: Option<Rc<Cell<bool>>>,
+}
+
+impl Key {
+    pub fn new(text: impl Into<SmolStr>, mark: Mark) -> Self {
+        Self { text: text.into(), mark, watch: None }
+    }
+
+    pub fn of(text: &Text, marks: &mut Marks) -> Self {
+        Self::new(text.to_smol_str(), text.mark(marks))
+    }
+
+    pub fn to_text(&self) -> Text {
+        Text::new(self.text.clone(), self.mark)
+    }
+
+    fn note_read(&self) {
+        if let Some(watch) = &self.watch {
+            watch.set(true);
+        }
+    }
+}
+
+impl From<&str> for Key {
+    fn from(text: &str) -> Self {
+        Self::new(text, Mark::NONE)
+    }
+}
+
+impl Borrow<str> for Key {
+    fn borrow(&self) -> &str {
+        &self.text
+    }
+}
+
+impl PartialEq for Key {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl Eq for Key {}
+
+impl Ord for Key {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.text.as_str().cmp(&other.text)
+    }
+}
+
+impl PartialOrd for Key {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// Sorted by key, the order in which Go ranges over and prints a map. No borrow outlives a method, since a template
+/// may change a map while it walks it.
+#[derive(Clone)]
+pub struct Map {
+    entries: Rc<Entries>,
+    pub ty: &'static Type,
+    pub mark: Mark,
+    /// Go's nil map: empty, `null` in JSON, and not to be written to.
+    pub is_nil: bool,
+}
+
+#[derive(Default)]
+struct Entries(RefCell<BTreeMap<Key, Value>>);
+
+/// A map that may have come to hold itself.
+pub struct WeakMap(Weak<Entries>);
+
+impl Map {
+    pub fn new() -> Self {
+        Self::typed(&types::MAP)
+    }
+
+    pub fn typed(ty: &'static Type) -> Self {
+        Self { entries: Rc::default(), ty, mark: Mark::NONE, is_nil: false }
+    }
+
+    pub fn nil(ty: &'static Type) -> Self {
+        Self { is_nil: true, ..Self::typed(ty) }
+    }
+
+    /// The same map, seen as another type.
+    #[must_use]
+    pub fn retyped(self, ty: &'static Type) -> Self {
+        Self { ty, ..self }
+    }
+
+    #[must_use]
+    pub fn written_at(self, mark: Mark) -> Self {
+        Self { mark, ..self }
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.0.borrow().len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// About the memory that it fills. Its tree's nodes have room for eleven entries, and may be half empty.
+    pub fn size(&self) -> usize {
+        size_of::<(Key, Value)>() * if self.is_empty() { 1 } else { (2 * self.len()).max(12) }
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.entries, &other.entries)
+    }
+
+    pub fn is_shared(&self) -> bool {
+        Rc::strong_count(&self.entries) > 1
+    }
+
+    /// Counts as a read of the entry.
+    pub fn get(&self, key: &str) -> Option<Value> {
+        let entries = self.entries.0.borrow();
+        let (key, value) = entries.get_key_value(key)?;
+        key.note_read();
+        Some(value.clone())
+    }
+
+    /// What it gives for a key that it lacks.
+    pub fn zero(&self) -> Value {
+        match self.ty.element {
+            Element::Text => "".into(),
+            Element::Bytes => Value::Bytes("".into()),
+            Element::Any | Element::Other => Value::NIL,
+        }
+    }
+
+    /// For merging and copying, which read nothing.
+    pub fn peek(&self, key: &str) -> Option<Value> {
+        self.entries.0.borrow().get(key).cloned()
+    }
+
+    /// The entries as they are now. Counts as a read of each.
+    pub fn entries(&self) -> Vec<(Key, Value)> {
+        let entries = self.peek_entries();
+        entries.iter().for_each(|(key, _)| key.note_read());
+        entries
+    }
+
+    /// For merging and copying, which read nothing.
+    pub fn peek_entries(&self) -> Vec<(Key, Value)> {
+        self.entries.0.borrow().iter().map(|(key, value)| (key.clone(), value.clone())).collect()
+    }
+
+    /// For a map that is being built. One that a template may hold already is changed with `Context::store`.
+    pub fn insert(&self, key: impl Into<Key>, value: impl Into<Value>) -> Option<Value> {
+        self.entries.0.borrow_mut().insert(key.into(), value.into())
+    }
+
+    pub fn remove(&self, key: &str) -> Option<Value> {
+        self.entries.0.borrow_mut().remove(key)
+    }
+
+    pub fn remove_nulls(&self) {
+        self.entries.0.borrow_mut().retain(|_, value| !value.is_nil());
+    }
+
+    /// A new map of the same entries.
+    #[must_use]
+    pub fn shallow_copy(&self) -> Self {
+        Self { entries: Rc::new(Entries(self.entries.0.clone())), ..*self }
+    }
+
+    /// A new map of the same keys, with its values changed. `change` may not reach the new map.
+    pub fn copy_with<E>(&self, change: impl FnMut(&mut Value) -> Result<(), E>) -> Result<Self, E> {
+        let copy = self.shallow_copy();
+        copy.entries.0.borrow_mut().values_mut().try_for_each(change)?;
+        Ok(copy)
+    }
+
+    /// A flag that is set once the entry is read.
+    pub fn watch(&self, key: &str) -> Option<Rc<Cell<bool>>> {
+        let mut entries = self.entries.0.borrow_mut();
+        let (mut key, value) = entries.remove_entry(key)?;
+        let watch = key.watch.get_or_insert_default().clone();
+        entries.insert(key, value);
+        Some(watch)
+    }
+
+    pub fn downgrade(&self) -> WeakMap {
+        WeakMap(Rc::downgrade(&self.entries))
+    }
+}
+
+impl<K: Into<Key>, V: Into<Value>> FromIterator<(K, V)> for Map {
+    /// Of equal keys the last wins.
+    #[expect(clippy::mutable_key_type, reason = "a key's order is that of its text, which never changes")]
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
+        let entries = entries.into_iter().map(|(key, value)| (key.into(), value.into())).collect();
+        Self { entries: Rc::new(Entries(RefCell::new(entries))), ty: &types::MAP, mark: Mark::NONE, is_nil: false }
+    }
+}
+
+impl fmt::Debug for Map {
+    /// Not its entries, among which it may be itself.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} of {}", self.ty.name, self.len())
+    }
+}
+
+impl WeakMap {
+    pub fn clear(&self) {
+        if let Some(entries) = self.0.upgrade() {
+            release(entries.0.take().into_values());
+        }
+    }
+}
+
+/// Drops without recursion: a loop can nest a million lists in each other.
+fn release(values: impl Iterator<Item = Value>) {
+    let is_last_holder = |value: &Value| match value {
+        Value::List(list) => !list.is_shared(),
+        Value::Map(map) => !map.is_shared(),
+        _ => false,
+    };
+    let mut waiting: Vec<Value> = values.filter(is_last_holder).collect();
+    while let Some(value) = waiting.pop() {
+        match value {
+            Value::List(mut list) => {
+                let items = Rc::get_mut(&mut list.items).map(|items| std::mem::take(&mut items.0));
+                waiting.extend(items.into_iter().flatten().filter(is_last_holder));
+            }
+            Value::Map(map) => waiting.extend(map.entries.0.take().into_values().filter(is_last_holder)),
+            _ => {}
+        }
+    }
+}
+
+impl Drop for Items {
+    fn drop(&mut self) {
+        release(self.0.drain(..));
+    }
+}
+
+impl Drop for Entries {
+    fn drop(&mut self) {
+        release(self.0.take().into_values());
+    }
+}

@@ -1,0 +1,253 @@
+//! The audit log, newest first, with filters.
+
+use actix_web::http::StatusCode;
+use actix_web::web::Data;
+use actix_web::{HttpRequest, HttpResponse};
+use jiff::SignedDuration;
+use maud::{Markup, html};
+use serde::Deserialize;
+
+use super::Visitor;
+use super::layout::{Section, View};
+use super::links;
+use super::parts::{self, history, kind_names};
+use crate::http::extract::path::malformed;
+use crate::http::extract::query::Query;
+use crate::service::{Caller, Error, EventFilter, Order, OwnedEvent, Page, Paging, Result, Service};
+use manifestry_engine::model::{Event, Name, Time};
+
+/// As a form sends them: a field that was left blank is there, and empty.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Filters {
+    namespace: String,
+    subject: String,
+    actor: String,
+    since: String,
+    until: String,
+}
+
+impl Filters {
+    fn parse(&self, order: Order) -> Result<EventFilter> {
+        Ok(EventFilter {
+            namespace: given(&self.namespace).map(Name::parse_namespace).transpose().map_err(malformed)?,
+            subject: given(&self.subject).map(String::from),
+            actor: given(&self.actor).map(String::from),
+            since: given(&self.since).map(Period::parse).transpose()?.map(|period| period.start),
+            until: given(&self.until).map(Period::parse).transpose()?.map(Period::end),
+            order: Some(order),
+        })
+    }
+
+    /// The address of the log with these filters and one more parameter.
+    fn and(&self, parameter: &str, value: &str) -> String {
+        let Filters { namespace, subject, actor, since, until } = self;
+        let all =
+            [("namespace", namespace), ("subject", subject), ("actor", actor), ("since", since), ("until", until)];
+        let kept = all.into_iter().filter_map(|(name, text)| Some((name, given(text).filter(|_| name != parameter)?)));
+        let mut query = form_urlencoded::Serializer::new(String::new());
+        format!("/audit?{}", query.extend_pairs(kept).append_pair(parameter, value).finish())
+    }
+}
+
+fn given(text: &str) -> Option<&str> {
+    Some(text.trim()).filter(|text| !text.is_empty())
+}
+
+/// The minute or second that a time names. Events are dated more finely than they are shown.
+#[derive(Clone, Copy)]
+struct Period {
+    start: Time,
+    has_seconds: bool,
+}
+
+impl Period {
+    fn parse(text: &str) -> Result<Period> {
+        // A browser's date field has no offset, and the form asks for UTC.
+        let time = format!("{text}Z").parse::<Time>().or_else(|_| text.parse()).map_err(Error::Malformed)?;
+        let start = jiff::Timestamp::from_second(time.timestamp().as_second()).map_or(time, Time::from);
+        Ok(Period { start, has_seconds: text.get("2026-03-17T09:30".len()..).is_some_and(|it| it.starts_with(':')) })
+    }
+
+    fn end(self) -> Time {
+        let rest = SignedDuration::new(if self.has_seconds { 0 } else { 59 }, 999_999_000);
+        self.start.timestamp().checked_add(rest).map_or(self.start, Time::from)
+    }
+}
+
+/// The event that a page starts beside.
+#[derive(Deserialize)]
+pub struct Position {
+    cursor: Option<String>,
+    after: Option<String>,
+}
+
+pub async fn show(
+    request: HttpRequest,
+    visitor: Visitor,
+    service: Data<Service>,
+    Query(filters): Query<Filters>,
+    Query(position): Query<Position>,
+) -> Result<HttpResponse> {
+    let head = service.checkpoint(&visitor)?;
+    let (status, events) = match events(&visitor, &service, &filters, position).await {
+        Ok(events) => (StatusCode::OK, events),
+        // The form stays, with what was typed into it.
+        Err(Error::Malformed(fault)) => {
+            (StatusCode::BAD_REQUEST, html! { p.notice.bad role="alert" { (parts::sentence(&fault)) } })
+        }
+        Err(error) => return Err(error),
+    };
+    let content = html! {
+        header.heading.split {
+            h1 { "Audit log" }
+            @if head.seq > 0 { p.quiet { "Checkpoint " code.digest { (head.seq) ":" (head.hash) } } }
+        }
+        (form(&filters))
+        (events)
+    };
+    Ok(View::new("Audit log", Some(Section::Audit), content).respond(&request, status))
+}
+
+async fn events(caller: &Caller, service: &Service, filters: &Filters, position: Position) -> Result<Markup> {
+    let order = if position.after.is_some() { Order::Asc } else { Order::Desc };
+    let paging = Paging { limit: Some(50), cursor: position.after.or(position.cursor) };
+    let mut found = service.search_events(caller, filters.parse(order)?, &paging).await?;
+    service.withhold_claims(caller, found.items.iter_mut().map(|it| (&mut it.attribution, it.at)).collect()).await?;
+    let Page { mut items, next } = service.with_owners(caller, found).await?;
+    let (has_newer, has_older) = match order {
+        Order::Asc => (next.is_some(), paging.cursor.is_some()),
+        Order::Desc => (paging.cursor.is_some(), next.is_some()),
+    };
+    items.sort_by_key(|item| std::cmp::Reverse(item.event.seq));
+    let beside = |parameter, item: &OwnedEvent| filters.and(parameter, &item.event.seq.to_string());
+    let newer = items.first().filter(|_| has_newer).map(|first| beside("after", first));
+    let older = items.last().filter(|_| has_older).map(|last| beside("cursor", last));
+    Ok(html! {
+        @if items.is_empty() {
+            (parts::empty("No events", html! { "Every write leaves some. None that you can read passes these filters." }))
+        } @else {
+            div.card {
+                table {
+                    thead { tr { th { "Event" } th { "Subject" } th { "Who and why" } th { "When" } } }
+                    tbody { @for item in &items { (row(item, filters)) } }
+                }
+            }
+        }
+        @if newer.is_some() || older.is_some() {
+            nav.pager aria-label="Pages" {
+                @if let Some(newer) = newer { a.button rel="prev" href=(newer) { "← Newer" } }
+                @if let Some(older) = older { a.button rel="next" href=(older) { "Older →" } }
+            }
+        }
+    })
+}
+
+fn form(filters: &Filters) -> Markup {
+    html! {
+        form.filters action="/audit" {
+            label { "Namespace" input name="namespace" value=(filters.namespace) autocapitalize="none"; }
+            label {
+                "Subject" input name="subject" value=(filters.subject) placeholder="Part of a name" autocapitalize="none";
+            }
+            label { "Token" input name="actor" value=(filters.actor) autocapitalize="none"; }
+            label { "Since (UTC)" (time_field("since", &filters.since)) }
+            label { "Until (UTC)" (time_field("until", &filters.until)) }
+            div.actions { button.primary { "Filter" } a.button href="/audit" { "Clear" } }
+        }
+    }
+}
+
+/// A browser empties the field if its value has an offset, and the next filter would then lose this one.
+fn time_field(name: &str, text: &str) -> Markup {
+    let period = Period::parse(text.trim()).ok();
+    let has_seconds = period.is_some_and(|period| period.has_seconds);
+    let format = if has_seconds { "%Y-%m-%dT%H:%M:%S" } else { "%Y-%m-%dT%H:%M" };
+    let value = period.map(|period| period.start.timestamp().strftime(format).to_string());
+    html! { input type="datetime-local" name=(name) value=[value] step=[has_seconds.then_some(1)]; }
+}
+
+fn row(OwnedEvent { event, owner }: &OwnedEvent, filters: &Filters) -> Markup {
+    let (actor, claims) = (&event.attribution.actor, &event.attribution.claims);
+    html! {
+        tr {
+            td.tight { span.seq title=(event.hash) { (event.seq) } (action(event)) }
+            td {
+                a.title href=(filters.and("subject", &event.subject)) title={ "Only the events of " (event.subject) } {
+                    (subject(&event.subject))
+                }
+                " " (numbered(event))
+                @if let Some(owner) = owner { " " span.quiet { "now belongs to" } " " (owner) }
+            }
+            td {
+                (message(claims.message.as_deref().unwrap_or_default()))
+                div.byline {
+                    span {
+                        a.actor href=(filters.and("actor", actor)) title={ "Only the events of the token " (actor) } { (actor) }
+                        @if let Some(author) = &claims.author { " for " span.author { (author) } }
+                    }
+                    (history::source(&event.attribution))
+                }
+            }
+            td.tight.quiet { (parts::time(event.at)) }
+        }
+    }
+}
+
+/// Every event of a write repeats its message, so all but the first line is folded.
+fn message(message: &str) -> Markup {
+    html! {
+        @match message.trim().split_once('\n') {
+            Some((first, rest)) => details { summary { span.message { (first) } } p.message.quiet { (rest.trim()) } },
+            None => span.message { (message.trim()) },
+        }
+    }
+}
+
+fn subject(subject: &str) -> Markup {
+    html! {
+        @if let Some(key) = links::key_of(subject) {
+            span.quiet { (kind_names(key.kind).0) " " @if let Some(namespace) = &key.namespace { (namespace) " / " } }
+            (key.name)
+        } @else if let Some((setting, name)) = subject.split_once('/') {
+            span.quiet { (setting.to_lowercase()) " " } (name)
+        } @else {
+            (subject)
+        }
+    }
+}
+
+pub fn action(event: &Event) -> Markup {
+    let (words, tone) = match event.action.as_str() {
+        "document.created" | "token.created" | "webhook.created" => ("Created", "good"),
+        "document.updated" => ("Changed", "plain"),
+        "document.deleted" | "webhook.deleted" => ("Deleted", "bad"),
+        "document.owned" => ("Owner set", "plain"),
+        "document.disowned" => ("Owner removed", "warn"),
+        "record.created" => ("Rendered", "good"),
+        "revision.erased" => ("Text erased", "bad"),
+        "record.erased" => ("Manifests erased", "bad"),
+        "application.rolled-back" => ("Rolled back", "warn"),
+        "application.held" => ("Held", "warn"),
+        "application.released" => ("Hold released", "good"),
+        "version.chosen" => ("Version made current", "plain"),
+        "version.withdrawn" => ("Version withdrawn", "bad"),
+        "token.revoked" => ("Revoked", "bad"),
+        "clock.set-back" => ("Set back", "warn"),
+        // During an upgrade, a newer server may write what this one does not know.
+        other => (other, "plain"),
+    };
+    html! { span.tag.(tone) title=(event.action) { (words) } }
+}
+
+/// A link to the revision or record that the event is about.
+pub fn numbered(event: &Event) -> Markup {
+    let Some((key, number)) = links::key_of(&event.subject).zip(event.number) else { return html! {} };
+    html! {
+        @if event.action.starts_with("record.") || event.action.starts_with("application.") {
+            a href=(links::record(&key, number)) { "#" (number) }
+        } @else {
+            a href=(links::revision(&key, number)) { "r" (number) }
+        }
+    }
+}

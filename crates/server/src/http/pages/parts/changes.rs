@@ -1,0 +1,102 @@
+//! How two lists of objects differ: a table of fields, and then the lines themselves.
+
+use maud::{Markup, html};
+
+use super::listing::{Wanted, Window};
+use super::{manifests, origin, unified};
+use crate::http::pages::links::Here;
+use crate::service::ChartChange;
+use manifestry_engine::model::ObjectId;
+use manifestry_engine::render::{ChangeKind, Diff, FieldChange, ObjectChange};
+
+/// The table of fields is a summary. The lines below it are complete.
+const MOST_FIELDS: usize = 40;
+
+/// `lead` stands above the first part only.
+pub fn manifests(diff: &Diff, lead: Markup, wanted: &Wanted, here: &Here) -> Markup {
+    let rows = unified::rows(&diff.text);
+    let window = Window::around(wanted.index().unwrap_or(0), rows.iter().map(|row| row.text.len()));
+    let pager = window.pager(here);
+    html! {
+        @if window.range().start == 0 { (lead) }
+        @if !diff.objects.is_empty() {
+            p.totals {
+                (super::count(diff.objects.len(), "object")) " "
+                span.tag.good { "+" (rows.iter().filter(|row| row.is_added()).count()) } " "
+                span.tag.bad { "−" (rows.iter().filter(|row| row.is_removed()).count()) }
+            }
+            @if window.range().start == 0 { (fields(&diff.objects)) }
+        }
+        (pager) (unified::listing(&rows[window.range()])) (pager)
+    }
+}
+
+fn qualified(ObjectId { kind, namespace, name, .. }: &ObjectId) -> String {
+    Vec::from_iter([Some(kind), namespace.as_ref(), Some(name)].into_iter().flatten().map(String::as_str)).join("/")
+}
+
+pub fn upgrades(charts: &[ChartChange], unread: &[String]) -> Markup {
+    html! {
+        @if !unread.is_empty() {
+            p.notice.warn {
+                "These values are no longer read: "
+                @for path in unread.iter().take(MOST_FIELDS) { code { (super::clip(path, 300)) } " " }
+                (super::more(unread.len(), MOST_FIELDS))
+            }
+        }
+        @for ChartChange { name, from, to, defaults, .. } in charts.iter().filter(|chart| !chart.defaults.is_empty()) {
+            div.card {
+                table.fields {
+                    tr { th colspan="2" { "Defaults of " (name) ", " (from) " → " (to) } }
+                    @for field in defaults.iter().take(MOST_FIELDS) {
+                        tr { td { code { (super::clip(&field.path, 300)) } } td { (change(field)) } }
+                    }
+                }
+            }
+            @if defaults.len() > MOST_FIELDS { p.spaced { (super::more(defaults.len(), MOST_FIELDS)) } }
+        }
+    }
+}
+
+fn fields(objects: &[ObjectChange]) -> Markup {
+    let changes = Vec::from_iter(objects.iter().flat_map(|object| {
+        let whole = object.fields.is_empty().then_some(None);
+        object.fields.iter().map(Some).chain(whole).map(move |field| (object, field))
+    }));
+    let listed = &changes[..changes.len().min(MOST_FIELDS)];
+    html! {
+        div.card {
+            table.fields {
+                @for changes in listed.chunk_by(|one, next| one.0.id == next.0.id) {
+                    @let object = changes[0].0;
+                    tr { th colspan="2" { (manifests::object_name(&qualified(&object.id))) " " (tag(object.change)) } }
+                    @for field in changes.iter().filter_map(|(_, field)| *field) {
+                        tr { td { code { (super::clip(&field.path, 300)) } } td { (change(field)) } }
+                    }
+                }
+            }
+        }
+        @if changes.len() > MOST_FIELDS { p.spaced { (super::more(changes.len(), MOST_FIELDS)) } }
+    }
+}
+
+fn change(field: &FieldChange) -> Markup {
+    html! {
+        @match (&field.from, &field.to) {
+            (Some(from), Some(to)) => { del { (origin::value(from)) } " → " ins { (origin::value(to)) } }
+            (Some(value), None) | (None, Some(value)) => { (tag(field.change)) " " (origin::value(value)) }
+            (None, None) => (tag(field.change)),
+        }
+    }
+}
+
+fn tag(change: ChangeKind) -> Markup {
+    html! {
+        @match change {
+            ChangeKind::Added => span.tag.good { "added" },
+            ChangeKind::Removed => span.tag.bad { "removed" },
+            ChangeKind::Changed => span.tag { "changed" },
+            ChangeKind::Reordered => span.tag { "reordered" },
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Notices that what a page shows is not simply current: deleted, held, replaced or erased.
+
+use maud::{Markup, html};
+
+use super::{history, more};
+use crate::http::pages::links;
+use crate::service::{Caller, Standing, Waiting};
+use manifestry_engine::model::{HoldReason, Record, Revision};
+
+const MOST_WAITING: usize = 40;
+
+/// What holds for the whole document, and so stands on each of its tabs.
+pub fn document(caller: &Caller, standing: &Standing) -> Markup {
+    let key = standing.key();
+    html! {
+        @if standing.deleted {
+            p.notice.bad {
+                strong { "Deleted." } " What you see is its history. The "
+                a href=(links::audit("subject", &key.to_string())) { "audit log" } " says who deleted it, and when."
+            }
+        } @else if let Some(hold) = &standing.hold {
+            section.notice.warn.hold {
+                p {
+                    strong { "Held" } " on the inputs of "
+                    a href=(links::record(key, hold.record)) { "record " (hold.record) }
+                    @match hold.reason {
+                        HoldReason::Rollback => " by a rollback. ",
+                        HoldReason::Force => " because a forced change would have broken it. ",
+                    }
+                    "Changes to its documents take effect when it is released"
+                    @if hold.secrets { ". " } @else { "; sensitive sets stay current. " }
+                    @if standing.waiting.is_empty() { "None is waiting." } @else { "These are waiting:" }
+                }
+                @for Waiting { change, by, at } in standing.waiting.iter().take(MOST_WAITING) {
+                    div.waiting {
+                        (history::input_change(caller, key, change))
+                        @if let Some((by, at)) = by.as_ref().zip(*at) { (history::message(by)) (history::byline(by, at)) }
+                    }
+                }
+                (more(standing.waiting.len(), MOST_WAITING))
+            }
+        }
+    }
+}
+
+/// `link` leads to the same page of the current revision.
+pub fn revision(standing: &Standing, shown: &Revision, link: &str) -> Markup {
+    let (last, number) = (&standing.revision, shown.revision);
+    let is_offered = standing.versions.iter().any(|version| version.revision == number);
+    html! {
+        @if shown.erased {
+            p.notice.bad { strong { "Erased." } " An administrator removed the text of revision " (number) "." }
+        }
+        @if number != last.revision {
+            p.notice.warn[!is_offered] {
+                @if is_offered {
+                    "This version is used only by instances that ask for it."
+                } @else if standing.withdrawn.contains(&number) {
+                    strong { "Withdrawn." } " No instance can choose version " (shown.provides().version.unwrap_or_default()) " any more."
+                } @else {
+                    strong { "Superseded." } " This is revision " (number) "."
+                }
+                @if standing.deleted { " The last was " } @else { " The current one is " }
+                a href=(link) {
+                    @if let Some(version) = last.provides().version { (version) ", " } "revision " (last.revision)
+                }
+                "."
+            }
+        }
+    }
+}
+
+/// `link` makes the address of the same page for another record.
+pub fn record(standing: &Standing, shown: &Record, link: impl Fn(u32) -> String) -> Markup {
+    html! {
+        @if shown.erased {
+            p.notice.bad {
+                strong { "Erased." } " The manifests of record " (shown.number) " went with a revision that they were made from."
+            }
+        }
+        @if let Some(last) = standing.record.filter(|last| *last > shown.number) {
+            p.notice.warn {
+                strong { "Superseded." } " This is record " (shown.number) "."
+                @if standing.deleted { " The last was " } @else { " The current one is " }
+                a href=(link(last)) { "record " (last) } "."
+            }
+        }
+    }
+}
+
+/// A revision's state in a word, for a list.
+pub fn tag(standing: &Standing, revision: &Revision) -> Markup {
+    let own = standing.waiting.iter().map(|it| &it.change).find(|it| it.key().as_ref() == Some(standing.key()));
+    let [is_held, is_waiting] =
+        [own.and_then(|it| it.from), own.and_then(|it| it.to)].map(|it| it == Some(revision.revision));
+    html! {
+        @if revision.erased { span.tag.bad { "erased" } " " }
+        @if is_held {
+            span.tag.warn { "held on this" }
+        } @else if standing.withdrawn.contains(&revision.revision) {
+            span.tag.bad { "withdrawn" }
+        } @else if revision.revision != standing.revision.revision {
+            @if standing.versions.iter().all(|it| it.revision != revision.revision) { span.tag { "superseded" } }
+        } @else if standing.deleted {
+            span.tag.bad { "deleted" }
+        } @else if is_waiting {
+            span.tag.warn { "waiting" }
+        } @else {
+            span.tag.good { "current" }
+        }
+    }
+}

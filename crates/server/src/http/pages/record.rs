@@ -1,0 +1,127 @@
+//! One record: who made it, from what, and its manifests with the origin of each line.
+
+use actix_web::HttpRequest;
+use actix_web::web::Data;
+use maud::{Markup, html};
+
+use super::Visitor;
+use super::layout::View;
+use super::links::{self, Here};
+use super::parts::heading::{Tab, document_view};
+use super::parts::listing::{Wanted, Window};
+use super::parts::origin::Places;
+use super::parts::{self, diagnostics, history, manifests, state};
+use crate::http::extract::path::PathKey;
+use crate::http::extract::query::Query;
+use crate::service::{Caller, RenderRecord, Result, Service, Which};
+use manifestry_engine::model::{ObjectId, Record};
+use manifestry_engine::render::Listing;
+
+/// With more objects than this, the outline lists only those in view and around it.
+const MOST_OBJECTS: usize = 400;
+const MOST_INPUTS: usize = 100;
+
+pub async fn show(
+    request: HttpRequest,
+    visitor: Visitor,
+    service: Data<Service>,
+    PathKey(key): PathKey,
+    which: Which,
+    Query(wanted): Query<Wanted>,
+) -> Result<View> {
+    let standing = service.standing(&visitor, &key).await?;
+    let RenderRecord { mut record, details, generated } = service.render_record(&visitor, &key, which).await?;
+    service.withhold_claims(&visitor, vec![record.claims()]).await?;
+    let notice = state::record(&standing, &record, |last| links::record(&key, last));
+    let traced = Window::reach(wanted.index().unwrap_or(0));
+    let lines = match record.erased {
+        true => None,
+        false => Some(service.record_listing(&visitor, &key, Which::Number(record.number), traced).await?),
+    };
+    // By number, so that a newer record cannot slip in between two parts of `latest`.
+    let (here, caller) = (Here::of(&request).at(links::record(&key, record.number)), Caller::clone(&visitor));
+    let content = service.lay_out(&visitor, move || {
+        html! {
+            (notice)
+            (summary(&caller, &record))
+            (diagnostics::warnings(&details.warnings, Places::Stored(&caller)))
+            (diagnostics::conversions(&details.conversions, Places::Stored(&caller)))
+            (parts::charts::generated(&generated))
+            @if let Some((listing, traced)) = &lines { (body(&caller, listing, *traced, &details.objects, &wanted, &here)) }
+        }
+    });
+    Ok(document_view(&visitor, &standing, Tab::Manifests, content.await?))
+}
+
+fn summary(caller: &Caller, record: &Record) -> Markup {
+    html! {
+        section.card.record {
+            div {
+                h2 { span.quiet { "#" (record.number) } " " (history::message(&record.attribution)) }
+                (history::credit(&record.attribution, record.created_at))
+                div.inputs {
+                    @for input in record.inputs.iter().take(MOST_INPUTS) {
+                        @let state = match (input.revision, input.digest) {
+                            (Some(revision), _) => {
+                                let version = input.provides().version.map(|it| format!("{it}, ")).unwrap_or_default();
+                                format!("{version}r{revision}{}", if input.pinned { ", pinned" } else { "" })
+                            }
+                            (None, Some(_)) => String::new(),
+                            (None, None) => "absent".into(),
+                        };
+                        (history::input(caller, &record.key, (&input.kind, input.namespace.as_ref(), &input.name), input.revision, &state))
+                    }
+                    (parts::more(record.inputs.len(), MOST_INPUTS))
+                }
+                div.byline { code.digest { (record.digest) } span { (record.engine) } }
+            }
+            div.actions { a.button href=(links::changes(&record.key, record.number)) { "Changes" } }
+        }
+    }
+}
+
+fn body(
+    caller: &Caller,
+    listing: &Listing,
+    traced: bool,
+    objects: &[ObjectId],
+    wanted: &Wanted,
+    here: &Here,
+) -> Markup {
+    let lines = &listing.lines;
+    if lines.is_empty() {
+        return parts::empty("No objects", html! { "This render made none." });
+    }
+    let window = Window::around(wanted.index().unwrap_or(0), lines.iter().map(|line| line.len()));
+    let pager = window.pager(here);
+    html! {
+        @if !traced {
+            p.notice.warn {
+                "This version of Manifestry does not render the record's inputs to the same bytes. "
+                "These are the recorded manifests, without origins."
+            }
+        }
+        div.with-outline {
+            (outline(objects, &manifests::object_starts(lines), &window, here))
+            div { (pager) (manifests::listing(listing, window.range(), objects, Places::Stored(caller))) (pager) }
+        }
+    }
+}
+
+fn outline(objects: &[ObjectId], starts: &[usize], window: &Window, here: &Here) -> Markup {
+    let shown = window.range();
+    let first_in_view = starts.partition_point(|start| *start < shown.start);
+    let skipped = first_in_view.saturating_sub(MOST_OBJECTS / 4).min(objects.len().saturating_sub(MOST_OBJECTS));
+    html! {
+        nav.outline aria-label="Objects" {
+            h2 { (parts::count(objects.len(), "object")) }
+            @for (object, start) in objects.iter().zip(starts).skip(skipped).take(MOST_OBJECTS) {
+                @let line = (start + 1).to_string();
+                a href={ @if !shown.contains(start) { (here.with("row", Some(&line))) } "#L" (line) } {
+                    (manifests::object_name(&object.to_string()))
+                }
+            }
+            (parts::more(objects.len(), MOST_OBJECTS))
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! The text of one revision, with the line that an origin points at highlighted.
+
+use actix_web::http::StatusCode;
+use actix_web::web::Data;
+use actix_web::{FromRequest, HttpRequest};
+use maud::{Markup, html};
+use serde::Deserialize;
+
+use super::Visitor;
+use super::layout::View;
+use super::links::{self, Here};
+use super::parts::heading::{Tab, document_view};
+use super::parts::listing::{Wanted, Window};
+use super::parts::{self, history, state, yaml};
+use crate::http::extract::path::{PathKey, RevisionNumber};
+use crate::http::extract::query::Query;
+use crate::service::{Caller, DocumentLine, Result, Service};
+use manifestry_engine::model::{DocumentKey, Revision};
+
+#[derive(Deserialize)]
+struct Marked {
+    /// As origins count it, in the stored text.
+    line: Option<u32>,
+    /// Within a chart.
+    file: Option<String>,
+}
+
+pub async fn last(
+    request: HttpRequest,
+    visitor: Visitor,
+    service: Data<Service>,
+    PathKey(key): PathKey,
+) -> Result<View> {
+    view(&request, &service, &visitor, &key, None).await
+}
+
+pub async fn numbered(
+    request: HttpRequest,
+    visitor: Visitor,
+    service: Data<Service>,
+    PathKey(key): PathKey,
+    RevisionNumber(number): RevisionNumber,
+) -> Result<View> {
+    view(&request, &service, &visitor, &key, Some(number)).await
+}
+
+async fn view(
+    request: &HttpRequest,
+    service: &Service,
+    caller: &Caller,
+    key: &DocumentKey,
+    number: Option<u32>,
+) -> Result<View> {
+    let Query(wanted) = Query::<Wanted>::extract(request).await?;
+    let Query(Marked { line, file }) = Query::extract(request).await?;
+    let standing = service.standing(caller, key).await?;
+    let revision = service.revision_in(caller, &standing, number).await?;
+    let (number, current) = (revision.revision, links::revision(key, standing.revision.revision));
+    let top = html! { (state::revision(&standing, &revision, &current)) (summary(&revision)) };
+    let tab = if revision.provides().chart { Tab::Files } else { Tab::Source };
+    let page = |below: Markup| document_view(caller, &standing, tab, html! { (top) (below) });
+    let lines = match &file {
+        _ if revision.erased => return Ok(page(html! {}).with_status(StatusCode::GONE)),
+        Some(path) => service.file_lines(caller, key, number, path).await?,
+        None if revision.provides().chart => {
+            return Ok(page(parts::charts::files(&revision, &service.chart_files(caller, key, number).await?.1)));
+        }
+        None => service.document_lines(caller, key, Some(number)).await?.lines,
+    };
+    let here = Here::of(request).at(links::revision(key, number));
+    let content = service.lay_out(caller, move || {
+        html! {
+            @if let Some(path) = file {
+                p.spaced { a href=(links::revision(&revision.key, number)) { "Files" } " / " code { (path) } }
+            }
+            (listing(&revision, &lines, line, &wanted, &here, |line| here.line(line)))
+        }
+    });
+    Ok(page(content.await?))
+}
+
+fn summary(revision: &Revision) -> Markup {
+    html! {
+        section.card.record {
+            div {
+                h2 { span.quiet { "r" (revision.revision) } " " (parts::charts::version(revision)) " " (history::message(&revision.attribution)) }
+                (history::credit(&revision.attribution, revision.created_at))
+            }
+            div.actions { (parts::digest(revision.digest)) }
+        }
+        @if revision.sensitive {
+            p.notice { "This set is sensitive, so its values are masked, and its comments and annotations left out." }
+        }
+    }
+}
+
+/// `link` makes the address of one line.
+pub fn listing(
+    revision: &Revision,
+    lines: &[DocumentLine],
+    marked: Option<u32>,
+    wanted: &Wanted,
+    here: &Here,
+    link: impl Fn(u32) -> String,
+) -> Markup {
+    let is_marked = |line: &DocumentLine| line.number.is_some() && line.number == marked;
+    let first_marked = lines.iter().position(is_marked);
+    let index = wanted.index().or(first_marked).unwrap_or(0);
+    let window = Window::around(index, lines.iter().map(|line| line.text.len()));
+    let (shown, pager) = (window.range(), window.pager(here));
+    let mut blocks = yaml::Blocks::default();
+    let rows = lines[..shown.end].iter().enumerate().map(|(index, line)| (index, line, blocks.holds(&line.text)));
+    html! {
+        (pager)
+        div.card.lines {
+            @for (index, line, in_block) in rows.filter(|(index, ..)| shown.contains(index)) {
+                @let anchor = line.number.filter(|_| !revision.sensitive || first_marked == Some(index));
+                div.line.marked[is_marked(line)] id=[anchor.map(|number| format!("L{number}"))] {
+                    @match line.number {
+                        Some(number) => a.number tabindex="-1" href=(link(number)) { (number) },
+                        None => span.number {},
+                    }
+                    (yaml::line(&line.text, in_block))
+                }
+            }
+        }
+        (pager)
+    }
+}

@@ -1,0 +1,88 @@
+//! Render records.
+
+use actix_web::HttpResponse;
+use actix_web::web::Data;
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use crate::http::answer;
+use crate::http::api::Api;
+use crate::http::extract::path::PathKey;
+use crate::http::extract::query::{At, OneOwner, Query, Selection};
+use crate::service::{Caller, Page, Paging, RenderRecord, Result, Service, Which};
+use manifestry_engine::model::Name;
+
+pub fn register(api: &mut Api) {
+    api.add(__path_list_current_records, list_current_records);
+    api.add(__path_list_records, list_records);
+    api.add(__path_get_record, get_record);
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct OneNamespace {
+    /// Only the applications of this namespace.
+    #[param(value_type = Option<String>)]
+    namespace: Option<Name>,
+}
+
+/// List what is live, or was at a time
+///
+/// The current record of every application that you can `read`, by namespace and name.
+#[utoipa::path(
+    get, path = "/v1/renders", tag = "Records",
+    params(At, OneNamespace, OneOwner, Selection, Paging),
+    responses((status = 200, description = "One record for each application", body = Page<RenderRecord>)),
+)]
+async fn list_current_records(
+    caller: Caller,
+    service: Data<Service>,
+    Query(at): Query<At>,
+    Query(only): Query<OneNamespace>,
+    Query(OneOwner { owner }): Query<OneOwner>,
+    Query(selection): Query<Selection>,
+    Query(paging): Query<Paging>,
+) -> Result<HttpResponse> {
+    let page = service.current_render_records(
+        &caller,
+        at.at,
+        only.namespace.as_ref(),
+        (&selection.label_selector, owner.as_ref()),
+        &paging,
+    );
+    answer::json(&service, &caller, page.await).await
+}
+
+/// List records
+///
+/// Newest first; with `at`, only the one that was current then. Records outlive a deletion. Needs `read`.
+#[utoipa::path(
+    get, path = "/v1/{renderable}/{name}/renders", tag = "Records",
+    params(At, Paging),
+    responses((status = 200, description = "The records", body = Page<RenderRecord>)),
+)]
+async fn list_records(
+    caller: Caller,
+    service: Data<Service>,
+    PathKey(key): PathKey,
+    Query(at): Query<At>,
+    Query(paging): Query<Paging>,
+) -> Result<HttpResponse> {
+    answer::json(&service, &caller, service.render_records(&caller, &key, at.at, &paging).await).await
+}
+
+/// Get a record
+///
+/// `at` goes with `latest`, and gives the record that was current then. Needs `read`.
+#[utoipa::path(
+    get, path = "/v1/{renderable}/{name}/renders/{number}", tag = "Records",
+    params(At),
+    responses((status = 200, description = "The record", body = RenderRecord)),
+)]
+async fn get_record(
+    caller: Caller,
+    service: Data<Service>,
+    (PathKey(key), which): (PathKey, Which),
+) -> Result<HttpResponse> {
+    answer::json(&service, &caller, service.render_record(&caller, &key, which).await).await
+}

@@ -1,0 +1,125 @@
+//! The one place that decides who may do what.
+
+use std::sync::Arc;
+
+use crate::service::{Error, Peer, Requester, Result};
+use manifestry_engine::model::{Checkpoint, DocumentKey, Grant, Name, Permission};
+
+/// Whoever made a request. Only [`Service::authenticate`](crate::service::Service::authenticate) makes one.
+#[derive(Clone)]
+pub struct Caller {
+    pub(in crate::service) requester: Requester,
+    pub(in crate::service) grants: Arc<[Grant]>,
+    /// The chain's head as read after the request arrived. What was cached under it is fresh enough.
+    pub(in crate::service) head: Checkpoint,
+    /// It only plans this write, which therefore gets stand-ins for all stored secrets.
+    pub(in crate::service) is_planning: bool,
+}
+
+impl AsRef<Requester> for Caller {
+    fn as_ref(&self) -> &Requester {
+        &self.requester
+    }
+}
+
+/// Where a permission is needed.
+#[derive(Clone, Copy)]
+pub enum Scope<'a> {
+    Namespace(&'a Name),
+    /// In at least one namespace.
+    Anywhere,
+    /// On `*`.
+    Everywhere,
+}
+
+impl Caller {
+    /// The token's name, `admin` for the admin token, or `local` on an open server.
+    pub fn actor(&self) -> &Arc<str> {
+        self.requester.token()
+    }
+
+    /// From now on, this caller's work stops once `peer` has closed its connection.
+    pub fn watch(&mut self, peer: Arc<dyn Peer>) {
+        self.requester.watch(peer);
+    }
+
+    pub fn may(&self, permission: Permission, scope: Scope<'_>) -> bool {
+        self.granting(permission).flat_map(|grant| &grant.namespaces).any(|pattern| match scope {
+            Scope::Namespace(namespace) => pattern.matches(namespace),
+            Scope::Anywhere => true,
+            Scope::Everywhere => pattern.only().is_none(),
+        })
+    }
+
+    pub fn may_on(&self, permission: Permission, key: &DocumentKey) -> bool {
+        self.may(permission, scope_of(permission, key.namespace.as_ref()))
+    }
+
+    pub fn require(&self, permission: Permission, scope: Scope<'_>) -> Result<()> {
+        if self.may(permission, scope) {
+            return Ok(());
+        }
+        let place = match scope {
+            Scope::Namespace(namespace) => format!("in the namespace {namespace}"),
+            Scope::Anywhere => "in any namespace".into(),
+            Scope::Everywhere => "on `*`".into(),
+        };
+        Err(Error::Forbidden(format!("the token {} has no `{permission}` permission {place}", self.actor())))
+    }
+
+    pub fn require_on(&self, permission: Permission, key: &DocumentKey) -> Result<()> {
+        self.require_in(permission, key.namespace.as_ref())
+    }
+
+    /// The caller as the writer of `keys`. For a dry run `plan` will do, and keeps stored secrets from it.
+    pub(in crate::service) fn writing<'k>(
+        &self,
+        keys: impl IntoIterator<Item = &'k DocumentKey>,
+        dry_run: bool,
+    ) -> Result<Caller> {
+        let mut is_planning = false;
+        for key in keys {
+            self.require_on(if dry_run { Permission::Plan } else { to_change(key) }, key)?;
+            is_planning |= !self.may_on(to_change(key), key);
+        }
+        Ok(Caller { is_planning, ..self.clone() })
+    }
+
+    /// Whether the write that this caller is making reaches the document.
+    pub(in crate::service) fn reaches(&self, key: &DocumentKey) -> bool {
+        self.may_on(if self.is_planning { Permission::Plan } else { to_change(key) }, key)
+    }
+
+    /// `None` stands for the documents that have no namespace.
+    pub fn require_in(&self, permission: Permission, namespace: Option<&Name>) -> Result<()> {
+        self.require(permission, scope_of(permission, namespace))
+    }
+
+    /// The namespaces in which the caller has `permission`, or `None` if that is all of them.
+    pub fn namespaces(&self, permission: Permission) -> Option<Vec<&Name>> {
+        self.granting(permission).flat_map(|grant| &grant.namespaces).map(|pattern| pattern.only()).collect()
+    }
+
+    fn granting(&self, permission: Permission) -> impl Iterator<Item = &Grant> {
+        self.grants.iter().filter(move |grant| grant.permissions.iter().any(|held| held.includes(permission)))
+    }
+}
+
+/// A policy binds every writer, so it is no writer's to change.
+fn to_change(key: &DocumentKey) -> Permission {
+    if key.kind.is_policy() { Permission::Admin } else { Permission::Write }
+}
+
+/// The least that a write takes.
+pub(in crate::service) fn to_write(dry_run: bool) -> Permission {
+    if dry_run { Permission::Plan } else { Permission::Write }
+}
+
+/// A CustomResourceDefinition shapes every namespace's renders: any reader may see it, but changing it takes `*`.
+fn scope_of(permission: Permission, namespace: Option<&Name>) -> Scope<'_> {
+    match namespace {
+        Some(namespace) => Scope::Namespace(namespace),
+        None if permission == Permission::Read => Scope::Anywhere,
+        None => Scope::Everywhere,
+    }
+}

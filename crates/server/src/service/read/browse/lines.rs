@@ -1,0 +1,120 @@
+//! Documents and manifests line by line, for people to look at. Secrets are masked whatever the caller may do.
+
+use std::ops::Range;
+
+use crate::service::auth::masking;
+use crate::service::read::records;
+use crate::service::rendering::Content;
+use crate::service::{Caller, Error, Result, Service, Which};
+use crate::store::{blobs, documents};
+use manifestry_engine::model::{DocumentKey, Permission, Report, Revision};
+use manifestry_engine::render::{ExplainedLine, Listing};
+use manifestry_value::{Extent, Source};
+
+pub struct DocumentLines {
+    pub revision: Revision,
+    pub lines: Vec<DocumentLine>,
+}
+
+pub struct DocumentLine {
+    /// Its place in the stored text. A masked set is written anew, so there several lines may share one or have none.
+    pub number: Option<u32>,
+    pub text: String,
+}
+
+pub struct RecordLines {
+    pub lines: Vec<ExplainedLine>,
+    /// False if this version no longer renders the record's inputs to its bytes. No line then has an origin.
+    pub traced: bool,
+}
+
+impl Service {
+    /// Revision `number`, or else the last one, even of a deleted document.
+    pub async fn document_lines(
+        &self,
+        caller: &Caller,
+        key: &DocumentKey,
+        number: Option<u32>,
+    ) -> Result<DocumentLines> {
+        caller.require_on(Permission::Read, key)?;
+        let _permit = self.admit(caller).await?;
+        let number = match number {
+            Some(number) => number,
+            None => self.last_revision(key).await?.revision,
+        };
+        let (revision, text) = self.stored_text(caller, key, Some(number)).await?;
+        let split = move || {
+            let source = Source::of(text.unpack_text()?);
+            let lines = if revision.sensitive { masked_lines(&source)? } else { plain_lines(&source) };
+            Ok(DocumentLines { revision, lines })
+        };
+        self.queue.run(caller, split).await?
+    }
+
+    /// One file of a chart. What is not UTF-8 in it shows as U+FFFD.
+    pub async fn file_lines(
+        &self,
+        caller: &Caller,
+        key: &DocumentKey,
+        number: u32,
+        path: &str,
+    ) -> Result<Vec<DocumentLine>> {
+        let bytes = self.chart_file(caller, key, number, path).await?;
+        self.queue.run(caller, move || plain_lines(&Source::of(String::from_utf8_lossy(&bytes)))).await
+    }
+
+    /// Always the recorded manifests, with the origins that a render of the same inputs finds.
+    pub async fn record_lines(&self, caller: &Caller, key: &DocumentKey, which: Which) -> Result<RecordLines> {
+        let (listing, traced) = self.record_listing(caller, key, which, Listing::ALL).await?;
+        Ok(RecordLines { lines: listing.into_lines(), traced })
+    }
+
+    /// The same, with origins for the `traced` lines alone.
+    pub async fn record_listing(
+        &self,
+        caller: &Caller,
+        key: &DocumentKey,
+        which: Which,
+        traced: Range<usize>,
+    ) -> Result<(Listing, bool)> {
+        let _permit = self.admit(caller).await?;
+        match self.explain_lines(caller, key, which, traced).await {
+            Ok((listing, true)) => return Ok((listing, true)),
+            Ok(_) | Err(Error::Rejected(_)) => {}
+            Err(error) => return Err(error),
+        }
+        let mut db = self.db_for(caller).await?;
+        let record = records::find_intact(&mut db, key, which).await?;
+        let blobs = blobs::get_many(&mut db, vec![record.digest, record.details]).await?;
+        let content = Content::of(&record, &blobs).ok_or_else(|| records::erased(key, record.number))?;
+        drop(db);
+        self.queue.run(caller, move || Ok((Listing::of(&content.tree()?, 0..0), false))).await?
+    }
+
+    pub(super) async fn last_revision(&self, key: &DocumentKey) -> Result<Revision> {
+        let latest = documents::latest(&mut self.db().await?, std::slice::from_ref(key)).await?.pop();
+        Ok(latest.ok_or_else(|| Error::no_document(key))?.revision)
+    }
+}
+
+fn plain_lines(source: &Source) -> Vec<DocumentLine> {
+    let line = |number| Some(DocumentLine { number: Some(number), text: source.line(number)?.into() });
+    let mut lines = Vec::from_iter((1..).map_while(line));
+    lines.pop_if(|last| last.text.is_empty());
+    lines
+}
+
+fn masked_lines(source: &std::sync::Arc<Source>) -> Result<Vec<DocumentLine>> {
+    let mut root = manifestry_value::parse(source, &mut Extent::default()).map_err(Error::unreadable)?;
+    masking::mask_sensitive_set(&mut root);
+    // Both ways of writing a tree break its lines alike. One tells where each value goes, the other keeps its text.
+    let (mut laid_out, mut values) = (String::new(), Vec::new());
+    root.write_yaml_with(&mut laid_out, |node, offset| values.push((offset, node.origin.line)))
+        .map_err(Report::from)?;
+    let (mut values, mut end) = (values.into_iter().peekable(), 0);
+    let line = |(laid_out, text): (&str, &str)| {
+        end += laid_out.len() + 1;
+        DocumentLine { number: values.next_if(|(offset, _)| *offset < end).map(|(_, line)| line), text: text.into() }
+    };
+    Ok(laid_out.lines().zip(root.to_yaml_as_written().map_err(Report::from)?.lines()).map(line).collect())
+}

@@ -1,0 +1,89 @@
+//! Which revision of a document each instance of each application uses.
+
+use std::collections::HashMap;
+
+use crate::service::read::dependents::may_see_user;
+use crate::service::read::held_references;
+use crate::service::view::queries::NumberedRevision;
+use crate::service::{Caller, Page, Paging, Result, Service, page};
+use crate::store::{dependencies, documents, holds, records};
+use manifestry_engine::model::{DocumentKey, Kind, Permission, Record, RecordInput};
+use manifestry_engine::render::Input;
+
+pub struct Usage {
+    pub users: Page<User>,
+    /// Of all pages.
+    pub total: usize,
+}
+
+pub struct User {
+    pub application: DocumentKey,
+    pub held: bool,
+    /// By its current record. Empty if only a change that waits behind its hold names the document.
+    pub uses: Vec<Use>,
+}
+
+pub struct Use {
+    /// If an instance names the document, and the caller can read the application.
+    pub instance: Option<String>,
+    /// The version or range that the instance asks for.
+    pub asked: Option<String>,
+    pub input: RecordInput,
+}
+
+impl Service {
+    pub async fn usage(&self, caller: &Caller, key: &DocumentKey, paging: &Paging) -> Result<Usage> {
+        caller.require_on(Permission::Read, key)?;
+        let _permit = self.admit(caller).await?;
+        let held_users = self.view(caller).held_users(key, None).await?;
+        let mut db = self.db_for(caller).await?;
+        let mut all = match documents::current(&mut db, key).await? {
+            Some(it) => held_references::union(dependencies::users(&mut db, &it, None, 1 << 30).await?, held_users),
+            None => Vec::new(),
+        };
+        all.retain(|user| may_see_user(caller, key, user));
+        let total = all.len();
+        let Page { items, next } = paging.cut(all, page::position_of)?;
+        let holds = holds::active(&mut db, &items).await?;
+        let current = records::latest(&mut db, &items).await?;
+        drop(db);
+
+        let readable = current.iter().filter(|record| caller.may_on(Permission::Read, &record.key));
+        let own = readable.filter_map(|record| record.inputs.iter().find(|it| it.names(&record.key))?.stored());
+        // Only now, since a view keeps a connection, and whoever waits for a second one may wait for ever.
+        let mut view = self.view(caller);
+        let revisions = view.ask_all(own.map(|(key, number)| NumberedRevision(key, number)).collect()).await?;
+        let revisions = Vec::from_iter(revisions.iter().filter_map(Option::as_deref).filter(|it| !it.erased));
+        let parsed = view.parse(&revisions).await?;
+        let texts: HashMap<_, _> =
+            revisions.iter().zip(parsed).filter_map(|(it, text)| Some((&it.key, text.ok()?))).collect();
+        let mut uses: HashMap<_, _> =
+            current.iter().map(|it| (&it.key, uses(key, it, texts.get(&it.key).map(AsRef::as_ref)))).collect();
+        let user = |application: DocumentKey| User {
+            held: holds.contains_key(&application),
+            uses: uses.remove(&application).unwrap_or_default(),
+            application,
+        };
+        Ok(Usage { users: Page { items: items.into_iter().map(user).collect(), next }, total })
+    }
+}
+
+fn uses(key: &DocumentKey, record: &Record, application: Option<&Input>) -> Vec<Use> {
+    let read = || record.inputs.iter().filter(|input| input.names(key) && input.revision.is_some());
+    let mut found = Vec::new();
+    for instance in application.into_iter().flat_map(Input::instances) {
+        let pin = instance.version.as_ref().filter(|_| key.kind == Kind::Component);
+        let input =
+            instance.references().find(|it| it.key == *key).and_then(|reference| match (pin, reference.revision) {
+                (Some(pin), _) => pin.choose(read().filter_map(|it| Some((it.provides().parsed_version()?, it)))),
+                (None, Some(number)) => read().find(|it| it.pinned && it.revision == Some(number)),
+                (None, None) => read().find(|it| !it.pinned),
+            });
+        let (instance, asked) = (Some(instance.name().to_owned()), pin.map(|pin| pin.text.to_string()));
+        found.extend(input.map(|input| Use { instance, asked, input: input.clone() }));
+    }
+    if found.is_empty() {
+        found.extend(read().map(|input| Use { instance: None, asked: None, input: input.clone() }));
+    }
+    found
+}

@@ -1,0 +1,78 @@
+//! Where the fleet stands against its policies.
+
+use crate::service::auth::masking;
+use crate::service::rendering::{Job, Loader};
+use crate::service::view::queries::{ActiveHold, AllOf, HeldApplications, LastRecord};
+use crate::service::{Caller, Error, Paging, Result, Service};
+use manifestry_engine::model::{Diagnostic, DocumentKey, Kind, Permission};
+use manifestry_engine::render::Policies;
+use manifestry_value::Code;
+
+pub struct Violation {
+    pub application: DocumentKey,
+    pub record: u32,
+    /// A `Deny`, which only a held application can be left with.
+    pub denied: bool,
+    pub diagnostic: Diagnostic,
+}
+
+impl Violation {
+    pub fn is_of(&self, policy: &DocumentKey) -> bool {
+        self.diagnostic.message.starts_with(&Policies::preface(policy))
+    }
+}
+
+impl Service {
+    /// Those in the current records of the applications that the caller can read, the denied ones first.
+    pub async fn violations(&self, caller: &Caller) -> Result<Vec<Violation>> {
+        let mut found = self.denied(caller).await?;
+        let denied = Vec::from_iter(found.iter().map(|it| (it.application.clone(), it.diagnostic.message.clone())));
+        let mut paging = Paging { limit: Some(1000), cursor: None };
+        loop {
+            let page = self.current_render_records(caller, None, None, (&Default::default(), None), &paging).await?;
+            for it in page.items {
+                let (application, record) = (it.record.key, it.record.number);
+                let is_new =
+                    |it: &Diagnostic| !denied.iter().any(|(key, said)| *key == application && *said == it.message);
+                let warned =
+                    it.details.warnings.into_iter().filter(|it| it.code == Code::PolicyViolation).filter(is_new);
+                found.extend(warned.map(|diagnostic| Violation {
+                    application: application.clone(),
+                    record,
+                    denied: false,
+                    diagnostic,
+                }));
+            }
+            paging.cursor = page.next;
+            if paging.cursor.is_none() {
+                return Ok(found);
+            }
+        }
+    }
+
+    /// A forced policy holds an application on a record that it never judged, so that one is judged now.
+    async fn denied(&self, caller: &Caller) -> Result<Vec<Violation>> {
+        let (_permit, mut view, mut found) = (self.admit(caller).await?, self.view(caller), Vec::new());
+        let mut loader = Loader::default();
+        if view.ask(AllOf(Kind::Policy)).await?.is_empty() {
+            return Ok(found);
+        }
+        for key in view.ask(HeldApplications).await?.into_iter().filter(|it| caller.may_on(Permission::Read, it)) {
+            let (hold, record) = (view.ask(ActiveHold(key.clone())).await?, view.ask(LastRecord(key.clone())).await?);
+            let Some((hold, record)) = hold.zip(record.filter(|record| !record.erased)) else { continue };
+            let errors = match loader.render_one(&mut view, Job::held(&record, &hold)).await {
+                Ok(_) => continue,
+                Err(Error::Rejected(rejection)) => masking::diagnostics(caller, rejection.report.errors),
+                Err(error) => return Err(error),
+            };
+            let violated = errors.into_iter().filter(|it| it.code == Code::PolicyViolation);
+            found.extend(violated.map(|diagnostic| Violation {
+                application: key.clone(),
+                record: record.number,
+                denied: true,
+                diagnostic,
+            }));
+        }
+        Ok(found)
+    }
+}

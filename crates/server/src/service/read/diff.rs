@@ -1,0 +1,165 @@
+//! What differs between two records.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::records;
+use crate::service::rendering::{Content, Predecessor};
+use crate::service::view::{View, only};
+use crate::service::{Caller, Error, Result, Service, Which};
+use crate::store::{self, Connection, blobs, events};
+use manifestry_engine::model::{DocumentKey, Name, Permission, Record, RecordInput};
+use manifestry_engine::render::{self, Diff, Manifests};
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct RecordDiff {
+    /// The older record's number. Null if there is none, or it has been erased: then every object is new.
+    pub from: Option<u32>,
+    pub to: u32,
+    pub inputs: Vec<InputChange>,
+    #[serde(flatten)]
+    pub manifests: Diff,
+}
+
+/// An input that is at another revision, or that only one of the records read.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct InputChange {
+    pub kind: String,
+    pub namespace: Option<Name>,
+    pub name: String,
+    pub from: Option<u32>,
+    pub to: Option<u32>,
+}
+
+impl InputChange {
+    /// Nothing for the body of a direct render.
+    pub fn key(&self) -> Option<DocumentKey> {
+        Some(DocumentKey {
+            kind: self.kind.parse().ok()?,
+            namespace: self.namespace.clone(),
+            name: self.name.parse().ok()?,
+        })
+    }
+}
+
+impl Service {
+    /// Against record `from`, or else the one before. Against record 0, every object is new.
+    pub async fn diff(&self, caller: &Caller, key: &DocumentKey, to: Which, from: Option<Which>) -> Result<RecordDiff> {
+        caller.require_on(Permission::Read, key)?;
+        let _permit = self.admit(caller).await?;
+        let mut db = self.db_for(caller).await?;
+        let new = records::find_intact(&mut db, key, to).await?;
+        let old = baseline(&mut db, &new, from).await?;
+        let blobs = blobs::get_many(&mut db, vec![new.digest, new.details]).await?;
+        let content = Content::of(&new, &blobs).ok_or_else(|| records::erased(key, new.number))?;
+        drop(db);
+        self.view(caller).compare(old, new, content).await
+    }
+}
+
+impl Service {
+    /// Against a record of another application: record `from`, or else the one that was current at the same time.
+    pub async fn diff_against(
+        &self,
+        caller: &Caller,
+        (key, to): (&DocumentKey, Which),
+        (other, from): (&DocumentKey, Option<Which>),
+    ) -> Result<RecordDiff> {
+        [key, other].into_iter().try_for_each(|key| caller.require_on(Permission::Read, key))?;
+        let _permit = self.admit(caller).await?;
+        let mut db = self.db_for(caller).await?;
+        let from = from.unwrap_or(if let Which::At(_) = to { to } else { Which::At(events::head(&mut db).await?.1) });
+        let (old, new) =
+            (records::find_intact(&mut db, other, from).await?, records::find_intact(&mut db, key, to).await?);
+        let blobs = blobs::get_many(&mut db, vec![old.digest, old.details, new.digest, new.details]).await?;
+        drop(db);
+
+        let compares_secrets = caller.may_on(Permission::Pull, key) && caller.may_on(Permission::Pull, other);
+        let compare = move || {
+            let tree = |it: &Record| {
+                Content::of(it, &blobs).ok_or_else(|| records::erased(&it.key, it.number))?.tree().map_err(Error::from)
+            };
+            let (before, after) = (tree(&old)?, tree(&new)?);
+            let manifests = render::diff_across(
+                (old.key.name.as_str(), &before),
+                (new.key.name.as_str(), &after),
+                compares_secrets,
+            );
+            let inputs = input_changes(&old.inputs, &new.inputs);
+            Ok(RecordDiff { from: Some(old.number), to: new.number, inputs, manifests })
+        };
+        self.queue.run(caller, compare).await?
+    }
+}
+
+impl View<'_> {
+    pub async fn compare(&mut self, old: Option<Record>, new: Record, content: Content) -> Result<RecordDiff> {
+        only(self.compare_all(vec![(old.map(|old| Arc::new(old).into()), new, content)]).await?)
+    }
+
+    /// Compares records with others that need not be stored, and so come with their content.
+    pub async fn compare_all(&mut self, pairs: Vec<(Option<Predecessor>, Record, Content)>) -> Result<Vec<RecordDiff>> {
+        let before = self.contents(&Vec::from_iter(pairs.iter().map(|(old, ..)| old.as_ref()))).await?;
+        let compare = |((old, new, content), before): ((Option<Predecessor>, Record, Content), Option<Content>)| {
+            let (from, inputs, tree) = match old.as_ref().zip(before) {
+                Some((old, content)) => (Some(old.record.number), &old.record.inputs[..], content.tree()?),
+                None => (None, &[][..], Manifests::default()),
+            };
+            let manifests = render::diff(&tree, &content.tree()?);
+            Ok(RecordDiff { from, to: new.number, inputs: input_changes(inputs, &new.inputs), manifests })
+        };
+        let pairs = pairs.into_iter().zip(before).collect();
+        Ok(self.compute(pairs, compare).await?.into_iter().collect::<store::Result<_>>()?)
+    }
+}
+
+/// The record to compare `new` with.
+async fn baseline(db: &mut Connection, new: &Record, from: Option<Which>) -> Result<Option<Record>> {
+    /// How far back to look for a record to advise.
+    const NEARBY: usize = 100;
+    let Record { key, number, .. } = new;
+    let old = match from.unwrap_or(Which::Number(number - 1)) {
+        Which::Number(0) => return Ok(None),
+        which => records::find(db, key, which).await?,
+    };
+    if !old.erased {
+        return Ok(Some(old));
+    }
+    let earlier = store::records::list(db, key, Some(old.number), NEARBY).await?;
+    let advice = match earlier.iter().find(|record| !record.erased) {
+        Some(intact) => format!("?from={} for the nearest one before it", intact.number),
+        None => "?from=0 for none, which shows every object as new".into(),
+    };
+    let cause = records::erased(key, old.number);
+    Err(Error::Erased(format!("{cause}; `from` chooses another to compare record {number} with, as in {advice}")))
+}
+
+pub(in crate::service) fn input_changes(old: &[RecordInput], new: &[RecordInput]) -> Vec<InputChange> {
+    let (mut removed, added) = (only_in(old, new), only_in(new, old));
+    let change = |input: &RecordInput, from, to| {
+        let RecordInput { kind, namespace, name, .. } = input.clone();
+        InputChange { kind, namespace, name, from, to }
+    };
+    let mut changes = Vec::new();
+    for input in added {
+        let is_same = |old: &&RecordInput| identity(old) == identity(input);
+        let from = removed.iter().position(is_same).and_then(|at| removed.remove(at).revision);
+        changes.push(change(input, from, input.revision));
+    }
+    changes.extend(removed.into_iter().map(|input| change(input, input.revision, None)));
+    changes
+}
+
+/// The inputs that were present in `these`, and are not in `others` at the same revision.
+fn only_in<'a>(these: &'a [RecordInput], others: &[RecordInput]) -> Vec<&'a RecordInput> {
+    let others: HashSet<_> = others.iter().map(|input| (identity(input), input.revision, input.digest)).collect();
+    let is_new = |input: &&RecordInput| !others.contains(&(identity(input), input.revision, input.digest));
+    these.iter().filter(|input| input.digest.is_some()).filter(is_new).collect()
+}
+
+fn identity(input: &RecordInput) -> (&str, Option<&Name>, &str) {
+    (&input.kind, input.namespace.as_ref(), &input.name)
+}

@@ -1,0 +1,122 @@
+//! An application's records as an operator asks for them: who, when, why, what changed, and what waits.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::diff::input_changes;
+use super::records;
+use crate::service::rendering::Loader;
+use crate::service::view::queries::{ActiveHold, LastRecord, NumberedRevision};
+use crate::service::{Caller, InputChange, Page, Paging, Result, Service, Which};
+use crate::store::{self, fetches};
+use manifestry_engine::model::{Attribution, DocumentKey, Hold, Kind, Permission, Record, RecordInput, Time};
+
+#[derive(Serialize, ToSchema)]
+pub struct History {
+    /// Newest first.
+    pub items: Vec<HistoryRow>,
+    #[schema(required)]
+    pub next: Option<String>,
+    pub deleted: bool,
+    /// Null unless it is held.
+    pub hold: Option<Hold>,
+    /// What a release would bring.
+    pub waiting: Vec<Waiting>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct HistoryRow {
+    pub number: u32,
+    pub created_at: Time,
+    #[serde(flatten)]
+    pub attribution: Attribution,
+    /// Whether its manifests differ from those of the record before.
+    pub changed: bool,
+    pub erased: bool,
+    /// How its inputs differ from those of the record before.
+    pub inputs: Vec<InputChange>,
+    /// The tokens that have fetched its manifests.
+    pub fetched_by: Vec<String>,
+}
+
+/// A change of a document that a hold keeps from an application.
+#[derive(Serialize, ToSchema)]
+pub struct Waiting {
+    #[serde(flatten)]
+    pub change: InputChange,
+    /// Who wrote the new revision, if you can read its namespace.
+    pub by: Option<Attribution>,
+    pub at: Option<Time>,
+}
+
+impl Service {
+    /// With `only`, just that record.
+    pub async fn history(
+        &self,
+        caller: &Caller,
+        key: &DocumentKey,
+        only: Option<Which>,
+        paging: &Paging,
+    ) -> Result<History> {
+        caller.require_on(Permission::Read, key)?;
+        let (hold, waiting) = self.waiting(caller, key).await?;
+        let db = &mut self.db_for(caller).await?;
+        let found = records::find(db, key, only.unwrap_or(Which::Latest)).await?;
+        let Page { items, next } = match only {
+            Some(_) => Page { items: vec![found], next: None },
+            None => {
+                let fetch = async |below, count| store::records::list(db, key, below, count).await;
+                paging.collect(|record: &Record| record.number, |_| true, fetch).await?
+            }
+        };
+        let earlier = store::records::list(db, key, items.last().map(|oldest| oldest.number), 1).await?;
+        let deleted = store::documents::current(db, key).await?.is_none();
+        let mut fetchers = fetches::actors(db, items.iter().map(|record| record.seq).collect()).await?;
+
+        let before = items.iter().skip(1).chain(&earlier).map(|record| &record.inputs[..]).chain([&[][..]]);
+        let row = |(record, before): (&Record, _)| HistoryRow {
+            number: record.number,
+            created_at: record.created_at,
+            attribution: record.attribution.clone(),
+            changed: record.changed,
+            erased: record.erased,
+            inputs: input_changes(before, &record.inputs),
+            fetched_by: fetchers.remove(&record.seq).unwrap_or_default(),
+        };
+        Ok(History { items: items.iter().zip(before).map(row).collect(), next, deleted, hold, waiting })
+    }
+
+    /// An application's hold, and what waits behind it.
+    pub async fn waiting(&self, caller: &Caller, key: &DocumentKey) -> Result<(Option<Hold>, Vec<Waiting>)> {
+        caller.require_on(Permission::Read, key)?;
+        let mut view = self.view(caller);
+        let Some(hold) = view.ask(ActiveHold(key.clone())).await? else { return Ok((None, Vec::new())) };
+        let Some(last) = view.ask(LastRecord(key.clone())).await? else { return Ok((Some(hold), Vec::new())) };
+        let current = Loader::default().current_inputs(&mut view, &[&last]).await?.pop().flatten();
+
+        // A revert brings the same text under another number.
+        let (before, after) = (last.sources_and_judges().0, current.as_deref().unwrap_or(last.sources_and_judges().0));
+        let differing = |these: &[RecordInput], others: &[RecordInput]| {
+            Vec::from_iter(
+                these
+                    .iter()
+                    .filter(|it| others.iter().all(|other| (&other.name, other.digest) != (&it.name, it.digest)))
+                    .cloned(),
+            )
+        };
+        let (before, after) = (differing(before, after), differing(after, before));
+        let mut waiting = Vec::new();
+        for change in input_changes(&before, &after) {
+            let written = change.key().zip(change.to).filter(|(key, _)| caller.may_on(Permission::Read, key));
+            let revision = match written {
+                Some((key, number)) => view.ask(NumberedRevision(key, number)).await?,
+                None => None,
+            };
+            let (by, at) = revision.map(|it| (it.attribution.clone(), it.created_at)).unzip();
+            waiting.push(Waiting { change, by, at });
+        }
+        waiting.retain(|it| hold.secrets || it.change.kind != Kind::GeneratedValues.as_str());
+        Ok((Some(hold), waiting))
+    }
+}

@@ -1,0 +1,201 @@
+//! Who runs an image or an object, or did at some time. The index names the records, and their manifests answer.
+
+mod image;
+mod index;
+
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use self::image::Image;
+use self::index::{Listed, Term};
+use crate::service::page::{Cursor, position_of};
+use crate::service::{Caller, Error, Page, Paging, Result, Service};
+use crate::store::{events, records, spans};
+use manifestry_engine::model::{DocumentKey, LabelSelector, Name, Permission, Time};
+use manifestry_engine::render::kind_called;
+use manifestry_value::MASK;
+
+const AT_ONCE: usize = 128;
+
+#[derive(Clone, Debug, Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ObjectFilter {
+    /// A whole reference, or a repository for any tag or digest. `nginx` is `docker.io/library/nginx`.
+    pub image: Option<String>,
+    /// The object's kind, in any case. A built-in one may be plural or short, as for kubectl.
+    pub kind: Option<String>,
+    /// The object's name.
+    pub name: Option<String>,
+    /// The application's namespace.
+    #[param(value_type = Option<String>)]
+    pub namespace: Option<Name>,
+    /// Search what was current at this time.
+    #[param(inline)]
+    pub at: Option<Time>,
+    /// Search all that was current at any time from this one on.
+    #[param(inline)]
+    pub since: Option<Time>,
+    /// Search all that was current at any time up to this one.
+    #[param(inline)]
+    pub until: Option<Time>,
+}
+
+/// One object of one record.
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct FoundObject {
+    /// The application's.
+    pub namespace: Name,
+    pub application: Name,
+    /// The record.
+    pub number: u32,
+    /// `Kind/name`
+    pub object: String,
+    /// The object's own, if it names one.
+    pub object_namespace: Option<String>,
+    /// All of the object's, but for secret ones.
+    pub images: Vec<String>,
+    /// When the record was made.
+    pub from: Time,
+    /// When another record or a deletion took its place. Null while it is current.
+    pub to: Option<Time>,
+}
+
+/// An application, a record's number, and an object's place in that.
+#[derive(Clone, PartialEq, PartialOrd)]
+struct Position((Name, Name), u32, usize);
+
+impl Cursor for Position {
+    fn encode(&self) -> String {
+        format!("{}/{}/{}", self.0.encode(), self.1, self.2)
+    }
+
+    fn decode(text: &str) -> Option<Self> {
+        let [place, number, application] = Vec::from_iter(text.rsplitn(3, '/'))[..] else { return None };
+        Some(Position(Cursor::decode(application)?, number.parse().ok()?, place.parse().ok()?))
+    }
+}
+
+/// What is asked of an object. An empty parameter asks nothing, as a form sends it.
+struct Question<'a> {
+    image: Option<String>,
+    kind: Option<&'a str>,
+    name: Option<&'a str>,
+}
+
+impl<'a> Question<'a> {
+    fn of(filter: &'a ObjectFilter) -> Self {
+        let [image, kind, name] = [&filter.image, &filter.kind, &filter.name]
+            .map(|it| it.as_deref().map(str::trim).filter(|it| !it.is_empty()));
+        Question { image: image.map(|image| Image::parse(image).narrowest()), kind: kind.map(kind_called), name }
+    }
+
+    fn narrowest(&self) -> Term<'_> {
+        self.image
+            .as_deref()
+            .map(Term::Image)
+            .or(self.name.map(Term::Name))
+            .or(self.kind.map(Term::Kind))
+            .unwrap_or(Term::Any)
+    }
+
+    fn is_met_by(&self, Listed { id, images }: &Listed) -> bool {
+        let mut forms = images.iter().flat_map(|image| Image::parse(image).forms());
+        self.kind.is_none_or(|kind| kind.eq_ignore_ascii_case(&id.kind))
+            && self.name.is_none_or(|name| name == id.name && name != MASK)
+            && self.image.as_ref().is_none_or(|image| forms.any(|form| form == *image))
+    }
+}
+
+impl Service {
+    /// By namespace, application and record. `selector` is for the applications' labels.
+    pub async fn objects(
+        &self,
+        caller: &Caller,
+        filter: &ObjectFilter,
+        selector: &LabelSelector,
+        paging: &Paging,
+    ) -> Result<Page<FoundObject>> {
+        caller.require_in(Permission::Read, filter.namespace.as_ref())?;
+        let (limit, after, question) = (paging.limit()?, paging.after::<Position>()?, Question::of(filter));
+        let (first, last) = self.span_of(caller, filter).await?;
+        let _permit = self.admit(caller).await?;
+        self.index_up_to(last).await?;
+
+        let (term, namespace) = (question.narrowest().number(), filter.namespace.as_ref());
+        let mut spans = spans::overlapping(&mut *self.db_for(caller).await?, term, &(first..=last), namespace).await?;
+        let is_ahead = |key: &DocumentKey| after.as_ref().is_none_or(|after| position_of(key) >= after.0);
+        spans.retain(|span| caller.may_on(Permission::Read, &span.application) && is_ahead(&span.application));
+
+        let (mut items, mut position) = (Vec::new(), None::<Position>);
+        for spans in spans.chunks(AT_ONCE) {
+            let ends = Vec::from_iter(spans.iter().map(|it| {
+                [it.since.max(first), it.until.saturating_sub(1).min(last)].map(|seq| (&it.application, seq))
+            }));
+            let numbers = records::numbers_at(&mut *self.db_for(caller).await?, ends.as_flattened()).await?;
+            let mut wanted = ends.iter().flat_map(|ends| {
+                let [from, to] = ends.map(|(key, seq)| numbers.get(&(key.clone(), seq)).copied().unwrap_or(0));
+                let resumed =
+                    after.as_ref().filter(|after| after.0 == position_of(ends[0].0)).map_or(0, |after| after.1);
+                (from.max(resumed)..=to).map(|number| (ends[0].0, number))
+            });
+
+            while let some = Vec::from_iter(wanted.by_ref().take(AT_ONCE))
+                && !some.is_empty()
+            {
+                let mut found = records::with_ends(&mut *self.db_for(caller).await?, &some).await?;
+                found
+                    .retain(|(record, end)| selector.matches(&record.labels) && end.is_none_or(|(seq, _)| seq > first));
+                let lists =
+                    self.view(caller).list_objects(&Vec::from_iter(found.iter().map(|(record, _)| record))).await?;
+                for ((record, end), list) in found.iter().zip(lists) {
+                    for (place, Listed { id, images }) in
+                        list.iter().enumerate().filter(|(_, it)| question.is_met_by(it))
+                    {
+                        let here = Position(position_of(&record.key), record.number, place);
+                        if after.as_ref().is_some_and(|after| here <= *after) {
+                            continue;
+                        }
+                        if items.len() == limit {
+                            return Ok(Page { items, next: position.map(|last| last.encode()) });
+                        }
+                        let ((namespace, application), number) = (here.0.clone(), record.number);
+                        let (object, object_namespace, images) = (id.to_string(), id.namespace.clone(), images.clone());
+                        let (from, to) = (record.created_at, end.map(|(_, time)| time));
+                        items.push(FoundObject {
+                            namespace,
+                            application,
+                            number,
+                            object,
+                            object_namespace,
+                            images,
+                            from,
+                            to,
+                        });
+                        position = Some(here);
+                    }
+                }
+            }
+        }
+        Ok(Page { items, next: None })
+    }
+
+    /// The first and the last event after which a record must have been current.
+    async fn span_of(&self, caller: &Caller, filter: &ObjectFilter) -> Result<(u64, u64)> {
+        let (since, until) = match (filter.at, filter.since, filter.until) {
+            (None, None, None) => return Ok((caller.head.seq, caller.head.seq)),
+            (Some(at), None, None) => (at, Some(at)),
+            (None, Some(since), Some(until)) if since > until => {
+                return Err(Error::Malformed("`since` is after `until`".into()));
+            }
+            (None, since, until) => (since.unwrap_or(Time::EPOCH), until),
+            _ => return Err(Error::Malformed("give `at` for one time, or `since` and `until` for a span".into())),
+        };
+        let db = &mut self.db_for(caller).await?;
+        let last = match until {
+            Some(until) => events::seq_at(db, until).await?.min(caller.head.seq),
+            None => caller.head.seq,
+        };
+        Ok((events::seq_at(db, since).await?.min(last), last))
+    }
+}

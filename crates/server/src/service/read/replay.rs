@@ -1,0 +1,82 @@
+//! Rendering a record's inputs again, to see whether they still give its bytes.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::records;
+use crate::service::auth::masking;
+use crate::service::rendering::{Job, Loader, Rendered, read_body};
+use crate::service::view::View;
+use crate::service::{Caller, Error, RecordDiff, Result, Service, Which};
+use manifestry_engine::model::{Diagnostic, DocumentKey, Permission, Record};
+use manifestry_engine::render::ENGINE;
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Replay {
+    pub identical: bool,
+    /// From the recorded manifests to today's, if they differ.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<RecordDiff>,
+    /// Why the inputs no longer render, if they do not.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub errors: Vec<Diagnostic>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = Replay)]
+pub struct NotedReplay {
+    #[serde(flatten)]
+    #[schema(inline)]
+    pub replay: Replay,
+    /// If another engine made the record, and this one differs: that the stored bytes stand, with both engines' names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}
+
+/// For a record whose inputs this engine renders otherwise, or not at all. Nothing if it made the record itself.
+pub fn note_on_engines(record: &Record) -> Option<String> {
+    (record.engine != ENGINE).then(|| {
+        format!(
+            "`{}` made this record, and `{ENGINE}` does not give the same bytes for its inputs; the stored bytes stand",
+            record.engine
+        )
+    })
+}
+
+impl Service {
+    pub async fn replay(&self, caller: &Caller, key: &DocumentKey, which: Which) -> Result<Replay> {
+        Ok(self.noted_replay(caller, key, which).await?.replay)
+    }
+
+    pub async fn noted_replay(&self, caller: &Caller, key: &DocumentKey, which: Which) -> Result<NotedReplay> {
+        caller.require_on(Permission::Read, key)?;
+        let _permit = self.admit(caller).await?;
+        let record = records::find_intact(&mut self.db().await?, key, which).await?;
+        let (mut view, note) = (self.view(caller), note_on_engines(&record));
+        let (diff, errors) = match view.render_again(&record, false).await {
+            Ok(rendered) if rendered.content.manifests.digest == record.digest => (None, Vec::new()),
+            Ok(rendered) => (Some(view.compare(Some(record.clone()), record, rendered.content).await?), Vec::new()),
+            Err(Error::Rejected(rejection)) => (None, masking::diagnostics(caller, rejection.report.errors)),
+            Err(error) => return Err(error),
+        };
+        let identical = diff.is_none() && errors.is_empty();
+        Ok(NotedReplay { replay: Replay { identical, diff, errors }, note: note.filter(|_| !identical) })
+    }
+}
+
+impl View<'_> {
+    /// Renders exactly what `record` was made from.
+    pub(super) async fn render_again(&mut self, record: &Record, keep_tree: bool) -> Result<Rendered> {
+        let mut job = Job { keep_tree, ..Job::recorded(record) };
+        if let Some(digest) = record.body() {
+            let body = self.blobs(vec![digest]).await?.remove(&digest);
+            let body = body.ok_or_else(|| records::erased(&record.key, record.number))?;
+            let component = record.key.clone();
+            let input = self.compute_one(body, move |body| read_body(&component, &body.unpack()?)).await??;
+            job.body = Some((digest, Arc::new(input)));
+        }
+        Loader::default().render_one(self, job).await
+    }
+}

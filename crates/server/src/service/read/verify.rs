@@ -1,0 +1,92 @@
+//! Checking a whole history. It takes no [`crate::service::Caller`]: whoever can open the database can read all of it.
+
+use crate::service::rendering::{Job, Loader, Rendered};
+use crate::service::{Error, Result, Service};
+use crate::store::{Audit, Connection, DatabaseUrl, Keys, OpenError, Progress, records};
+use manifestry_engine::model::{Checkpoint, Record};
+use manifestry_engine::render::ENGINE;
+
+const REPLAYED_AT_ONCE: usize = 64;
+
+#[derive(Debug, thiserror::Error)]
+pub enum VerifyError {
+    #[error(transparent)]
+    Open(#[from] OpenError),
+    #[error("the check could not be finished: {}", .0.in_full())]
+    Interrupted(#[from] Error),
+}
+
+pub struct Verdict {
+    pub audit: Audit,
+    /// How many records were rendered again, if that was asked for.
+    pub replayed: Option<u64>,
+}
+
+/// Writes nothing, and sees the database as it was at one moment, so servers can go on working.
+pub async fn verify(url: &DatabaseUrl, checkpoints: &[Checkpoint], replay: bool) -> Result<Verdict, VerifyError> {
+    verify_with(url, &Keys::default(), checkpoints, replay, None).await.map(|(verdict, _)| verdict)
+}
+
+/// Like [`verify`], for a database that may be encrypted. It also lists the records of another engine that this one
+/// renders otherwise, which are no flaws.
+pub async fn verify_with(
+    url: &DatabaseUrl,
+    keys: &Keys,
+    checkpoints: &[Checkpoint],
+    replay: bool,
+    progress: Progress,
+) -> Result<(Verdict, Vec<String>), VerifyError> {
+    let url = url.for_snapshots();
+    let db = &mut url.snapshot_with(keys).await?;
+    db.progress = progress;
+    let mut audit = Audit::of(db, checkpoints).await.map_err(Error::from)?;
+    let mut superseded = Vec::new();
+    // Rendering from damaged rows would only repeat what is known.
+    let replayed = match replay && audit.flaws.is_empty() {
+        true => Some(Service::new(&url, keys, None).replay_all(db, &mut audit, &mut superseded).await?),
+        false => None,
+    };
+    Ok((Verdict { audit, replayed }, superseded))
+}
+
+impl Service {
+    async fn replay_all(&self, db: &mut Connection, audit: &mut Audit, superseded: &mut Vec<String>) -> Result<u64> {
+        let (mut after, mut replayed) = (0, 0);
+        loop {
+            let page = records::after(db, after, REPLAYED_AT_ONCE).await?;
+            let Some(last) = page.last() else { return Ok(replayed) };
+            after = last.seq;
+            db.progress.iter().for_each(|tell| tell("replays", page.len()));
+            self.check_index(db, &page, audit).await?;
+            let (direct, stored): (Vec<_>, Vec<_>) =
+                page.iter().filter(|record| !record.erased).partition(|record| record.body().is_some());
+            replayed += (direct.len() + stored.len()) as u64;
+
+            let jobs = Vec::from_iter(stored.iter().copied().map(Job::recorded));
+            let mut view = self.view_through(db);
+            for (record, outcome) in stored.iter().zip(Loader::default().render_all(&mut view, jobs).await?) {
+                judge(record, outcome.map_err(Error::from), audit, superseded)?;
+            }
+            for record in direct {
+                judge(record, view.render_again(record, false).await, audit, superseded)?;
+            }
+        }
+    }
+}
+
+fn judge(record: &Record, outcome: Result<Rendered>, audit: &mut Audit, superseded: &mut Vec<String>) -> Result<()> {
+    let what = match outcome {
+        Ok(rendered) if rendered.content.manifests.digest == record.digest => return Ok(()),
+        Ok(_) => "its inputs now render other bytes".to_owned(),
+        Err(error @ Error::Rejected(_)) => format!("its inputs no longer render: {error}"),
+        Err(error) => return Err(error),
+    };
+    let Record { seq, key, number, engine, .. } = record;
+    let place = format!("records seq {seq} (record {number} of {key}, made by {engine})");
+    if engine == ENGINE {
+        audit.flaw(place, what)
+    } else {
+        superseded.push(format!("{place}: {what}"))
+    }
+    Ok(())
+}

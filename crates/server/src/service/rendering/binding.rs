@@ -1,0 +1,330 @@
+//! A job with every reference tied to a revision: all that the engine needs, and all that the record names.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use super::generated::Generated;
+use super::loader::Loader;
+use super::policies::Judges;
+use super::stand_ins::StandIns;
+use super::{Content, Job, Judging, Rendered};
+use crate::service::Result;
+use crate::service::error::failure;
+use crate::service::view::View;
+use crate::store::blobs::Blob;
+use manifestry_engine::model::Digest;
+use manifestry_engine::model::{
+    Diagnostic, DocumentKey, GroupKind, Record, RecordInput, Reference, Report, Revision, VersionPin,
+};
+use manifestry_engine::render::Outside;
+use manifestry_engine::render::{self, Context, Input, Library, Manifests, Options, State, System};
+use manifestry_value::{Code, Pardon, Text, Version};
+
+pub(super) type Found = (Arc<Revision>, Arc<Input>);
+
+pub(super) struct Binding {
+    subject: Arc<Revision>,
+    application: Arc<Input>,
+    documents: HashMap<(DocumentKey, Option<u32>), Arc<Input>>,
+    /// What each `version` chose, or else the versions that there are.
+    versions: HashMap<(DocumentKey, Text), Result<Arc<Input>, Vec<Version>>>,
+    inputs: Vec<RecordInput>,
+    /// If it has a chart.
+    generated: Option<Generated>,
+    /// By `Kind.group`. A `None` was looked for and is absent.
+    definitions: BTreeMap<String, Option<Found>>,
+    /// Whether it may read definitions beyond those it has.
+    follows_definitions: bool,
+    keep_tree: bool,
+    stand_ins: Option<StandIns>,
+    /// The digests of its sensitive sets.
+    sensitive: Vec<Digest>,
+    judging: Judging,
+    judges: Arc<Judges>,
+    /// The content of the record before.
+    pub previous: Option<Content>,
+}
+
+/// Two bindings with the same one render alike, just as a record replays from its inputs.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Fingerprint {
+    pub inputs: Vec<RecordInput>,
+    judges: (Judging, Arc<[RecordInput]>),
+    previous: Option<Digest>,
+    /// Whether it keeps its tree, follows a record's inputs, and is what a plan is compared with.
+    ways: [bool; 3],
+}
+
+pub(super) struct Attempt {
+    pub custom_kinds: Vec<String>,
+    report: Report,
+    output: Option<(Content, Option<Manifests>)>,
+    /// The text of its generated values, if they have changed.
+    new_values: Option<Blob>,
+    is_whole: bool,
+    judged_by: Vec<DocumentKey>,
+    /// Kept only of a render with stand-ins.
+    generated: Arc<State>,
+}
+
+pub(super) async fn bind_all(
+    view: &mut View<'_>,
+    loader: &mut Loader,
+    jobs: &[Job],
+) -> Result<Vec<Result<Binding, Report>>> {
+    // The applications themselves, and whatever is already known to be needed.
+    let following = || jobs.iter().filter(|job| job.recorded_inputs().is_none());
+    loader.load_current(view, following().map(|job| job.key.clone()).collect()).await?;
+    loader.load_revisions(view, jobs.iter().flat_map(Job::recorded_revisions).collect()).await?;
+    let subjects = jobs.iter().filter_map(|job| job.own_revision(loader).cloned()).collect();
+    loader.load_inputs(view, subjects).await?;
+    loader.load_definitions(view, following().flat_map(|job| job.likely_kinds.clone()).collect()).await?;
+
+    // What they refer to.
+    let applications = Vec::from_iter(jobs.iter().map(|job| application(job, loader)));
+    let (mut keys, mut versioned, mut pins) = (HashSet::new(), HashSet::new(), HashSet::new());
+    let mut references = Vec::new();
+    for (job, (_, application)) in jobs.iter().zip(&applications).filter_map(|(job, it)| Some((job, it.as_ref().ok()?)))
+    {
+        for (reference, version) in application.references() {
+            let wanted = if version.is_some() { &mut versioned } else { &mut keys };
+            wanted.extend(job.needs_current(&reference.key).then(|| reference.key.clone()));
+            pins.extend(reference.revision.map(|number| (reference.key.clone(), number)));
+            references.push((job, (reference, version)));
+        }
+    }
+    loader.load_current(view, keys).await?;
+    loader.load_revisions(view, pins).await?;
+    loader.load_versions(view, versioned).await?;
+    let (mut chosen, mut with_charts) = (Vec::new(), Vec::new());
+    for (job, revision) in references.into_iter().filter_map(|(job, it)| Some((job, job.choose(it, loader)?))) {
+        with_charts.extend(revision.provides().chart.then_some(job));
+        chosen.push(revision.clone());
+    }
+    let generated =
+        with_charts.iter().filter_map(|job| Some(job.key.generated_values()).filter(|it| job.needs_current(it)));
+    loader.load_current(view, generated.collect()).await?;
+    chosen.extend(with_charts.iter().filter_map(|job| job.generated_values(loader)).cloned());
+    chosen.extend(jobs.iter().flat_map(|job| recorded_definitions(job, loader)).cloned());
+    loader.load_inputs(view, chosen).await?;
+
+    let is_judged = |job: &Job| job.judging != Judging::Not;
+    let judges = if jobs.iter().any(is_judged) { loader.judges(view).await? } else { Ok(Arc::default()) };
+    let bind = |(job, application): (&Job, Result<_, Report>)| {
+        Binding::new(job, application?, if is_judged(job) { judges.clone()? } else { Arc::default() }, loader)
+    };
+    Ok(jobs.iter().zip(applications).map(bind).collect())
+}
+
+fn application(job: &Job, loader: &Loader) -> Result<Found, Report> {
+    let absent = || failure(Diagnostic::new(Code::NotFound, format!("there is no {}", job.key)));
+    let subject = job.own_revision(loader).ok_or_else(absent)?;
+    let own = loader.input(subject).clone()?;
+    Ok((subject.clone(), job.body.as_ref().map_or(own, |(_, body)| body.clone())))
+}
+
+fn recorded_definitions<'c>(job: &Job, loader: &'c Loader) -> impl Iterator<Item = &'c Arc<Revision>> {
+    let revisions = job.recorded_revisions().filter_map(|(key, number)| loader.revision(&key, number));
+    revisions.filter(|revision| revision.provides().defines.is_some())
+}
+
+impl Binding {
+    fn new(job: &Job, (subject, application): Found, judges: Arc<Judges>, loader: &Loader) -> Result<Binding, Report> {
+        // A direct render that pins its component is of that revision, and reads nothing of the latest.
+        let pin = application.references().find(|(it, _)| it.key == job.key);
+        let subject = pin.and_then(|pin| job.choose(pin, loader)).cloned().unwrap_or(subject);
+        let is_pinned = pin.is_some_and(|(it, _)| it.revision == Some(subject.revision));
+        let mut inputs = IndexSet::from([RecordInput::present(&subject, is_pinned)]);
+        inputs.extend(job.body.as_ref().map(|(digest, _)| RecordInput::body(&job.key, *digest)));
+        // Versions go last, so that of a component's inputs the first is the one that a plain reference followed.
+        let (plain, versioned): (Vec<_>, Vec<_>) = application.references().partition(|(_, pin)| pin.is_none());
+        let (mut documents, mut versions, mut sensitive) = (HashMap::new(), HashMap::new(), Vec::new());
+        for (reference, pin) in plain.into_iter().chain(versioned) {
+            let (key, revision) = (&reference.key, job.choose((reference, pin), loader));
+            let present = |revision: &Arc<Revision>| RecordInput::present(revision, reference.revision.is_some());
+            inputs.insert(revision.map_or_else(|| RecordInput::absent(key), present));
+            sensitive.extend(revision.filter(|it| it.sensitive).map(|it| it.digest));
+            let input = revision.map(|revision| loader.input(revision).clone()).transpose()?;
+            let others = || job.versions(key, loader).into_iter().map(|(version, _)| version).collect();
+            match pin {
+                Some(pin) => versions.extend([((key.clone(), pin.text.clone()), input.ok_or_else(others))]),
+                None => documents.extend(input.map(|input| ((key.clone(), reference.revision), input))),
+            }
+        }
+        let has_chart = inputs.iter().any(|input| input.provides().chart);
+
+        let mut binding = Binding {
+            subject,
+            application,
+            documents,
+            versions,
+            inputs: inputs.into_iter().collect(),
+            generated: has_chart.then(|| Generated::of(job, loader)).transpose()?,
+            definitions: BTreeMap::new(),
+            follows_definitions: job.recorded_inputs().is_none(),
+            keep_tree: job.keep_tree,
+            stand_ins: loader.uses_stand_ins.then(|| job.stand_ins.clone()),
+            sensitive,
+            judging: job.judging,
+            judges,
+            previous: None,
+        };
+        binding.resolve_kinds(loader, &job.likely_kinds)?;
+        for revision in recorded_definitions(job, loader) {
+            let definition = (revision.clone(), loader.input(revision).clone()?);
+            binding.definitions.extend(revision.defines.clone().map(|kind| (kind, Some(definition))));
+        }
+        Ok(binding)
+    }
+
+    pub fn unresolved<'k>(&self, kinds: &'k [String]) -> impl Iterator<Item = &'k String> {
+        kinds.iter().filter(|kind| self.follows_definitions && !self.definitions.contains_key(*kind))
+    }
+
+    /// Takes the definitions of `kinds` from the loader, and says whether any was new.
+    pub fn resolve_kinds(&mut self, loader: &Loader, kinds: &[String]) -> Result<bool, Report> {
+        let mut found = false;
+        for kind in Vec::from_iter(self.unresolved(kinds)) {
+            let definition = match loader.definition(kind).flatten() {
+                Some(revision) => Some((revision.clone(), loader.input(revision).clone()?)),
+                None => None,
+            };
+            found |= definition.is_some();
+            self.definitions.insert(kind.clone(), definition);
+        }
+        Ok(found)
+    }
+
+    pub fn fingerprint(&self) -> Fingerprint {
+        let definitions = self.definitions.values().flatten().map(|(found, _)| RecordInput::present(found, false));
+        let generated = self.generated.as_ref().and_then(Generated::input);
+        let is_baseline = self.stand_ins.as_ref().is_some_and(|it| matches!(it.pardon, Pardon::All));
+        Fingerprint {
+            inputs: self.inputs.iter().cloned().chain(generated).chain(definitions).collect(),
+            judges: (self.judging, self.judges.inputs.clone()),
+            previous: self.previous.as_ref().map(|content| content.manifests.digest),
+            ways: [self.keep_tree, self.follows_definitions, is_baseline],
+        }
+    }
+
+    /// Whether it has just the inputs of `record`, and the policies that judged that are still the same.
+    pub fn repeats(&self, record: &Record) -> bool {
+        let is_absent_definition = |input: &&RecordInput| input.defines.is_some() && input.revision.is_none();
+        let (sources, judges) = record.sources_and_judges();
+        !record.erased
+            && sources.starts_with(&self.inputs)
+            && self.fingerprint().inputs.iter().eq(sources.iter().filter(|input| !is_absent_definition(input)))
+            && judges.iter().all(|judge| self.judges.inputs.contains(judge))
+    }
+
+    pub fn render(&self) -> Attempt {
+        let generated = self.generated.as_ref();
+        let (stored, rotation) = (generated.and_then(Generated::state), generated.and_then(|it| it.rotation.as_ref()));
+        let previous = self.previous.as_ref().map(Content::as_previous);
+        let context = Context {
+            stored,
+            rotation,
+            is_recorded: !self.follows_definitions,
+            previous: previous.as_ref().map(|it| it as _),
+            policies: Some(&self.judges.policies),
+            tolerates: self.judging == Judging::Tolerantly,
+            ..Context::default()
+        };
+        let render = |context, outside: &mut dyn Outside| {
+            render::application(&self.application, self, &Options::default(), context, outside)
+        };
+        let mut outcome = match &self.stand_ins {
+            None => render(context, &mut System),
+            Some(stand_ins) => {
+                let pardon = (!self.sensitive.is_empty()).then_some(&stand_ins.pardon);
+                let stored = Some(&*stand_ins.generated).filter(|state| !state.is_empty());
+                render(Context { stored, pardon, ..context }, &mut stand_ins.outside())
+            }
+        };
+        let (kept, judged_by) = (outcome.kept, outcome.policy_inputs);
+        let (new_values, left) = match self.stand_ins {
+            None => (generated.and_then(|generated| generated.text_of(&kept.state)), Arc::default()),
+            Some(_) => (None, Arc::new(kept.state)),
+        };
+        let is_whole = outcome.manifests.is_some();
+        if self.stand_ins.is_some() && !outcome.report.failed() {
+            outcome.manifests.get_or_insert_default();
+        }
+
+        let mut custom_kinds = Vec::from_iter(outcome.custom_kinds.iter().map(definition_name));
+        custom_kinds.sort();
+        custom_kinds.dedup();
+        let pack =
+            |tree: Manifests| (Content::pack(&tree, &outcome.report, kept.fields), self.keep_tree.then_some(tree));
+        let output = outcome.manifests.map(pack);
+        // There may be very many, and the content has them.
+        let conversions = if output.is_some() { Vec::new() } else { outcome.report.conversions };
+        Attempt {
+            custom_kinds,
+            output,
+            new_values,
+            is_whole,
+            judged_by,
+            generated: left,
+            report: Report { conversions, ..outcome.report },
+        }
+    }
+
+    pub fn conclude(self, attempt: &Attempt) -> Result<Rendered, Report> {
+        let Some((content, tree)) = attempt.output.clone() else { return Err(attempt.report.clone()) };
+        let (mut inputs, generated) = (self.inputs, self.generated.as_ref().filter(|_| self.stand_ins.is_none()));
+        for digest in inputs.iter_mut().filter_map(|input| input.digest.as_mut()) {
+            if self.stand_ins.is_some() && self.sensitive.contains(digest) {
+                *digest = Digest::ZERO;
+            }
+        }
+        let new_values = generated.zip(attempt.new_values.as_ref()).and_then(|(generated, text)| generated.next(text));
+        inputs.extend(match &new_values {
+            Some(new) => Some(RecordInput::present(&new.revision, false)),
+            None => generated.and_then(Generated::input),
+        });
+        inputs.extend(attempt.custom_kinds.iter().map(|kind| match self.definitions.get(kind) {
+            Some(Some((revision, _))) => RecordInput::present(revision, false),
+            _ => RecordInput::absent_crd(kind),
+        }));
+        inputs.extend(
+            attempt.judged_by.iter().filter_map(|key| self.judges.inputs.iter().find(|it| it.names(key))).cloned(),
+        );
+        Ok(Rendered {
+            subject: self.subject,
+            inputs,
+            content,
+            warnings: attempt.report.warnings.clone(),
+            new_values,
+            tree,
+            is_whole: attempt.is_whole,
+            generated: attempt.generated.clone(),
+        })
+    }
+}
+
+/// How records and the store name a custom kind.
+pub fn definition_name(kind: &GroupKind) -> String {
+    // Postgres cannot keep a NUL, and a template can compute one.
+    format!("{}.{}", kind.kind, kind.group).replace('\0', "\\0")
+}
+
+impl Library for Binding {
+    fn document(&self, reference: &Reference) -> Option<&Input> {
+        self.documents.get(&(reference.key.clone(), reference.revision)).map(Arc::as_ref)
+    }
+
+    fn crd(&self, kind: &GroupKind) -> Option<&Input> {
+        self.definitions.get(&definition_name(kind))?.as_ref().map(|(_, input)| input.as_ref())
+    }
+
+    fn version(&self, component: &Reference, pin: &VersionPin) -> Result<&Input, Vec<Version>> {
+        self.versions
+            .get(&(component.key.clone(), pin.text.clone()))
+            .ok_or_else(Vec::new)?
+            .as_deref()
+            .map_err(Vec::clone)
+    }
+}

@@ -1,0 +1,92 @@
+//! The two blobs of a record.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::store::blobs::Blob;
+use crate::store::{Error, Result};
+use manifestry_engine::model::{Details, Digest, GeneratedField, Record, Report};
+use manifestry_engine::render::{Manifests, Previous};
+use manifestry_value::Node;
+
+#[derive(Clone)]
+pub struct Content {
+    pub manifests: Blob,
+    pub details: Blob,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredDetails {
+    #[serde(flatten)]
+    pub details: Details,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub generated: Vec<GeneratedField>,
+    /// Which scalars of the manifests are secret, which their text alone does not say.
+    secrets: Vec<u32>,
+    /// Of the text that they were read from.
+    #[serde(skip)]
+    pub size: usize,
+}
+
+impl StoredDetails {
+    pub fn unpack(blob: &Blob) -> Result<StoredDetails> {
+        let text = blob.unpack()?;
+        let stored = serde_json::from_slice(&text)
+            .map_err(|_| Error::Corrupt(format!("{} is not a record's details", blob.digest)))?;
+        Ok(StoredDetails { size: text.len(), ..stored })
+    }
+}
+
+impl Content {
+    pub(super) fn pack(manifests: &Manifests, report: &Report, generated: Vec<GeneratedField>) -> Content {
+        let Report { warnings, conversions, .. } = report.clone().in_revisions();
+        let details = Details { objects: manifests.object_ids(), conversions, warnings };
+        let details =
+            serde_json::to_vec(&StoredDetails { details, generated, secrets: manifests.secret_marks(), size: 0 });
+        Content {
+            manifests: Blob::pack(manifests.yaml().as_bytes()),
+            details: Blob::pack(&details.expect("details have only string keys")),
+        }
+    }
+
+    /// Of no objects at all.
+    pub fn empty() -> Content {
+        Content::pack(&Manifests::default(), &Report::default(), Vec::new())
+    }
+
+    /// `None` if the record has been erased.
+    pub fn of(record: &Record, blobs: &HashMap<Digest, Blob>) -> Option<Content> {
+        let blob = |digest| blobs.get(digest).filter(|_| !record.erased).cloned();
+        Some(Content { manifests: blob(&record.digest)?, details: blob(&record.details)? })
+    }
+
+    /// The manifests, with their secrets marked again.
+    pub fn tree(&self) -> Result<Manifests> {
+        let secrets = StoredDetails::unpack(&self.details)?.secrets;
+        Manifests::from_record(&self.manifests.unpack_text()?, &secrets)
+            .map_err(|_| Error::Corrupt(format!("{} is not YAML", self.manifests.digest)))
+    }
+
+    /// A damaged record counts as empty, since it must not keep a sound one from taking its place.
+    pub(super) fn as_previous(&self) -> impl Previous {
+        Earlier { content: self, yaml: self.manifests.unpack_text().unwrap_or_default(), tree: OnceCell::new() }
+    }
+}
+
+struct Earlier<'a> {
+    content: &'a Content,
+    yaml: String,
+    tree: OnceCell<Manifests>,
+}
+
+impl Previous for Earlier<'_> {
+    fn yaml(&self) -> &str {
+        &self.yaml
+    }
+
+    fn objects(&self) -> &[Node] {
+        self.tree.get_or_init(|| self.content.tree().unwrap_or_default()).objects()
+    }
+}

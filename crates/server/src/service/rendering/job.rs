@@ -1,0 +1,178 @@
+//! What to render, and from which revisions.
+
+use std::sync::Arc;
+
+use super::Predecessor;
+use super::loader::{Loader, Numbered};
+use super::stand_ins::StandIns;
+use manifestry_engine::model::{Digest, DocumentKey, Hold, Kind, Record, RecordInput, Reference, Revision, VersionPin};
+use manifestry_engine::render::{Input, Rotation};
+use manifestry_value::Version;
+
+pub(in crate::service) struct Job {
+    /// An application, or with `body` a component.
+    pub key: DocumentKey,
+    pub basis: Basis,
+    /// The request of a direct render.
+    pub body: Option<(Digest, Arc<Input>)>,
+    /// The custom kinds that it made last time. Knowing them saves rendering twice.
+    pub likely_kinds: Vec<String>,
+    pub keep_tree: bool,
+    /// The generated values to make anew.
+    pub rotation: Option<Rotation>,
+    /// A record whose inputs need no second render. A job that is bound to just those is dropped.
+    pub unless: Option<Arc<Record>>,
+    /// Read only by a loader that uses them.
+    pub stand_ins: StandIns,
+    pub previous: Option<Predecessor>,
+    pub judging: Judging,
+}
+
+/// How policies judge a render.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Judging {
+    #[default]
+    Strictly,
+    /// A violation that the record before has too is only a warning.
+    Tolerantly,
+    Not,
+}
+
+pub enum Basis {
+    /// The latest revision of everything that is not pinned.
+    Current,
+    /// Exactly what a record was made from.
+    Recorded(Vec<RecordInput>),
+    /// The same, but for the latest revisions of its sensitive sets and generated values.
+    RecordedWithCurrentSecrets(Vec<RecordInput>),
+}
+
+impl Job {
+    pub fn current(key: &DocumentKey, last: Option<&Record>) -> Job {
+        let inputs = last.iter().flat_map(|last| &last.inputs);
+        let likely_kinds = inputs.filter_map(|input| input.provides().defines.map(String::from)).collect();
+        let (body, rotation, unless, stand_ins, previous, judging) = Default::default();
+        Job {
+            key: key.clone(),
+            basis: Basis::Current,
+            body,
+            likely_kinds,
+            keep_tree: false,
+            rotation,
+            unless,
+            stand_ins,
+            previous,
+            judging,
+        }
+    }
+
+    pub fn recorded(record: &Record) -> Job {
+        Job { basis: Basis::Recorded(record.inputs.clone()), judging: Judging::Not, ..Job::current(&record.key, None) }
+    }
+
+    pub fn held(record: &Record, hold: &Hold) -> Job {
+        Job::again(record, hold.secrets, Judging::Tolerantly)
+    }
+
+    /// From a record's sources, under today's policies.
+    pub fn again(record: &Record, with_its_secrets: bool, judging: Judging) -> Job {
+        let basis = if with_its_secrets { Basis::Recorded } else { Basis::RecordedWithCurrentSecrets };
+        Job { basis: basis(record.sources_and_judges().0.to_vec()), judging, ..Job::current(&record.key, None) }
+    }
+
+    pub fn after(self, previous: Option<&Predecessor>) -> Job {
+        Job {
+            stand_ins: previous.map(|it| it.stand_ins.clone()).unwrap_or_default(),
+            previous: previous.cloned(),
+            ..self
+        }
+    }
+
+    pub(super) fn recorded_inputs(&self) -> Option<&[RecordInput]> {
+        match &self.basis {
+            Basis::Current => None,
+            Basis::Recorded(inputs) | Basis::RecordedWithCurrentSecrets(inputs) => Some(inputs),
+        }
+    }
+
+    pub(super) fn recorded_revisions(&self) -> impl Iterator<Item = Numbered> {
+        self.recorded_inputs().unwrap_or_default().iter().filter_map(RecordInput::stored)
+    }
+
+    pub(super) fn needs_current(&self, key: &DocumentKey) -> bool {
+        match self.basis {
+            Basis::Current => true,
+            Basis::Recorded(_) => false,
+            // A sensitive set serves only its own namespace.
+            Basis::RecordedWithCurrentSecrets(_) => {
+                matches!(key.kind, Kind::ParameterSet | Kind::GeneratedValues) && key.namespace == self.key.namespace
+            }
+        }
+    }
+
+    pub(super) fn own_revision<'c>(&self, loader: &'c Loader) -> Option<&'c Arc<Revision>> {
+        match self.recorded_inputs() {
+            None => loader.current(&self.key),
+            Some(inputs) => loader.revision(&self.key, inputs.first()?.revision?),
+        }
+    }
+
+    /// The generated values that its charts start from.
+    pub(super) fn generated_values<'c>(&self, loader: &'c Loader) -> Option<&'c Arc<Revision>> {
+        let key = self.key.generated_values();
+        match &self.basis {
+            Basis::Recorded(inputs) => loader.revision(&key, inputs.iter().find(|it| it.names(&key))?.revision?),
+            _ => loader.current(&key),
+        }
+    }
+
+    /// The revisions among which a `version` chooses, oldest first.
+    ///
+    /// A record's are those that it used. The best of all versions was one of them, and so is the best of them.
+    pub(super) fn versions<'c>(
+        &self,
+        component: &DocumentKey,
+        loader: &'c Loader,
+    ) -> Vec<(Version, &'c Arc<Revision>)> {
+        let mut revisions = match self.recorded_inputs() {
+            None => Vec::from_iter(loader.versions(component)),
+            Some(inputs) => {
+                let used = inputs.iter().filter(|input| input.names(component) && !input.pinned);
+                used.filter_map(|input| loader.revision(component, input.revision?)).collect()
+            }
+        };
+        revisions.sort_by_key(|revision| revision.revision);
+        revisions.into_iter().filter_map(|revision| Some((revision.provides().parsed_version()?, revision))).collect()
+    }
+
+    /// The revision that a reference means in this job, if there is one.
+    pub(super) fn choose<'c>(
+        &self,
+        (reference, version): (&Reference, Option<&VersionPin>),
+        loader: &'c Loader,
+    ) -> Option<&'c Arc<Revision>> {
+        match version {
+            Some(pin) => pin.choose(self.versions(&reference.key, loader)),
+            None => self.choose_by_number(reference, loader),
+        }
+    }
+
+    fn choose_by_number<'c>(&self, reference: &Reference, loader: &'c Loader) -> Option<&'c Arc<Revision>> {
+        let key = &reference.key;
+        let Some(inputs) = self.recorded_inputs() else {
+            let current = loader.current(key)?;
+            return reference.revision.map_or(Some(current), |number| loader.revision(key, number));
+        };
+        // A pin that was absent stays so, even where another reference followed the document to that revision.
+        let is_meant = |input: &&RecordInput| match reference.revision {
+            Some(number) => input.names(key) && input.pinned && input.revision == Some(number),
+            None => input.names(key) && !input.pinned,
+        };
+        let recorded = inputs.iter().filter(is_meant).find_map(|input| loader.revision(key, input.revision?));
+        if reference.revision.is_some() || !self.needs_current(key) {
+            return recorded;
+        }
+        let current = loader.current(key);
+        if [recorded, current].iter().flatten().any(|revision| revision.sensitive) { current } else { recorded }
+    }
+}

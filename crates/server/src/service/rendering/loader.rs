@@ -1,0 +1,200 @@
+//! The documents that a batch of renders can read, fetched with one query for all of them at each step.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, OnceLock};
+
+use super::binding::{Attempt, Binding, Fingerprint};
+use super::policies::Judges;
+use super::stand_ins;
+use crate::service::cache::parsed::Parsed;
+use crate::service::view::View;
+use crate::service::view::queries::{Definitions, Document, NumberedRevision, Versions};
+use crate::service::{Caller, Result};
+use manifestry_engine::model::{Digest, DocumentKey, Kind, Report, Revision};
+use manifestry_engine::render::Input;
+
+pub(super) type Numbered = (DocumentKey, u32);
+
+/// What has been looked up so far, with the documents of the write in progress laid over the stored ones.
+/// A `None` was looked for and is absent.
+#[derive(Default)]
+pub(in crate::service) struct Loader {
+    current: HashMap<DocumentKey, Option<u32>>,
+    revisions: HashMap<Numbered, Option<Arc<Revision>>>,
+    definitions: HashMap<String, Option<Arc<Revision>>>,
+    versions: HashMap<DocumentKey, Vec<Arc<Revision>>>,
+    /// For the generated values that have been looked up.
+    next_numbers: HashMap<DocumentKey, u32>,
+    /// The CustomResourceDefinitions of the write in progress.
+    written_definitions: Vec<Arc<Revision>>,
+    written_versions: HashMap<DocumentKey, Vec<Arc<Revision>>>,
+    /// What the write in progress deletes, and the versions that it withdraws.
+    removed: HashSet<DocumentKey>,
+    withdrawn: HashSet<Numbered>,
+    pub(super) judges: Option<Result<Arc<Judges>, Report>>,
+    /// No stored secret gets past it.
+    pub(super) uses_stand_ins: bool,
+    results: Results,
+}
+
+/// What has been parsed and rendered, each under all that it depends on, so that no change makes it wrong.
+#[derive(Default)]
+pub(in crate::service) struct Results {
+    inputs: HashMap<Text, Parsed>,
+    renders: HashMap<Fingerprint, Arc<OnceLock<Attempt>>>,
+}
+
+/// A revision's number and digest, and whether it has been erased.
+type Text = (Numbered, Digest, bool);
+
+fn numbered(revision: &Revision) -> Numbered {
+    (revision.key.clone(), revision.revision)
+}
+
+fn text(revision: &Revision) -> Text {
+    (numbered(revision), revision.digest, revision.erased)
+}
+
+impl Loader {
+    /// Looks everything up afresh, and computes only what `results` lacks.
+    pub fn reusing(results: Results, caller: &Caller) -> Loader {
+        Loader { results, uses_stand_ins: caller.is_planning, ..Loader::default() }
+    }
+
+    pub fn into_results(self) -> Results {
+        self.results
+    }
+
+    /// Takes a document from the request, so that errors in it point at the request's lines.
+    pub fn overlay(&mut self, revision: Arc<Revision>, input: Arc<Input>, is_current: bool) {
+        self.results.inputs.insert(text(&revision), Ok(input));
+        if revision.provides().defines.is_some() {
+            self.written_definitions.push(revision.clone());
+        }
+        if revision.provides().version.is_some() {
+            self.written_versions.entry(revision.key.clone()).or_default().push(revision.clone());
+        }
+        if is_current {
+            self.current.insert(revision.key.clone(), Some(revision.revision));
+        }
+        self.revisions.insert(numbered(&revision), Some(revision));
+    }
+
+    /// Like a deletion.
+    pub fn remove(&mut self, key: &DocumentKey) {
+        self.current.insert(key.clone(), None);
+        self.versions.insert(key.clone(), Vec::new());
+        self.removed.insert(key.clone());
+    }
+
+    pub fn withdraw(&mut self, version: &Revision) {
+        self.withdrawn.insert(numbered(version));
+    }
+
+    /// They include those of the write in progress.
+    pub(super) fn looked_up(&self, kind: Kind) -> Vec<DocumentKey> {
+        self.current.keys().filter(|key| key.kind == kind).cloned().collect()
+    }
+
+    pub(super) fn current(&self, key: &DocumentKey) -> Option<&Arc<Revision>> {
+        self.revision(key, (*self.current.get(key)?)?)
+    }
+
+    pub(super) fn revision(&self, key: &DocumentKey, number: u32) -> Option<&Arc<Revision>> {
+        self.revisions.get(&(key.clone(), number))?.as_ref()
+    }
+
+    /// The newest revision of each, oldest first.
+    pub(super) fn versions(&self, component: &DocumentKey) -> &[Arc<Revision>] {
+        self.versions.get(component).map_or(&[], Vec::as_slice)
+    }
+
+    pub(super) fn next_number(&self, generated_values: &DocumentKey) -> Option<u32> {
+        self.next_numbers.get(generated_values).copied()
+    }
+
+    /// `None` until the kind has been looked up.
+    pub(super) fn definition(&self, kind: &str) -> Option<Option<&Arc<Revision>>> {
+        self.definitions.get(kind).map(Option::as_ref)
+    }
+
+    pub(super) fn input(&self, revision: &Revision) -> &Parsed {
+        &self.results.inputs[&text(revision)]
+    }
+
+    /// Where the render of `binding` is kept. One that nobody waits for any more still arrives there.
+    pub(super) fn slot(&mut self, binding: &Binding) -> Arc<OnceLock<Attempt>> {
+        self.results.renders.entry(binding.fingerprint()).or_default().clone()
+    }
+
+    pub(super) async fn load_current(&mut self, view: &mut View<'_>, keys: HashSet<DocumentKey>) -> Result<()> {
+        let keys = Vec::from_iter(keys.into_iter().filter(|key| !self.current.contains_key(key)));
+        let found = view.ask_all(keys.iter().cloned().map(Document).collect()).await?;
+        let generated = keys.iter().zip(&found).filter(|(key, _)| key.kind == Kind::GeneratedValues);
+        self.next_numbers.extend(generated.map(|(key, state)| (key.clone(), state.next_number())));
+        self.current.extend(keys.into_iter().map(|key| (key, None)));
+        found.into_iter().filter_map(|state| state.current()).for_each(|revision| self.add_current(revision));
+        Ok(())
+    }
+
+    pub(super) async fn load_revisions(&mut self, view: &mut View<'_>, wanted: HashSet<Numbered>) -> Result<()> {
+        let wanted = Vec::from_iter(wanted.into_iter().filter(|wanted| !self.revisions.contains_key(wanted)));
+        let queries = wanted.iter().map(|(key, number)| NumberedRevision(key.clone(), *number)).collect();
+        let found = view.ask_all(queries).await?;
+        self.revisions.extend(wanted.into_iter().zip(found));
+        Ok(())
+    }
+
+    pub(super) async fn load_versions(&mut self, view: &mut View<'_>, keys: HashSet<DocumentKey>) -> Result<()> {
+        let keys = Vec::from_iter(keys.into_iter().filter(|key| !self.versions.contains_key(key)));
+        let found = view.ask_all(keys.iter().cloned().map(Versions).collect()).await?;
+        for (key, mut versions) in keys.into_iter().zip(found) {
+            let written = self.written_versions.get(&key).map_or(&[][..], Vec::as_slice);
+            versions.retain(|stored| written.iter().all(|it| it.provides().version != stored.provides().version));
+            versions.retain(|stored| !self.withdrawn.contains(&numbered(stored)));
+            versions.extend_from_slice(written);
+            versions.sort_by_key(|revision| revision.revision);
+            self.versions.insert(key, versions);
+        }
+        Ok(())
+    }
+
+    pub(super) async fn load_definitions(&mut self, view: &mut View<'_>, kinds: HashSet<String>) -> Result<()> {
+        let kinds = Vec::from_iter(kinds.into_iter().filter(|kind| !self.definitions.contains_key(kind)));
+        let found = view.ask_all(kinds.iter().cloned().map(Definitions).collect()).await?;
+        let mut chosen = Vec::new();
+        for (kind, stored) in kinds.into_iter().zip(found) {
+            let written = &self.written_definitions;
+            let stored = stored.iter().filter(|stored| written.iter().all(|written| written.key != stored.key));
+            let stored = stored.filter(|stored| !self.removed.contains(&stored.key));
+            let candidates = stored.chain(written).filter(|revision| revision.defines.as_ref() == Some(&kind));
+            // Of two definitions of one kind, the one written last counts.
+            let definition = candidates.max_by_key(|revision| revision.seq).cloned();
+            chosen.extend(definition.clone());
+            self.definitions.insert(kind, definition);
+        }
+        self.load_inputs(view, chosen).await
+    }
+
+    pub(super) async fn load_inputs(&mut self, view: &mut View<'_>, wanted: Vec<Arc<Revision>>) -> Result<()> {
+        let (mut seen, known) = (HashSet::new(), &self.results.inputs);
+        let is_new = |revision: &&Revision| seen.insert(revision.seq) && !known.contains_key(&text(revision));
+        let wanted = Vec::from_iter(wanted.iter().map(Arc::as_ref).filter(is_new));
+        let mut parsed = view.parse(&wanted).await?;
+        if self.uses_stand_ins {
+            let pairs = wanted.iter().copied().cloned().zip(parsed).collect();
+            let swap = |(revision, input): (Revision, Parsed)| match revision.sensitive {
+                true => stand_ins::in_place_of(&revision, &*input?),
+                false => input,
+            };
+            parsed = view.compute(pairs, swap).await?;
+        }
+        self.results.inputs.extend(wanted.into_iter().map(text).zip(parsed));
+        Ok(())
+    }
+
+    pub fn add_current(&mut self, revision: Arc<Revision>) {
+        self.current.insert(revision.key.clone(), Some(revision.revision));
+        self.revisions.insert(numbered(&revision), Some(revision));
+    }
+}

@@ -1,0 +1,55 @@
+//! Renders stored documents, any number at once, with a number of queries that does not grow with theirs.
+//!
+//! The engine is pure and cannot ask the store, so each job is first bound to the revisions that it reads. Writes,
+//! replays and `explain` all come through here, and so cannot disagree on what a record was made from.
+
+mod batch;
+mod binding;
+mod content;
+mod generated;
+mod job;
+mod loader;
+mod policies;
+mod predecessor;
+mod stand_ins;
+
+use std::sync::Arc;
+
+pub(super) use batch::Batch;
+pub(super) use binding::definition_name;
+pub(super) use content::{Content, StoredDetails};
+pub(super) use generated::NewValues;
+pub(super) use job::{Job, Judging};
+pub(super) use loader::{Loader, Results};
+pub(super) use predecessor::{Known, Predecessor};
+
+use super::Result;
+use manifestry_engine::model::{Diagnostic, DocumentKey, Record, RecordInput, Revision};
+use manifestry_engine::render::{self, Input, Manifests, State};
+
+/// A successful render, ready to be recorded.
+pub(super) struct Rendered {
+    pub subject: Arc<Revision>,
+    pub inputs: Vec<RecordInput>,
+    pub content: Content,
+    pub warnings: Vec<Diagnostic>,
+    /// They are among `inputs`.
+    pub new_values: Option<NewValues>,
+    /// Only if the job asked for it.
+    pub tree: Option<Manifests>,
+    /// False if a stand-in made it break off, so that it has no manifests.
+    pub is_whole: bool,
+    /// What its charts generated, if that stands in for the stored values.
+    generated: Arc<State>,
+}
+
+impl Rendered {
+    pub fn repeats(&self, record: &Record) -> bool {
+        self.content.manifests.digest == record.digest && self.inputs == record.inputs && !record.erased
+    }
+}
+
+/// The request of a direct render, as the application that it stands for.
+pub(super) fn read_body(component: &DocumentKey, body: &[u8]) -> Result<Input> {
+    Ok(render::direct(component, body)?)
+}

@@ -1,0 +1,76 @@
+//! The record that a render follows, and is compared with.
+
+use std::sync::Arc;
+
+use super::stand_ins::StandIns;
+use super::{Content, Job, Loader};
+use crate::service::Result;
+use crate::service::view::View;
+use manifestry_engine::model::{Digest, Record};
+use manifestry_value::{Code, Pardon};
+
+/// The record that a render follows, as the caller may compare with it.
+#[derive(Clone)]
+pub(in crate::service) struct Predecessor {
+    pub record: Arc<Record>,
+    pub content: Known,
+    pub stand_ins: StandIns,
+}
+
+#[derive(Clone)]
+pub(in crate::service) enum Known {
+    Stored,
+    Rendered(Content),
+    /// Its inputs do not render with stand-ins.
+    No,
+    /// The application was deleted after it, so all is new.
+    Deleted,
+}
+
+impl From<Arc<Record>> for Predecessor {
+    fn from(record: Arc<Record>) -> Self {
+        Predecessor { record, content: Known::Stored, stand_ins: StandIns::default() }
+    }
+}
+
+impl Loader {
+    /// One for each record, in order.
+    pub async fn predecessors(&mut self, view: &mut View<'_>, records: Vec<Arc<Record>>) -> Result<Vec<Predecessor>> {
+        if !self.uses_stand_ins {
+            return Ok(records.into_iter().map(Predecessor::from).collect());
+        }
+        let stand_ins = StandIns { generated: Arc::default(), pardon: Pardon::All };
+        let jobs = records.iter().map(|record| Job { stand_ins: stand_ins.clone(), ..Job::recorded(record) });
+        let renders = self.render_all(view, jobs.collect()).await?;
+
+        let predecessor = |(record, rendered): (Arc<Record>, Result<super::Rendered, _>)| {
+            let judges = record.sources_and_judges().1.to_vec();
+            let (digest, details, inputs, erased, changed) = (Digest::ZERO, Digest::ZERO, Vec::new(), false, true);
+            let blank = Record { digest, details, inputs, erased, changed, ..Arc::unwrap_or_clone(record) };
+            let Ok(rendered) = rendered else { return Predecessor { content: Known::No, ..Arc::new(blank).into() } };
+            let pardoned = rendered.warnings.iter().filter(|warning| warning.code == Code::StandIn);
+            let keys = pardoned.map(|warning| Pardon::key(warning.path.as_deref(), &warning.message));
+            let (digest, details) = (rendered.content.manifests.digest, rendered.content.details.digest);
+            Predecessor {
+                stand_ins: StandIns { pardon: Pardon::Like(Arc::new(keys.collect())), generated: rendered.generated },
+                record: Arc::new(Record { digest, details, inputs: [rendered.inputs, judges].concat(), ..blank }),
+                content: if rendered.is_whole { Known::Rendered(rendered.content) } else { Known::No },
+            }
+        };
+        Ok(records.into_iter().zip(renders).map(predecessor).collect())
+    }
+}
+
+impl View<'_> {
+    /// One for each, unless it is absent or erased.
+    pub async fn contents(&mut self, of: &[Option<&Predecessor>]) -> Result<Vec<Option<Content>>> {
+        let stored = of.iter().flatten().filter(|it| matches!(it.content, Known::Stored));
+        let blobs = self.blobs(stored.flat_map(|it| [it.record.digest, it.record.details]).collect()).await?;
+        let content = |it: &Predecessor| match &it.content {
+            Known::Stored => Content::of(&it.record, &blobs),
+            Known::Rendered(content) => Some(content.clone()),
+            Known::No | Known::Deleted => None,
+        };
+        Ok(of.iter().map(|it| it.and_then(content)).collect())
+    }
+}

@@ -1,0 +1,76 @@
+//! Rendering for a caller who may plan a write and must learn no secret from it.
+//!
+//! Masking would not do, since a template can show a secret by what it leaves out or by how it fails. So the
+//! [`Loader`](super::Loader) swaps each stored secret for a stand-in before any render can reach it, and what the plan is compared
+//! with is not the stored record but its inputs, rendered with the same stand-ins.
+
+use std::sync::Arc;
+
+use chacha20::ChaCha20Rng;
+use jiff::Timestamp;
+use rand::{Rng, SeedableRng};
+
+use crate::service::auth::masking::replace_secrets;
+use crate::service::cache::parsed::Parsed;
+use manifestry_engine::model::{Digest, Kind, Revision};
+use manifestry_engine::render::{Input, Outside, State};
+use manifestry_value::{Node, Pardon, Reading, Style};
+
+/// How a job is rendered with stand-ins.
+#[derive(Clone)]
+pub struct StandIns {
+    /// What its charts start from, in place of the stored generated values.
+    pub(super) generated: Arc<State>,
+    pub(super) pardon: Pardon,
+}
+
+/// For an application that has no record yet.
+impl Default for StandIns {
+    fn default() -> Self {
+        StandIns { generated: Arc::default(), pardon: Pardon::Like(Arc::default()) }
+    }
+}
+
+impl StandIns {
+    pub(super) fn outside(&self) -> impl Outside + use<> {
+        // Another seed for each side, so that a value which is made anew shows as a change.
+        Seeded(ChaCha20Rng::seed_from_u64(matches!(self.pardon, Pardon::All).into()))
+    }
+}
+
+/// No clock and no chance, so that a plan is the same each time.
+struct Seeded(ChaCha20Rng);
+
+impl Outside for Seeded {
+    fn now(&mut self) -> Timestamp {
+        Timestamp::constant(946_684_800, 0)
+    }
+
+    fn random(&mut self, bytes: &mut [u8]) -> Result<(), String> {
+        self.0.fill_bytes(bytes);
+        Ok(())
+    }
+}
+
+/// A sensitive revision with only what any reader is shown of it, and the types of its values.
+pub(super) fn in_place_of(revision: &Revision, input: &Input) -> Parsed {
+    let key = &revision.key;
+    if key.kind == Kind::GeneratedValues {
+        return Input::from_generated_values(&State::default().to_text(key), key).map(Arc::new);
+    }
+    let (mut root, mut count) = (input.document.root.clone(), 0);
+    replace_secrets(&mut root, |secret| {
+        count += 1;
+        match secret.read() {
+            Some(Reading::Null) => Node::null(&secret.origin),
+            Some(Reading::Bool(_)) => Node::scalar("true", Style::Plain, &secret.origin),
+            Some(Reading::Number(_)) => Node::scalar("1", Style::Plain, &secret.origin),
+            // It passes for a name, for base64, and for a long enough password.
+            _ => Node::string(
+                format!("standin{}", &Digest::of(format!("{key} {count}")).to_string()[7..32]),
+                &secret.origin,
+            ),
+        }
+    });
+    Input::from_revision(&root.to_yaml()?, key.namespace.as_ref(), revision.revision).map(Arc::new)
+}

@@ -1,0 +1,139 @@
+//! Storing documents: all of a request's, with the renders that follow from them, or none.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::outcome::Outcome;
+use super::owners::Owning;
+use super::submission::Submission;
+use crate::service::auth::caller::to_write;
+use crate::service::{Caller, Error, RecordDiff, Result, Scope, Service, WriteOptions};
+use manifestry_engine::model::{Digest, DocumentKey, Name, Permission};
+use manifestry_engine::render::Input;
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct AppliedDocument {
+    #[serde(flatten)]
+    pub key: DocumentKey,
+    pub revision: u32,
+    pub result: ApplyResult,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ApplyResult {
+    Created,
+    Updated,
+    Unchanged,
+    Deleted,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct AppliedRender {
+    pub namespace: Option<Name>,
+    pub application: Name,
+    pub number: u32,
+    /// Null if the caller cannot read the application's namespace, or only plans.
+    pub digest: Option<Digest>,
+    pub changed: bool,
+    /// In a dry run, if the caller can read the application's namespace, and no stand-in keeps it from rendering.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<RecordDiff>,
+}
+
+/// What a writer believes the current revision to be.
+#[derive(Clone, Debug, Default)]
+pub enum Precondition {
+    #[default]
+    None,
+    Absent,
+    Present,
+    OneOf(Vec<u32>),
+}
+
+impl Precondition {
+    pub(in crate::service) fn check(&self, key: &DocumentKey, current: Option<u32>) -> Result<()> {
+        let holds = match self {
+            Precondition::None => true,
+            Precondition::Absent => current.is_none(),
+            Precondition::Present => current.is_some(),
+            Precondition::OneOf(revisions) => current.is_some_and(|current| revisions.contains(&current)),
+        };
+        match current {
+            _ if holds => Ok(()),
+            Some(current) => Err(Error::PreconditionFailed(format!("{key} is at revision {current}; read it again"))),
+            None => Err(Error::PreconditionFailed(format!("there is no {key}"))),
+        }
+    }
+}
+
+impl Service {
+    /// `namespace` is for the documents that name none.
+    pub async fn apply_as(
+        self: &Arc<Self>,
+        caller: &Caller,
+        body: Bytes,
+        namespace: Option<Name>,
+        options: WriteOptions,
+        owning: Owning,
+    ) -> Result<Outcome> {
+        caller.require(to_write(options.dry_run), Scope::Anywhere)?;
+        owning.check()?;
+        let _permit = self.admit_dry_run(caller, &options).await?;
+        let mut submission = self.queue.run(caller, move || Submission::read(&body, namespace)).await??;
+        if owning.prune && submission.documents.is_empty() {
+            return Err(Error::Malformed(
+                "the body holds no documents, so `prune` would delete all of the owner's".into(),
+            ));
+        }
+        submission.owning = owning;
+        self.submit(caller, submission, options).await
+    }
+
+    /// Applies a body that must hold the document `key` and no other.
+    pub async fn put_as(
+        self: &Arc<Self>,
+        caller: &Caller,
+        key: &DocumentKey,
+        body: Bytes,
+        precondition: Precondition,
+        options: WriteOptions,
+        owning: Owning,
+    ) -> Result<Outcome> {
+        caller.require_on(to_write(options.dry_run), key)?;
+        owning.check()?;
+        let _permit = self.admit_dry_run(caller, &options).await?;
+        let namespace = key.namespace.clone();
+        let mut submission = self.queue.run(caller, move || Submission::read(&body, namespace)).await??;
+        (submission.precondition, submission.owning) = (precondition, owning);
+        let found = match &submission.documents[..] {
+            [only] if only.input.document.key == *key => {
+                return self.submit(caller, submission, options).await;
+            }
+            [only] => only.input.document.key.to_string(),
+            [] => "no document of that kind".into(),
+            several => format!("{} documents; send several to /v1/apply", several.len()),
+        };
+        Err(Error::Malformed(format!("the URL names {key}, but the body holds {found}")))
+    }
+
+    async fn submit(
+        self: &Arc<Self>,
+        caller: &Caller,
+        submission: Submission,
+        options: WriteOptions,
+    ) -> Result<Outcome> {
+        let (inputs, dry_run) = (|| submission.documents.iter().map(|sent| &sent.input), options.dry_run);
+        let caller = caller.writing(inputs().map(|input| &input.document.key), dry_run)?;
+        inputs().try_for_each(|input| require_references(&caller, input))?;
+        self.perform(&caller, options, submission).await?.answer(self.view(&caller), &caller, dry_run).await
+    }
+}
+
+/// Using another namespace's document shows its content, so it takes the permission to read it.
+pub(super) fn require_references(caller: &Caller, input: &Input) -> Result<()> {
+    input.document.references().try_for_each(|reference| caller.require_on(Permission::Read, &reference.key))
+}

@@ -1,0 +1,127 @@
+//! The answer to a request that stores documents.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::apply::{AppliedDocument, AppliedRender, ApplyResult};
+use super::submission::{Step, Submitted};
+use crate::service::auth::masking::application_name;
+use crate::service::rendering::{Known, StoredDetails};
+use crate::service::view::View;
+use crate::service::{Caller, Error, Rejection, Result};
+use manifestry_engine::model::{Diagnostic, Name, Permission, Report, Revision};
+use manifestry_engine::render::loss_of;
+use manifestry_value::Code;
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = Applied)]
+pub struct Outcome {
+    /// Those of the request in its order, then those that were pruned.
+    pub documents: Vec<DocumentOutcome>,
+    /// The request's own applications first, then the others that it affects. In a dry run, one that would be pruned
+    /// is last, with the `number` 0.
+    pub renders: Vec<AppliedRender>,
+    pub warnings: Vec<Warning>,
+    /// The applications, as `namespace/name`, that a hold keeps a document of this request from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub held: Vec<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = AppliedDocument)]
+pub struct DocumentOutcome {
+    #[serde(flatten)]
+    #[schema(inline)]
+    pub document: AppliedDocument,
+    /// If only this version of a component was pruned.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub version: Option<String>,
+    /// If it existed, and this request gives it another owner.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub owner: Option<Name>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Warning {
+    #[serde(flatten)]
+    pub diagnostic: Diagnostic,
+    /// In a dry run: the change did not bring it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub known: bool,
+}
+
+impl DocumentOutcome {
+    pub(super) fn of(revision: &Revision, result: ApplyResult) -> Self {
+        let document = AppliedDocument { key: revision.key.clone(), revision: revision.revision, result };
+        DocumentOutcome { document, version: None, owner: None }
+    }
+}
+
+impl Submitted {
+    pub(super) async fn answer(self, mut view: View<'_>, caller: &Caller, dry_run: bool) -> Result<Outcome> {
+        let known = if dry_run { self.known_warnings(&mut view).await? } else { Vec::new() };
+        let Submitted { documents, renders: steps, held, mut report } = self;
+
+        let (mut renders, mut places, mut pairs) = (Vec::new(), Vec::new(), Vec::new());
+        for Step { before, record, content } in steps {
+            let readable = caller.may_on(Permission::Read, &record.key);
+            renders.push(AppliedRender {
+                namespace: record.key.namespace.clone(),
+                application: record.key.name.clone(),
+                number: record.number,
+                digest: (readable && !caller.is_planning && record.number > 0).then_some(record.digest),
+                changed: record.changed,
+                diff: None,
+            });
+            let is_comparable = before.as_ref().is_none_or(|before| !matches!(before.content, Known::No));
+            if let Some(content) = content.filter(|_| dry_run && readable && is_comparable) {
+                places.push(renders.len() - 1);
+                pairs.push((before, record, content));
+            }
+        }
+        for (place, diff) in places.into_iter().zip(view.compare_all(pairs).await?) {
+            let render = &mut renders[place];
+            let application =
+                Some(format!("{}/{}", render.namespace.as_ref().map_or("", Name::as_str), render.application));
+            let losses = diff.manifests.objects.iter().filter(|_| render.number == 0).filter_map(|it| loss_of(&it.id));
+            report.warnings.extend(losses.map(|loss| Diagnostic { application: application.clone(), ..loss.into() }));
+            render.diff = Some(diff);
+        }
+        if report.failed() {
+            return Err(Error::Rejected(Box::new(Rejection { report, renders })));
+        }
+        let Report { warnings, .. } = report;
+        let warning = |(at, diagnostic)| Warning { diagnostic, known: known.get(at) == Some(&true) };
+        let (warnings, held) =
+            (warnings.into_iter().enumerate().map(warning).collect(), held.iter().map(application_name).collect());
+        Ok(Outcome { documents, renders, warnings, held })
+    }
+
+    /// For each warning, whether the record before had it, or it is about something that the request leaves alone.
+    async fn known_warnings(&self, view: &mut View<'_>) -> Result<Vec<bool>> {
+        let warnings = &self.report.warnings;
+        let warned = HashSet::<_>::from_iter(warnings.iter().filter_map(|it| it.application.as_ref()));
+        let steps = Vec::from_iter(self.renders.iter().filter(|it| warned.contains(&application_name(&it.record.key))));
+        let contents = view.contents(&Vec::from_iter(steps.iter().map(|step| step.before.as_ref()))).await?;
+        let details = view.compute(contents, |it| it.map(|it| StoredDetails::unpack(&it.details)).transpose()).await?;
+        let mut earlier = HashSet::new();
+        for (step, details) in steps.iter().zip(details) {
+            let before = details?.into_iter().flat_map(|stored| stored.details.warnings);
+            earlier
+                .extend(before.map(|it| (application_name(&step.record.key), it.code, it.object, it.path, it.message)));
+        }
+
+        let changed = self.documents.iter().filter(|it| it.document.result != ApplyResult::Unchanged);
+        let changed = HashSet::<_>::from_iter(changed.map(|it| it.document.key.to_string()));
+        let sent = HashSet::<_>::from_iter(self.documents.iter().map(|it| it.document.key.to_string()));
+        let is_known = |Diagnostic { code, message, application, object, path, source }: Diagnostic| match application {
+            Some(name) if code == Code::Held => self.held.iter().all(|key| application_name(key) != name),
+            Some(_) if matches!(code, Code::ImmutableField | Code::DataLoss) => false,
+            Some(name) => earlier.contains(&(name, code, object, path, message)),
+            None => source.is_some_and(|it| sent.contains(&it.document) && !changed.contains(&it.document)),
+        };
+        Ok(warnings.iter().cloned().map(is_known).collect())
+    }
+}

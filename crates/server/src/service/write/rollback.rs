@@ -1,0 +1,135 @@
+//! Holding an application on an earlier record's inputs, releasing it, and rotating its generated values.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::commit::entries::Entries;
+use super::commit::operation::{Draft, Operation};
+use super::rotate;
+use crate::service::auth::masking;
+use crate::service::read::records;
+use crate::service::rendering::{Job, Judging, Known, Predecessor, Rendered, StoredDetails};
+use crate::service::view::only;
+use crate::service::view::queries::{ActiveHold, LastRecord, NumberedRecord};
+use crate::service::{Caller, Error, RecordDiff, RenderRecord, Result, Service, WriteOptions};
+use crate::store::holds;
+use manifestry_engine::model::{DocumentKey, Hold, HoldReason, Record};
+use manifestry_engine::render::Rotation;
+use manifestry_value::Code;
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Rollback {
+    /// The record whose inputs to go back to.
+    #[schema(minimum = 1)]
+    pub to: u32,
+    /// Go back to its sensitive sets too. Otherwise they stay current, so that a revoked password stays revoked.
+    #[serde(default)]
+    pub secrets: bool,
+}
+
+/// An application's current record after a rollback, a release or a rotation.
+#[derive(Debug, Serialize, ToSchema)]
+#[schema(as = HeldRecord)]
+pub struct CurrentRecord {
+    #[serde(flatten)]
+    pub record: RenderRecord,
+    /// Null unless it is held.
+    pub hold: Option<Hold>,
+    /// In a dry run, what would change.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<RecordDiff>,
+}
+
+/// Why an application is rendered again, though none of its documents has changed.
+pub enum Intervention {
+    RollBack(Rollback),
+    /// Ends any hold, and renders the current documents.
+    Release,
+    Rotate(Rotation),
+}
+
+impl Service {
+    pub async fn intervene(
+        self: &Arc<Self>,
+        caller: &Caller,
+        key: DocumentKey,
+        intervention: Intervention,
+        options: WriteOptions,
+    ) -> Result<CurrentRecord> {
+        let caller = &caller.writing([&key], options.dry_run)?;
+        let change = Rerender { key, intervention };
+        let (_permit, dry_run) = (self.admit_dry_run(caller, &options).await?, options.dry_run);
+        let (plan, record) =
+            self.perform(caller, options, change).await.map_err(|error| masking::error(caller, error))?;
+        let Plan { before, hold, rendered, details, .. } = plan;
+        let is_comparable = dry_run && rendered.is_whole && !matches!(before.content, Known::No);
+        let pair = is_comparable.then(|| (Some(before), record.clone(), rendered.content));
+        let diff = self.view(caller).compare_all(Vec::from_iter(pair)).await?.pop();
+        Ok(CurrentRecord { record: RenderRecord::shown_to(caller, record, Some(details)), hold, diff })
+    }
+}
+
+struct Rerender {
+    key: DocumentKey,
+    intervention: Intervention,
+}
+
+struct Plan {
+    before: Predecessor,
+    held_before: Option<Hold>,
+    hold: Option<Hold>,
+    rendered: Rendered,
+    details: StoredDetails,
+}
+
+impl Operation for Rerender {
+    type Plan = Plan;
+    type Output = (Plan, Record);
+
+    async fn plan(&mut self, draft: &mut Draft<'_>) -> Result<Plan> {
+        let key = &self.key;
+        draft.view.document(key).await?;
+        let last = draft.view.ask(LastRecord(key.clone())).await?.ok_or_else(|| Error::no_document(key))?;
+        let held_before = draft.view.ask(ActiveHold(key.clone())).await?;
+        let before = only(draft.loader.predecessors(&mut draft.view, vec![last.clone()]).await?)?;
+        let following = |job: Job| job.after(Some(&before));
+        let (hold, rendered) = match &self.intervention {
+            Intervention::Rotate(rotation) => (
+                held_before.clone(),
+                draft.render(following(rotate::job(&last, held_before.as_ref(), rotation)?)).await?,
+            ),
+            Intervention::Release => (None, draft.render(following(Job::current(key, Some(&last)))).await?),
+            &Intervention::RollBack(Rollback { to, secrets }) => {
+                let target = draft.view.ask(NumberedRecord(key.clone(), to)).await?;
+                let target = target.ok_or_else(|| Error::NotFound(format!("{key} has no record {to}")))?;
+                let hold = Hold { reason: HoldReason::Rollback, record: to, secrets };
+                // An erased record will do if only a sensitive set was erased, since that is not read again.
+                match draft.render(following(Job::again(&target, secrets, Judging::Strictly))).await {
+                    Err(error) if error.code() == Code::Erased => return Err(records::erased(key, to)),
+                    rendered => (Some(hold), rendered?),
+                }
+            }
+        };
+        let unpacked = draft.view.compute_one(rendered.content.details.clone(), |blob| StoredDetails::unpack(&blob));
+        let details = unpacked.await??;
+        Ok(Plan { before, held_before, hold, rendered, details })
+    }
+
+    fn enter(&mut self, plan: Plan, entries: &mut Entries) -> (Plan, Record) {
+        let record = match (&plan.held_before, &plan.hold) {
+            (before, Some(hold)) if before.as_ref() != Some(hold) => {
+                holds::place(&mut entries.journal, &self.key, hold);
+                entries.record(&plan.rendered, Some(&plan.before.record))
+            }
+            (Some(before), None) => {
+                holds::release(&mut entries.journal, &self.key, before);
+                entries.record_if_new(&plan.rendered, Some(&plan.before.record))
+            }
+            _ => entries.record_if_new(&plan.rendered, Some(&plan.before.record)),
+        };
+        (plan, record)
+    }
+}

@@ -1,0 +1,289 @@
+//! A request's documents, and the plan that stores them.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::apply::{ApplyResult, Precondition};
+use super::commit::entries::Entries;
+use super::commit::operation::{Draft, Operation};
+use super::outcome::DocumentOutcome;
+use super::owners::{Claimed, Owning};
+use super::propagate::{Change, Effects};
+use super::prune::{Pruned, Removal};
+use crate::service::rendering::{Content, Known, Predecessor, definition_name};
+use crate::service::view::View;
+use crate::service::view::queries::{Document, LastNumber, Versions};
+use crate::service::{Error, Result};
+use crate::store::blobs::{self, Blob};
+use crate::store::{holds, ownerships, revisions, versions};
+use manifestry_engine::model::{Action, Diagnostic, DocumentKey, Kind, Name, Provides, Record, Report, Revision};
+use manifestry_engine::render::{Input, Reader};
+use manifestry_value::Findings;
+
+pub(super) struct Submission {
+    pub documents: Vec<Sent>,
+    pub precondition: Precondition,
+    pub owning: Owning,
+    warnings: Vec<Diagnostic>,
+}
+
+/// A document, or one version of a component.
+pub(super) struct Sent {
+    pub input: Arc<Input>,
+    text: Blob,
+    /// A chart's.
+    files: Vec<Blob>,
+}
+
+/// One document of the request, with its revisions numbered.
+pub(super) struct Numbered<'a> {
+    pub change: &'a Change,
+    /// Only a component can have several.
+    pub versions: Vec<(&'a Arc<Input>, Arc<Revision>)>,
+}
+
+impl Numbered<'_> {
+    pub fn key(&self) -> &DocumentKey {
+        &self.change.after.key
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Plan {
+    /// The revision that each document of the request is, in order.
+    revisions: Vec<(Arc<Revision>, ApplyResult)>,
+    changes: Vec<Change>,
+    grants: Vec<(Arc<Revision>, Option<Name>)>,
+    adopted: HashSet<DocumentKey>,
+    removals: Vec<Removal>,
+    effects: Effects,
+}
+
+pub(super) struct Submitted {
+    pub documents: Vec<DocumentOutcome>,
+    pub renders: Vec<Step>,
+    /// The applications that a hold keeps the request from.
+    pub held: Vec<DocumentKey>,
+    /// Only a dry run goes on to the end in spite of errors.
+    pub report: Report,
+}
+
+/// An application's way from one record to the next. A deletion is one to record 0.
+pub(super) struct Step {
+    pub before: Option<Predecessor>,
+    pub record: Record,
+    /// Nothing if a stand-in made the render break off.
+    pub content: Option<Content>,
+}
+
+impl Sent {
+    fn pack(input: Input) -> Sent {
+        let files = input.package().into_iter().flat_map(|package| package.files.iter());
+        let files = files.map(|(_, bytes)| Blob::pack(bytes)).collect();
+        Sent { text: Blob::pack(input.document.text().as_bytes()), files, input: Arc::new(input) }
+    }
+
+    /// `place` is its place in the request.
+    fn revision(&self, number: u32, place: usize) -> Revision {
+        let document = &self.input.document;
+        let provides = Provides {
+            defines: document.defines().map(|kind| definition_name(&kind)),
+            version: document.version().map(|version| version.to_string()),
+            chart: self.input.package().is_some(),
+        };
+        let (labels, sensitive, defines) = (document.labels.clone(), document.is_sensitive(), provides.into_column());
+        let unstored = Revision::unstored(&document.key, number, self.text.digest);
+        Revision { labels, sensitive, defines, seq: unstored.seq + place as u64, ..unstored }
+    }
+}
+
+impl Submission {
+    pub fn read(body: &[u8], namespace: Option<Name>) -> Result<Submission> {
+        let (mut reader, mut vetting) = (Reader::default(), Findings::default());
+        reader.add_body(body, namespace.as_ref());
+        let mut loaded = reader.finish();
+        for input in &loaded.inputs {
+            input.package().inspect(|package| package.vet(&input.document.key, &mut vetting));
+        }
+        loaded.report.extend(vetting.into());
+        if !loaded.report.errors.is_empty() {
+            return Err(loaded.report.into());
+        }
+        if loaded.inputs.is_empty() && loaded.report.warnings.is_empty() {
+            return Err(Error::Malformed("the body holds no documents; with curl, use --data-binary @FILE".into()));
+        }
+        let documents = loaded.inputs.into_iter().map(Sent::pack).collect();
+        Ok(Submission {
+            documents,
+            precondition: Precondition::None,
+            owning: Owning::default(),
+            warnings: loaded.report.warnings,
+        })
+    }
+
+    /// The places of each document's versions in the request.
+    fn places(&self) -> IndexMap<&DocumentKey, Vec<usize>> {
+        let mut places = IndexMap::<_, Vec<_>>::new();
+        for (place, sent) in self.documents.iter().enumerate() {
+            places.entry(&sent.input.document.key).or_default().push(place);
+        }
+        places
+    }
+
+    /// The plan, but for its effects.
+    async fn number(&self, view: &mut View<'_>, is_planning: bool) -> Result<Plan> {
+        let places = self.places();
+        let states = view.ask_all(places.keys().map(|key| Document((*key).clone())).collect()).await?;
+        let components = Vec::from_iter(places.keys().copied().filter(|key| key.kind == Kind::Component));
+        let last_numbers = view.ask_all(components.iter().map(|key| LastNumber((*key).clone())).collect()).await?;
+        let last_numbers: HashMap<_, _> = components.into_iter().zip(last_numbers).collect();
+
+        let (mut revisions, mut changes) = (Vec::new(), Vec::new());
+        for ((key, places), state) in places.into_iter().zip(states) {
+            let mut number = last_numbers.get(key).map_or(state.next_number(), |last| last + 1);
+            let (before, first) = (state.current(), revisions.len());
+            self.precondition.check(key, before.as_ref().map(|before| before.revision))?;
+            let stored = match self.documents[places[0]].input.document.version() {
+                Some(_) => view.ask(Versions(key.clone())).await?,
+                None => Vec::from_iter(before.clone()),
+            };
+            let mut last_added = None;
+            for place in places {
+                let sent = &self.documents[place];
+                // `unchanged` would confirm a guess at a secret.
+                let mut comparable = stored.iter().filter(|stored| !(is_planning && stored.sensitive));
+                if let Some(same) = comparable.find(|stored| stored.digest == sent.text.digest) {
+                    revisions.push((place, same.clone(), ApplyResult::Unchanged));
+                    continue;
+                }
+                let is_first = last_added.replace(number).is_none() && before.is_none();
+                let result = if is_first { ApplyResult::Created } else { ApplyResult::Updated };
+                revisions.push((place, Arc::new(sent.revision(number, place)), result));
+                number += 1;
+            }
+            let input = |place: &usize| &self.documents[*place].input;
+            let highest = revisions[first..].iter().max_by_key(|(place, ..)| input(place).precedence());
+            let moved = highest.filter(|(place, ..)| before.is_none() || !input(place).is_fetched());
+            let after = moved.map(|(_, revision, _)| revision).or(before.as_ref()).cloned();
+            changes.extend(after.map(|after| Change { before, after, last_added }));
+        }
+        revisions.sort_by_key(|(place, ..)| *place);
+        let revisions = revisions.into_iter().map(|(_, revision, result)| (revision, result)).collect();
+        Ok(Plan { revisions, changes, ..Plan::default() })
+    }
+
+    /// A render can show a revision's number, and a tree takes only one. So a document whose number another write
+    /// has taken since the last plan is read again.
+    async fn renumber(&mut self, view: &mut View<'_>, plan: &Plan) -> Result<()> {
+        let mut outrun = Vec::new();
+        for (at, (Sent { input, .. }, (revision, _))) in self.documents.iter().zip(&plan.revisions).enumerate() {
+            input.document.assign_revision(revision.revision);
+            if input.document.revision() != revision.revision {
+                outrun.push((at, input.clone(), revision.revision));
+            }
+        }
+        for (at, input) in view.compute(outrun, |(at, input, number)| (at, input.renumbered(number))).await? {
+            self.documents[at].input = Arc::new(input?);
+        }
+        Ok(())
+    }
+}
+
+impl Operation for Submission {
+    type Plan = Plan;
+    type Output = Submitted;
+
+    async fn plan(&mut self, draft: &mut Draft<'_>) -> Result<Plan> {
+        let plan = self.number(&mut draft.view, draft.caller.is_planning).await?;
+        self.renumber(&mut draft.view, &plan).await?;
+
+        let version = |place: usize| (&self.documents[place].input, plan.revisions[place].0.clone());
+        let numbered = |(places, change): (Vec<usize>, _)| Numbered {
+            change,
+            versions: places.into_iter().map(version).collect(),
+        };
+        let numbered = Vec::from_iter(self.places().into_values().zip(&plan.changes).map(numbered));
+        for Numbered { change, versions } in &numbered {
+            for (input, revision) in versions {
+                draft.loader.overlay(revision.clone(), Arc::clone(input), change.after.revision == revision.revision);
+            }
+        }
+        let mut claimed = self.owning.claim(&mut draft.view, &numbered).await?;
+        let Pruned { removals, fallbacks } = draft.prune(&self.owning, &numbered, &mut claimed).await?;
+        let Claimed { grants, adopted, mut report, .. } = claimed;
+        if report.failed() && !draft.options.dry_run {
+            return Err(report.into());
+        }
+
+        let mut changes = plan.changes;
+        for fallback in fallbacks {
+            draft.loader.add_current(fallback.after.clone());
+            changes.retain(|change| change.after.key != fallback.after.key);
+            changes.push(fallback);
+        }
+        let mut effects = draft.propagate(&changes, &removals).await?;
+        report.warnings.splice(..0, self.warnings.iter().cloned());
+        report.extend(std::mem::take(&mut effects.report));
+        if report.failed() && !draft.options.dry_run {
+            return Err(report.into());
+        }
+        Ok(Plan {
+            revisions: plan.revisions,
+            changes,
+            grants,
+            adopted,
+            removals,
+            effects: Effects { report, ..effects },
+        })
+    }
+
+    fn enter(
+        &mut self,
+        Plan { revisions, changes, grants, adopted, removals, effects }: Plan,
+        entries: &mut Entries,
+    ) -> Submitted {
+        let mut documents = Vec::new();
+        for ((revision, result), sent) in revisions.into_iter().zip(self.documents.drain(..)) {
+            if result != ApplyResult::Unchanged {
+                let action =
+                    if result == ApplyResult::Created { Action::DocumentCreated } else { Action::DocumentUpdated };
+                revisions::append(&mut entries.journal, &revision, action);
+                sent.files.into_iter().chain([sent.text]).for_each(|blob| blobs::add(&mut entries.journal, blob));
+            }
+            let owner = self.owning.owner.clone().filter(|_| adopted.contains(&revision.key));
+            documents.push(DocumentOutcome { owner, ..DocumentOutcome::of(&revision, result) });
+        }
+        for Change { after, last_added, .. } in changes.iter().filter(|change| change.is_real()) {
+            versions::choose(&mut entries.journal, after, *last_added == Some(after.revision));
+        }
+        for (revision, owner) in &grants {
+            ownerships::add(&mut entries.journal, revision, owner.as_ref());
+        }
+        for Removal { revision, among, hold } in &removals {
+            match among {
+                Some(_) => versions::withdraw(&mut entries.journal, revision),
+                None => entries.delete(revision, hold.as_ref()),
+            }
+            let version = revision.provides().version.filter(|_| among.is_some()).map(String::from);
+            documents.push(DocumentOutcome { version, ..DocumentOutcome::of(revision, ApplyResult::Deleted) });
+        }
+        for (application, hold) in &effects.holds {
+            holds::place(&mut entries.journal, application, hold);
+        }
+
+        let mut renders = Vec::new();
+        for (rendered, before) in effects.renders {
+            let mut record = entries.record(&rendered, before.as_ref().map(|before| &*before.record));
+            record.changed |=
+                !rendered.is_whole || before.as_ref().is_some_and(|it| matches!(it.content, Known::Deleted));
+            renders.push(Step { before, record, content: rendered.is_whole.then_some(rendered.content) });
+        }
+        for before in effects.deleted {
+            let record = Record { number: 0, inputs: Vec::new(), changed: true, ..Record::clone(&before.record) };
+            renders.push(Step { before: Some(before), record, content: Some(Content::empty()) });
+        }
+        Submitted { documents, renders, held: effects.kept_back, report: effects.report }
+    }
+}

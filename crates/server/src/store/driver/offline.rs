@@ -1,0 +1,83 @@
+//! Opening a database for a command that works on all of it, with or without a server running.
+
+use super::cell::Row;
+use super::migrations::{LATEST, OLDEST_READABLE};
+use super::sealing::{Keys, in_use};
+use super::sql::Sql;
+use crate::store::{Connection, Database, DatabaseUrl, OpenError, Result};
+
+/// Unlike a server, these commands read whole tables, and may take long between statements.
+const POSTGRES_SESSION: &str = "RESET enable_seqscan; SET idle_in_transaction_session_timeout = 0";
+
+impl DatabaseUrl {
+    /// The same database, which will refuse every write, and will not be created if it is absent.
+    pub fn read_only(&self) -> DatabaseUrl {
+        match self.clone() {
+            DatabaseUrl::Sqlite(options) => {
+                DatabaseUrl::Sqlite(options.read_only(true).create_if_missing(false).into())
+            }
+            DatabaseUrl::Postgres(options) => {
+                DatabaseUrl::Postgres(options.options([("default_transaction_read_only", "on")]).into())
+            }
+        }
+    }
+
+    /// For a command that reads only within snapshots. On Postgres those are read-only themselves, and PgBouncer
+    /// refuses the start-up parameter that would make the whole session so.
+    pub fn for_snapshots(&self) -> DatabaseUrl {
+        match self {
+            DatabaseUrl::Sqlite(_) => self.read_only(),
+            DatabaseUrl::Postgres(_) => self.clone(),
+        }
+    }
+
+    /// A connection that sees one moment of a database whose tables this version can read, and which is not encrypted.
+    pub async fn snapshot(&self) -> Result<Connection, OpenError> {
+        self.snapshot_with(&Keys::default()).await
+    }
+
+    /// Like [`DatabaseUrl::snapshot`], for a database that needs no key but these.
+    pub async fn snapshot_with(&self, keys: &Keys) -> Result<Connection, OpenError> {
+        let database = self.to_string();
+        let unreachable = |error| OpenError::of(&database, error);
+        let mut db = self.patient_connection(keys).await.map_err(unreachable)?;
+        db.begin_snapshot().await.map_err(unreachable)?;
+        match schema_version(&mut db).await.map_err(unreachable)? {
+            None => Err(OpenError::Foreign { database }),
+            Some(version) if version > LATEST => Err(OpenError::Newer { database, version }),
+            Some(version) if version < OLDEST_READABLE => Err(OpenError::Older { database, version }),
+            Some(_) => in_use::require_all(&mut db).await.map(|_| db).map_err(unreachable),
+        }
+    }
+
+    /// A connection whose statements may take as long as they need.
+    pub(in crate::store) async fn patient_connection(&self, keys: &Keys) -> Result<Connection> {
+        self.probe().await?;
+        let mut db = Database::new(self, 1).with_keys(keys).connection().await?;
+        if !db.is_sqlite() {
+            db.script(POSTGRES_SESSION).await?;
+        }
+        db.deadline = None;
+        Ok(db)
+    }
+}
+
+/// Whether the table is absent only because no server has migrated the database yet.
+pub(in crate::store) async fn is_yet_to_come(db: &mut Connection, table: &str) -> Result<bool> {
+    Ok(!has_table(db, table).await? && schema_version(db).await? < Some(LATEST))
+}
+
+pub(in crate::store) async fn has_table(db: &mut Connection, name: &str) -> Result<bool> {
+    let query = match db.is_sqlite() {
+        true => "SELECT name FROM sqlite_schema WHERE name = $1",
+        false => "SELECT oid::bigint FROM pg_class WHERE oid = to_regclass($1)",
+    };
+    Ok(Sql::new(query).bind(name).first(db, |_| Ok(())).await?.is_some())
+}
+
+async fn schema_version(db: &mut Connection) -> Result<Option<i64>> {
+    if !has_table(db, "_sqlx_migrations").await? {
+        return Ok(None);
+    }
+    Sql::new("SELECT version FROM _sqlx_migrations ORDER BY version DESC LIMIT 1").first(db, Row::int).await
+}

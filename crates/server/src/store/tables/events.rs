@@ -1,0 +1,187 @@
+//! The hash chain.
+
+use std::collections::HashSet;
+
+use crate::store::driver::cell::{Row, cells};
+use crate::store::driver::sql::Sql;
+use crate::store::driver::table::Table;
+use crate::store::driver::table::Type::{Int, Text};
+use crate::store::{Connection, Result};
+use manifestry_engine::model::{Checkpoint, Event, Time};
+
+pub(in crate::store) static TABLE: Table = Table {
+    name: "events",
+    columns: &[
+        ("seq", Int),
+        ("prev", Text),
+        ("at", Text),
+        ("actor", Text),
+        ("action", Text),
+        ("subject", Text),
+        ("audience", Text),
+        ("number", Int),
+        ("digest", Text),
+        ("message", Text),
+        ("author", Text),
+        ("source", Text),
+        ("entry", Text),
+        ("hash", Text),
+    ],
+    on_conflict: "",
+};
+
+/// The action of the only kind of event that may be dated before the one that it follows.
+pub(in crate::store) const CLOCK_SET_BACK: &str = "clock.set-back";
+
+/// Joins the event `e` of a history row `r`.
+pub(super) const EVENT: &str = "$seek events e (e.seq = r.seq)";
+
+/// The last event and its time.
+pub async fn head(db: &mut Connection) -> Result<(Checkpoint, Time)> {
+    let read = |row: &mut Row| Ok((Checkpoint { seq: row.int()?, hash: row.parse()? }, row.parse()?));
+    let last = Sql::new("SELECT seq, hash, at FROM events ORDER BY seq DESC LIMIT 1").first(db, read).await?;
+    Ok(last.unwrap_or((Checkpoint::EMPTY, Time::EPOCH)))
+}
+
+/// Like [`head`], and whether there is any webhook: without one, a write spends no statement on the outbox.
+pub(super) async fn head_for_write(db: &mut Connection) -> Result<(Checkpoint, Time, bool)> {
+    let head =
+        Sql::new("SELECT seq, hash, at, EXISTS (SELECT name FROM webhooks) FROM events ORDER BY seq DESC LIMIT 1")
+            .first(db, |row| Ok((Checkpoint { seq: row.int()?, hash: row.parse()? }, row.parse()?, row.flag()?)));
+    Ok(head.await?.unwrap_or((Checkpoint::EMPTY, Time::EPOCH, false)))
+}
+
+/// Whether the chain has the checkpoint whose `seq` and `hash` are the first two parameters.
+const HAS_CHECKPOINT: &str = "($1 = 0 OR EXISTS (SELECT c.seq FROM events c WHERE c.seq = $1 AND c.hash = $2))";
+
+/// The head, unless the chain has lost `known`. An empty chain has none.
+pub async fn head_if_it_follows(db: &mut Connection, known: Checkpoint) -> Result<Option<Checkpoint>> {
+    Sql::new(format!("SELECT seq, hash FROM events WHERE {HAS_CHECKPOINT} ORDER BY seq DESC LIMIT 1"))
+        .bind_all(cells![known.seq, known.hash])
+        .first(db, |row| Ok(Checkpoint { seq: row.int()?, hash: row.parse()? }))
+        .await
+}
+
+/// Those of `subjects` that have an event after `seq`. If the chain has lost `known`, that may be any, so it is all.
+pub async fn touched(
+    db: &mut Connection,
+    subjects: HashSet<String>,
+    seq: u64,
+    known: Checkpoint,
+) -> Result<HashSet<String>> {
+    // Postgres might walk the primary key instead, unless rows are compared whole; SQLite cannot seek by that.
+    let later = match db.is_sqlite() {
+        true => "INDEXED BY events_by_subject WHERE e.subject = w.subject AND e.seq > $3",
+        false => "WHERE (e.subject, e.seq) > (w.subject, $3) ORDER BY e.subject, e.seq",
+    };
+    let touched = Sql::new(format!(
+        "SELECT w.subject FROM $wanted
+         WHERE w.subject = (SELECT e.subject FROM events e {later} LIMIT 1) OR NOT {HAS_CHECKPOINT}"
+    ))
+    .bind_all(cells![known.seq, known.hash, seq])
+    .wanted(&[("subject", Text)], subjects.into_iter().map(|subject| cells![subject]))
+    .all(db, Row::text);
+    Ok(touched.await?.into_iter().collect())
+}
+
+/// The last `seq` at or before `time`, or 0.
+pub async fn seq_at(db: &mut Connection, time: Time) -> Result<u64> {
+    seq_between(db, time, "<=", ">").await
+}
+
+/// The last `seq` strictly before `time`, or 0.
+pub async fn seq_before(db: &mut Connection, time: Time) -> Result<u64> {
+    seq_between(db, time, "<", ">=").await
+}
+
+/// The event that is `before` a time, and whose successor is `after` it.
+///
+/// Around the writes of a wrong clock the dates pass a time twice: once by a leap, and once from write to write. So
+/// such a pair is sought from either side, and the one that lies closer together counts.
+async fn seq_between(db: &mut Connection, time: Time, before: &str, after: &str) -> Result<u64> {
+    let date_of = |neighbour| format!("(SELECT n.at FROM events n WHERE n.seq = e.seq {neighbour})");
+    let (previous, next) = (date_of("- 1"), date_of("+ 1"));
+    let pairs = Sql::new(format!(
+        "SELECT * FROM (SELECT e.seq, e.at AS opens, coalesce({next}, $1) AS closes FROM events e
+             WHERE e.at {before} $1 AND coalesce({next} {after} $1, true) ORDER BY e.at DESC, e.seq DESC LIMIT 1) b
+         UNION ALL
+         SELECT * FROM (SELECT e.seq - 1, coalesce({previous}, $1) AS opens, e.at AS closes FROM events e
+             WHERE e.at {after} $1 AND coalesce({previous} {before} $1, true) ORDER BY e.at, e.seq LIMIT 1) a"
+    ));
+    let read = |row: &mut Row| Ok((row.int::<u64>()?, row.parse::<Time>()?, row.parse::<Time>()?));
+    let pairs = pairs.bind(time).all(db, read).await?.into_iter();
+    let closest = pairs.min_by_key(|(_, opens, closes)| closes.timestamp().duration_since(opens.timestamp()));
+    Ok(closest.map_or(0, |(seq, ..)| seq))
+}
+
+#[derive(Clone, Copy)]
+pub struct Filter<'a> {
+    /// Both ends are left out.
+    pub between: (u64, u64),
+    pub subject: Option<&'a str>,
+    pub actor: Option<&'a str>,
+    pub audience: Option<&'a str>,
+    pub newest_first: bool,
+}
+
+pub async fn list(db: &mut Connection, filter: Filter<'_>, limit: usize) -> Result<Vec<Event>> {
+    search(db, filter, None, limit).await
+}
+
+/// Only the events whose subject has `part`, which is in lower case. No index serves that.
+pub async fn search(db: &mut Connection, filter: Filter<'_>, part: Option<&str>, limit: usize) -> Result<Vec<Event>> {
+    let Filter { between: (above, below), subject, actor, audience, newest_first } = filter;
+    let direction = if newest_first { "DESC" } else { "ASC" };
+    let narrowest = [("subject", subject), ("actor", actor), ("audience", audience)];
+    let narrowest = narrowest.into_iter().find_map(|(column, value)| Some((column, value?)));
+    // Postgres might walk the primary key instead, unless rows are compared whole; SQLite cannot seek by that.
+    // `|| ''` keeps both away from the indexes of the other filters.
+    let (range, order) = match narrowest {
+        Some((column, _)) if db.is_sqlite() => {
+            (format!("{column} = $3 AND seq > $1 AND seq < $2"), format!("seq {direction}"))
+        }
+        Some((column, _)) => (
+            format!("({column}, seq) > ($3, $1) AND ({column}, seq) < ($3, $2)"),
+            format!("{column} {direction}, seq {direction}"),
+        ),
+        None => ("seq > $1 AND seq < $2".into(), format!("seq {direction}")),
+    };
+    // Without a slash it is sought after the kind, or `app` would find every ApplicationConfiguration.
+    let has_part = match (part.is_some_and(|part| part.contains('/')), db.is_sqlite()) {
+        (true, true) => "AND 0 < instr(lower(subject),",
+        (true, false) => "AND 0 < strpos(lower(subject),",
+        (false, true) => "AND 0 < instr(lower(substr(subject, instr(subject, '/') + 1)),",
+        (false, false) => "AND 0 < strpos(lower(substr(subject, strpos(subject, '/') + 1)),",
+    };
+    Sql::new(format!(
+        "SELECT seq, actor, message, author, source, at, action, subject, audience, number, digest, entry, prev, hash
+         FROM events WHERE {range}"
+    ))
+    .bind(above)
+    .bind(below)
+    .bind_all(Vec::from_iter(narrowest.map(|(_, value)| value.into())))
+    .then_if("AND actor || '' =", actor)
+    .then_if("AND audience || '' =", audience)
+    .then_if(has_part, part)
+    .text(if part.is_some() { ")" } else { "" })
+    .text(&format!(" ORDER BY {order}"))
+    .then("LIMIT", limit)
+    .all(db, read)
+    .await
+}
+
+fn read(row: &mut Row) -> Result<Event> {
+    Ok(Event {
+        seq: row.int()?,
+        attribution: row.attribution()?,
+        at: row.parse()?,
+        action: row.text()?,
+        subject: row.text()?,
+        audience: row.text()?,
+        number: row.optional(Row::int)?,
+        digest: row.optional(Row::parse)?,
+        entry: row.optional(Row::parse)?,
+        prev: row.parse()?,
+        hash: row.parse()?,
+    })
+}

@@ -1,3 +1,0 @@
-//! Names that a release made public, and that have changed since.
-
-pub type Familiar = super::component_cache::ComponentCache;
