@@ -25,9 +25,8 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let to: DatabaseUrl = args.to.parse().map_err(Failure::Usage)?;
     let keys = args.keys.read()?;
     let to_keys = if args.decrypt { Keys::default() } else { keys.clone() };
-    let copied = progress::counting("copying", |progress| {
-        runtime::run(store::copy_with(&from, &keys, &to, &to_keys, progress))
-    })?;
+    let copied =
+        progress::counting("copying", |progress| runtime::run(store::copy(&from, &keys, &to, &to_keys, progress)))?;
     let Copied { rows, head } = copied.map_err(|error| Failure::Other(error.to_string()))?;
     super::print(format!("copied {rows} rows to {to}\ncheckpoint {head}\n").as_bytes())
 }

@@ -58,7 +58,7 @@ async fn serve(
     patience: Duration,
 ) -> Result<(), Failure> {
     let admin_token = std::env::var_os(ADMIN_TOKEN).map(|token| token.to_string_lossy().trim().to_owned());
-    let service = Service::open_with(database, keys, admin_token.as_deref().filter(|token| !token.is_empty()))
+    let service = Service::open(database, keys, admin_token.as_deref().filter(|token| !token.is_empty()))
         .await
         .map_err(failure)?;
     let exposed = addresses.iter().find(|address| !address.ip().to_canonical().is_loopback());

@@ -28,7 +28,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<(), Failure> {
     let (database, keys) = (args.database.url()?, args.keys.read()?);
     let verdict = progress::counting("verifying", |progress| {
-        runtime::run(service::verify_with(&database, &keys, &args.checkpoint, args.replay, progress))
+        runtime::run(service::verify(&database, &keys, &args.checkpoint, args.replay, progress))
     })?;
     let (Verdict { audit, replayed }, superseded) = verdict.map_err(|error| Failure::Other(error.to_string()))?;
     if !superseded.is_empty() {

@@ -10,7 +10,7 @@ use tokio::sync::oneshot;
 
 use manifestry_server::http;
 use manifestry_server::service::Service;
-use manifestry_server::store::DatabaseUrl;
+use manifestry_server::store::{DatabaseUrl, Keys};
 use manifestry_value::limits::STACK_BYTES;
 
 const CLIENT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -140,7 +140,7 @@ async fn serve(
     stopped: oneshot::Receiver<()>,
 ) -> Result<(), ServerError> {
     let database: DatabaseUrl = database.parse().map_err(ServerError::of)?;
-    let service = Service::open(&database, admin_token.as_deref()).await.map_err(ServerError::of)?;
+    let service = Service::open(&database, &Keys::default(), admin_token.as_deref()).await.map_err(ServerError::of)?;
     let outcome = listen(&service, address, ready, stopped).await;
     let _ = tokio::time::timeout(CLOSING_TIME, service.close()).await;
     outcome

@@ -18,9 +18,8 @@ mod scalar;
 mod trail;
 mod yaml;
 
-pub use diagnostics::fault::{Code, Fault, did_you_mean};
-pub use diagnostics::findings::Pardon;
-pub use diagnostics::findings::{Converted, Failed, Findings};
+pub use diagnostics::fault::{Cause, Code, Fault, did_you_mean};
+pub use diagnostics::findings::{Converted, Failed, Findings, Suppression};
 pub use diagnostics::place::Place;
 pub use edit::{Edit, Operation};
 pub use go::version::{Version, VersionRange};

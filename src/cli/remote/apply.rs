@@ -3,7 +3,7 @@
 use super::submit::{SubmitArgs, application_name, describe};
 use super::table::FormatArg;
 use crate::cli::{Failure, print};
-use manifestry_server::service::DocumentOutcome;
+use manifestry_server::service::AppliedDocument;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
@@ -18,9 +18,9 @@ pub(in crate::cli) fn run(args: &Args) -> Result<(), Failure> {
     if !outcome.errors.is_empty() {
         return Err(Failure::Documents);
     }
-    let document = |it: &DocumentOutcome| {
+    let document = |it: &AppliedDocument| {
         let (what, result) = describe(it);
-        format!("{what} {result} (revision {})\n", it.document.revision)
+        format!("{what} {result} (revision {})\n", it.revision)
     };
     let renders = outcome.renders.iter().map(|render| {
         let effect = if render.changed { "new manifests" } else { "same manifests" };

@@ -11,7 +11,7 @@ use crate::cli::{Failure, progress};
 use manifestry_engine::chart::archive;
 use manifestry_engine::model::bundle::{self, Label};
 use manifestry_engine::model::{Diagnostic, Name, Report};
-use manifestry_server::service::{self, AppliedRender, ApplyResult, DocumentOutcome, Warning};
+use manifestry_server::service::{self, AppliedDocument, AppliedRender, ApplyResult, Warning};
 use manifestry_value::limits::{MAX_INPUT_BYTES, input_too_large};
 use manifestry_value::{Code, Version, stream};
 
@@ -51,7 +51,7 @@ pub(super) struct SubmitArgs {
 /// What the server did or would do, or why not: the fields of a success and of a problem together.
 #[derive(Default, Serialize)]
 pub(super) struct Outcome {
-    pub documents: Vec<DocumentOutcome>,
+    pub documents: Vec<AppliedDocument>,
     pub renders: Vec<AppliedRender>,
     pub held: Vec<String>,
     pub errors: Vec<Diagnostic>,
@@ -95,7 +95,7 @@ impl SubmitArgs {
         let spinner = progress::spinner(&format!("rendering what {} documents affect", gathered.loaded.inputs.len()));
         let sent = pack(&gathered).map_err(|errors| Problem { errors, ..Problem::default() });
         let mut outcome = match sent.and_then(|body| client.read(&client.send(&Method::POST, &url, &body)?)) {
-            Ok(service::Outcome { documents, renders, warnings, held }) => {
+            Ok(service::Applied { documents, renders, warnings, held }) => {
                 Outcome { documents, renders, warnings, held, errors: Vec::new() }
             }
             Err(problem) => problem.into(),
@@ -160,8 +160,8 @@ pub(super) fn application_name(render: &AppliedRender) -> String {
 }
 
 /// What a line is about, and what became of it.
-pub(super) fn describe(DocumentOutcome { document, version, owner }: &DocumentOutcome) -> (String, String) {
-    let version = version.as_deref().and_then(|it| Version::parse(it).ok()).map(|it| format!(" {it}"));
+pub(super) fn describe(document: &AppliedDocument) -> (String, String) {
+    let version = document.version.as_deref().and_then(|it| Version::parse(it).ok()).map(|it| format!(" {it}"));
     let result = match document.result {
         ApplyResult::Created => "created",
         ApplyResult::Updated => "updated",
@@ -170,7 +170,7 @@ pub(super) fn describe(DocumentOutcome { document, version, owner }: &DocumentOu
     };
     (
         format!("{}{}", document.key, version.unwrap_or_default()),
-        match owner {
+        match &document.owner {
             Some(owner) if document.result == ApplyResult::Unchanged => format!("given to {owner}"),
             Some(owner) => format!("{result} and given to {owner}"),
             None => result.to_owned(),

@@ -81,10 +81,10 @@ impl Chart {
             builtins::add_scopes(cx, &root, None, values.clone(), &shared, &mut scopes).and_then(|_| run(cx, &scopes));
         // Its errors come first, but its work last, since another thread may still be compiling a schema.
         validation.check(findings)?;
-        let pardons = findings.pardons();
+        let has_stand_ins = findings.suppresses();
         let (outputs, mut sites) = findings.check(ran.map_err(|error| {
             let advice = error.missing().and_then(|(map, key)| name_missing(&values, map, key)).unwrap_or_default();
-            Fault { secret: pardons && error.is_by_secret(), ..error.into_fault(&advice) }
+            Fault { secret: has_stand_ins && error.is_by_secret(), ..error.into_fault(&advice) }
         }))?;
         let crds = findings.check(crds(if request.has_crds { &scopes } else { &[] }, &mut sites).map_err(plainly))?;
 

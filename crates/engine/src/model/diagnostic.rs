@@ -162,6 +162,9 @@ impl From<Converted> for Conversion {
 pub struct Report {
     pub errors: Vec<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
+    /// Valid changes that cannot be undone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hazards: Vec<Diagnostic>,
     pub conversions: Vec<Conversion>,
 }
 
@@ -173,13 +176,19 @@ impl Report {
     pub fn extend(&mut self, other: Report) {
         self.errors.extend(other.errors);
         self.warnings.extend(other.warnings);
+        self.hazards.extend(other.hazards);
         self.conversions.extend(other.conversions);
     }
 
     /// With lines counted from each document's own text, as a stored revision has it.
     #[must_use]
     pub fn in_revisions(mut self) -> Self {
-        let diagnosed = self.errors.iter_mut().chain(&mut self.warnings).filter_map(|each| each.source.as_mut());
+        let diagnosed = self
+            .errors
+            .iter_mut()
+            .chain(&mut self.warnings)
+            .chain(&mut self.hazards)
+            .filter_map(|each| each.source.as_mut());
         diagnosed
             .chain(self.conversions.iter_mut().map(|each| &mut each.source))
             .for_each(Location::count_from_revision);
@@ -192,6 +201,7 @@ impl From<Findings> for Report {
         Self {
             errors: findings.errors.into_iter().map(Diagnostic::from).collect(),
             warnings: findings.warnings.into_iter().map(Diagnostic::from).collect(),
+            hazards: findings.hazards.into_iter().map(Diagnostic::from).collect(),
             conversions: findings.conversions.into_iter().map(Conversion::from).collect(),
         }
     }

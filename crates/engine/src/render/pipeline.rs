@@ -5,7 +5,9 @@
 //! values ─ template ─ names and namespace ─ patches ─ normalize ─ check ─ policies ─▶ objects ─▶ YAML or JSON
 //! ```
 
-use manifestry_value::{Code, Extent, Failed, Fault, Findings, Node, Pardon};
+use std::sync::Arc;
+
+use manifestry_value::{Cause, Code, Extent, Failed, Fault, Findings, Node, Suppression};
 
 use super::input::Input;
 use super::input::custom_kinds::CustomKinds;
@@ -28,7 +30,7 @@ pub struct Context<'a> {
     pub stored: Option<&'a State>,
     pub rotation: Option<&'a Rotation>,
     /// If its secrets are stand-ins.
-    pub pardon: Option<&'a Pardon>,
+    pub suppression: Option<&'a Arc<dyn Suppression>>,
     /// Whether its inputs are those of a record.
     pub is_recorded: bool,
     pub previous: Option<&'a dyn Previous>,
@@ -44,6 +46,8 @@ pub struct Outcome {
     pub report: Report,
     /// The kinds for which the library was asked for a CRD, whether or not it had one.
     pub custom_kinds: Vec<GroupKind>,
+    /// The errors that the context's suppression made warnings of.
+    pub suppressed: Vec<Cause>,
     /// The generated values to keep.
     pub kept: Kept,
     /// The policies, bindings and parameters that the objects were checked against.
@@ -58,8 +62,8 @@ pub fn application<'a>(
     context: Context<'_>,
     outside: &'a mut dyn Outside,
 ) -> Outcome {
-    let mut run = Run::new(options, outside, Findings::pardoning(context.pardon.cloned()));
-    run.work.blames_secrets = context.pardon.is_some();
+    let mut run = Run::new(options, outside, Findings::suppressing(context.suppression.cloned()));
+    run.work.blames_secrets = context.suppression.is_some();
     run.findings.is_recorded = context.is_recorded;
     let mut pipeline = Pipeline::new(library, run);
     let objects = pipeline.application(input, context);
@@ -182,8 +186,9 @@ impl<'a> Pipeline<'a> {
         let write = |objects| written.map_or_else(|| Manifests::new(objects), Ok);
         let manifests = objects.map(write).and_then(|manifests| findings.check(manifests)).ok();
         self.secret_lines.hide_in(&mut findings);
+        let suppressed = std::mem::take(&mut findings.suppressed);
         let report = Report::from(findings);
         let manifests = manifests.filter(|_| !report.failed());
-        Outcome { manifests, report, custom_kinds: self.custom_kinds.asked(), kept, policy_inputs }
+        Outcome { manifests, report, custom_kinds: self.custom_kinds.asked(), suppressed, kept, policy_inputs }
     }
 }

@@ -51,7 +51,7 @@ impl Lines {
 
     /// Covers what was reported before a value was known to end in a Secret, and other faults on the same line.
     pub fn hide_in(&self, findings: &mut Findings) {
-        for fault in findings.errors.iter_mut().chain(&mut findings.warnings) {
+        for fault in findings.errors.iter_mut().chain(&mut findings.warnings).chain(&mut findings.hazards) {
             fault.secret |= fault.origin.as_ref().is_some_and(|origin| self.contains(origin));
         }
         for conversion in findings.conversions.iter_mut().filter(|conversion| conversion.object.is_none()) {

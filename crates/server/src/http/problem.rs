@@ -106,7 +106,7 @@ impl ResponseError for Error {
             }
             Error::Rejected(_) => StatusCode::UNPROCESSABLE_ENTITY,
             Error::Store(_) if self.code() == Code::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
-            Error::Store(_) | Error::Internal | Error::Unexpected(_) => StatusCode::INTERNAL_SERVER_ERROR,
+            Error::Store(_) | Error::Internal(_) => StatusCode::INTERNAL_SERVER_ERROR,
         }
     }
 

@@ -39,11 +39,8 @@ pub enum Error {
     Rejected(Box<Rejection>),
     #[error(transparent)]
     Store(store::Error),
-    /// Says nothing of why, so use [`Error::internal`].
     #[error("{INTERNAL}")]
-    Internal,
-    #[error("{INTERNAL}")]
-    Unexpected(#[source] Cause),
+    Internal(#[source] Cause),
     /// It is the caller's own other requests that are too many.
     #[error("this token has more than its share of work waiting; send less at once, or try again shortly")]
     OverShare,
@@ -107,7 +104,7 @@ impl From<store::Error> for Error {
 impl Error {
     /// A failure that is no fault of the request. `cause` will be logged, so it must quote no document.
     pub fn internal(doing: &'static str, cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
-        Error::Unexpected(Cause { doing, source: AssertUnwindSafe(cause.into()) })
+        Error::Internal(Cause { doing, source: AssertUnwindSafe(cause.into()) })
     }
 
     /// From what `catch_unwind` gives.
@@ -123,7 +120,7 @@ impl Error {
 
     /// For the log: the message, or else the cause that is kept from callers.
     pub fn in_full(&self) -> String {
-        let Error::Unexpected(cause) = self else { return self.to_string() };
+        let Error::Internal(cause) = self else { return self.to_string() };
         let causes = std::iter::successors(Some(cause as &dyn std::error::Error), |cause| cause.source());
         Vec::from_iter(causes.map(ToString::to_string)).join(": ")
     }
@@ -151,7 +148,7 @@ impl Error {
             Error::Rejected(rejection) => {
                 rejection.report.errors.first().map_or(Code::InvalidDocument, |first| first.code)
             }
-            Error::Store(store::Error::Corrupt(_)) | Error::Internal | Error::Unexpected(_) => Code::Internal,
+            Error::Store(store::Error::Corrupt(_)) | Error::Internal(_) => Code::Internal,
             Error::Store(_) | Error::Overloaded(_) | Error::OverShare => Code::Unavailable,
         }
     }

@@ -139,7 +139,7 @@ impl Metrics {
     pub(super) fn count_write(&self, error: Option<&Error>, took: Duration) {
         let outcome = match error {
             None => "committed",
-            Some(Error::Store(_) | Error::Internal | Error::Unexpected(_)) => "failed",
+            Some(Error::Store(_) | Error::Internal(_)) => "failed",
             Some(_) => "refused",
         };
         self.writes.get_or_create(&[("outcome", outcome)]).inc();

@@ -17,7 +17,6 @@ mod metrics;
 mod page;
 mod queue;
 mod read;
-mod released;
 mod rendering;
 mod view;
 mod write;
@@ -45,32 +44,26 @@ pub use read::browse::usage::{Usage, Use, User};
 pub use read::browse::violations::Violation;
 pub use read::charts::{ChartListing, Representation};
 pub use read::dependents::Dependent;
-pub use read::dependents::VersionedDependent;
 pub use read::diff::{InputChange, RecordDiff};
-pub use read::documents::OwnedDocument;
 pub use read::documents::{DocumentSummary, DocumentText};
 pub use read::events::OwnedEvent;
 pub use read::events::{EventFilter, Order};
-pub use read::explain::NotedExplanation;
 pub use read::explain::{ExplainedRecord, FieldFilter};
 pub use read::history::{History, Waiting};
 pub use read::objects::{FoundObject, ObjectFilter};
 pub use read::preview::{Preview, PreviewOptions};
 pub use read::records::RenderRecord;
 pub use read::records::Which;
-pub use read::replay::NotedReplay;
 pub use read::replay::Replay;
 pub use read::upgrades::{ChartChange, Comparison};
-pub use read::verify::verify_with;
 pub use read::verify::{Verdict, VerifyError, verify};
-pub use released::{Applied, FullRecord, HeldRecord};
-pub use write::apply::{AppliedDocument, AppliedRender, ApplyResult, Precondition};
+pub use write::apply::Precondition;
 pub use write::commit::transaction::WriteOptions;
 pub use write::erase::Erasure;
-pub use write::outcome::{DocumentOutcome, Outcome, Warning};
+pub use write::outcome::{Applied, AppliedDocument, AppliedRender, ApplyResult, Warning};
 pub use write::owners::Owning;
 pub use write::rollback::Rollback;
-pub use write::rollback::{CurrentRecord, Intervention};
+pub use write::rollback::{HeldRecord, Intervention};
 pub use write::rotate::Rotate;
 pub use write::tokens::{IssuedToken, NewToken};
 pub use write::webhooks::NewWebhook;
@@ -115,16 +108,9 @@ pub struct Service {
 
 impl Service {
     /// Migrates the database, and starts the background tasks on the current runtime.
-    pub async fn open(url: &DatabaseUrl, admin_token: Option<&str>) -> Result<Arc<Service>, OpenError> {
-        Service::open_with(url, &Keys::default(), admin_token).await
-    }
-
-    /// Like [`Service::open`], and encrypts content with a key that [`DatabaseUrl::admit`] has let in.
-    pub async fn open_with(
-        url: &DatabaseUrl,
-        keys: &Keys,
-        admin_token: Option<&str>,
-    ) -> Result<Arc<Service>, OpenError> {
+    ///
+    /// It encrypts content with a key that [`DatabaseUrl::admit`] has let in.
+    pub async fn open(url: &DatabaseUrl, keys: &Keys, admin_token: Option<&str>) -> Result<Arc<Service>, OpenError> {
         url.migrate().await?;
         url.check_keys(keys).await?;
         let service = Arc::new(Service::new(url, keys, admin_token));

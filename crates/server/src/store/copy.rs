@@ -24,12 +24,9 @@ pub struct Copied {
 }
 
 /// Reads one snapshot and writes one transaction, so the target gets a whole history or stays empty.
-pub async fn copy(from: &DatabaseUrl, to: &DatabaseUrl) -> Result<Copied, CopyError> {
-    copy_with(from, &Keys::default(), to, &Keys::default(), None).await
-}
-
-/// Like [`copy`]. Content is opened with `from_keys`, and sealed with the first of `to_keys` if there is one.
-pub async fn copy_with(
+///
+/// Content is opened with `from_keys`, and sealed with the first of `to_keys` if there is one.
+pub async fn copy(
     from: &DatabaseUrl,
     from_keys: &Keys,
     to: &DatabaseUrl,

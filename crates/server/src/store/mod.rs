@@ -17,7 +17,6 @@ mod tables;
 mod writer;
 
 pub use audit::Audit;
-pub use copy::copy_with;
 pub use copy::{Copied, CopyError, copy};
 pub use driver::connection::Connection;
 pub use driver::database::{Database, DatabaseUrl};

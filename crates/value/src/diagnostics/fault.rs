@@ -9,7 +9,6 @@ use crate::{Node, Origin};
 /// What kind of problem a diagnostic reports.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Code {
     Syntax,
     DuplicateKey,
@@ -40,17 +39,6 @@ pub enum Code {
     ExposedSecret,
     LimitExceeded,
     Held,
-    // The rest are about a request rather than about documents.
-    InvalidRequest,
-    Unauthenticated,
-    Forbidden,
-    InUse,
-    Conflict,
-    Erased,
-    PreconditionFailed,
-    Unavailable,
-    Internal,
-    // About documents again: a new code goes last, since a released one keeps its number.
     TemplateFailed,
     HelmHook,
     GeneratedValue,
@@ -61,10 +49,25 @@ pub enum Code {
     StandIn,
     Deprecated,
     DuplicateItem,
-    ImmutableField,
-    DataLoss,
     PolicyViolation,
     EncryptedInput,
+    // Hazards.
+    DataLoss,
+    SecretChanged,
+    ImmutableField,
+    Republished,
+    Moved,
+    MassDelete,
+    // The rest are about a request rather than about documents.
+    InvalidRequest,
+    Unauthenticated,
+    Forbidden,
+    InUse,
+    Conflict,
+    Erased,
+    PreconditionFailed,
+    Unavailable,
+    Internal,
 }
 
 impl fmt::Display for Code {
@@ -86,7 +89,24 @@ pub struct Fault {
     pub secret: bool,
 }
 
+/// What two faults of one cause have in common, also after lines have moved.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Cause {
+    code: Code,
+    object: Option<String>,
+    path: Option<String>,
+    /// The text of the line to blame.
+    line: Option<String>,
+}
+
 impl Fault {
+    pub fn cause(&self) -> Cause {
+        let line = self.origin.as_ref().and_then(|at| at.source.line(at.line));
+        // One line of JSON may hold the whole input.
+        let line = line.map(|line| line.trim().chars().take(200).collect());
+        Cause { code: self.code, object: self.object.clone(), path: self.path.clone(), line }
+    }
+
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         Self { code, message: message.into(), origin: None, object: None, path: None, secret: false }
     }

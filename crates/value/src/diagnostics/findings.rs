@@ -1,9 +1,10 @@
 //! Everything that one piece of work has to report.
 
 use std::collections::HashSet;
+use std::fmt;
 use std::sync::Arc;
 
-use crate::{Code, Fault, Origin, Retyped};
+use crate::{Cause, Code, Fault, Origin, Retyped};
 
 /// A stage failed, and has said why in its [`Findings`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,39 +20,24 @@ pub struct Converted {
     pub secret: bool,
 }
 
-/// Which errors are put down to the stand-ins of a render that has no secrets, and so are only warnings.
-#[derive(Debug, Clone)]
-pub enum Pardon {
-    /// The same inputs are known to render with the real secrets.
-    All,
-    /// Those about a secret, and those whose [`Pardon::key`] is among these.
-    Like(Arc<HashSet<String>>),
-}
-
-impl Pardon {
-    /// What two `stand-in` warnings of one cause have in common.
-    pub fn key(path: Option<&str>, message: &str) -> String {
-        format!("{}\n{}", path.unwrap_or_default(), message.lines().next().unwrap_or_default())
-    }
-
-    fn warning_for(&self, fault: &Fault) -> Option<Fault> {
-        let message = format!("with stand-ins for the secrets, {}", fault.message);
-        let is_known = match self {
-            Self::All => true,
-            Self::Like(keys) => fault.secret || keys.contains(&Self::key(fault.path.as_deref(), &message)),
-        };
-        (is_known && fault.code != Code::LimitExceeded).then(|| Fault { code: Code::StandIn, message, ..fault.clone() })
-    }
+/// Decides which errors are only warnings.
+pub trait Suppression: fmt::Debug + Send + Sync {
+    /// The warning to give in place of `error`, if any.
+    fn warning_for(&self, error: &Fault) -> Option<Fault>;
 }
 
 #[derive(Debug, Default)]
 pub struct Findings {
     pub errors: Vec<Fault>,
     pub warnings: Vec<Fault>,
+    /// Valid changes that cannot be undone. A write is refused unless it accepts them.
+    pub hazards: Vec<Fault>,
     pub conversions: Vec<Converted>,
     /// Conversions and doubts are errors.
     pub strict: bool,
-    pardon: Option<Pardon>,
+    suppression: Option<Arc<dyn Suppression>>,
+    /// The errors that it made warnings of.
+    pub suppressed: Vec<Cause>,
     /// The inputs are those of a record, so a check that came after it may only warn.
     pub is_recorded: bool,
     /// Every error counts here, also one that is not listed.
@@ -75,7 +61,9 @@ impl Findings {
 
     /// Only the first error for a path is kept.
     pub fn error(&mut self, fault: Fault) {
-        if let Some(warning) = self.pardon.as_ref().and_then(|pardon| pardon.warning_for(&fault)) {
+        let fault = Fault { object: fault.object.or_else(|| self.subject.clone()), ..fault };
+        if let Some(warning) = self.suppression.as_ref().and_then(|it| it.warning_for(&fault)) {
+            self.suppressed.push(fault.cause());
             // A template that broke off has left no objects worth checking.
             self.failures += usize::from(matches!(fault.code, Code::ExpressionFailed | Code::TemplateFailed));
             return self.warn(warning);
@@ -95,6 +83,11 @@ impl Findings {
         }
     }
 
+    /// All are listed, since each must be accepted.
+    pub fn hazard(&mut self, fault: Fault) {
+        self.hazards.push(Fault { object: fault.object.or_else(|| self.subject.clone()), ..fault });
+    }
+
     /// A warning, or in strict mode an error.
     pub fn doubt(&mut self, fault: Fault) {
         if self.strict { self.error(fault) } else { self.warn(fault) }
@@ -111,15 +104,15 @@ impl Findings {
 
     /// Empty findings for a trial, which [`absorb`](Self::absorb) can make part of these.
     pub fn trial(&self) -> Self {
-        Self { strict: self.strict, is_recorded: self.is_recorded, ..Self::pardoning(self.pardon.clone()) }
+        Self { strict: self.strict, is_recorded: self.is_recorded, ..Self::suppressing(self.suppression.clone()) }
     }
 
-    pub fn pardoning(pardon: Option<Pardon>) -> Self {
-        Self { pardon, ..Self::default() }
+    pub fn suppressing(suppression: Option<Arc<dyn Suppression>>) -> Self {
+        Self { suppression, ..Self::default() }
     }
 
-    pub fn pardons(&self) -> bool {
-        self.pardon.is_some()
+    pub fn suppresses(&self) -> bool {
+        self.suppression.is_some()
     }
 
     pub fn absorb(&mut self, trial: Self) {
@@ -131,6 +124,8 @@ impl Findings {
             self.turn_to(None);
             self.warn(warning);
         }
+        self.hazards.extend(trial.hazards);
+        self.suppressed.extend(trial.suppressed);
         self.conversions.extend(trial.conversions);
     }
 

@@ -13,7 +13,7 @@ use super::table::print_json;
 use crate::cli::diagnostics::printable;
 use crate::cli::{Failure, print};
 use manifestry_engine::model::Kind;
-use manifestry_server::service::{AppliedRender, ApplyResult, DocumentOutcome};
+use manifestry_server::service::{AppliedDocument, AppliedRender, ApplyResult};
 
 /// As with `kubectl diff`, 1 says that something differs, so every failure is above it.
 const DIFFERENT: u8 = 1;
@@ -96,8 +96,8 @@ fn stored(args: &Args, application: &str) -> Result<bool, Failure> {
 }
 
 impl Outcome {
-    fn changed_documents(&self) -> impl Iterator<Item = &DocumentOutcome> {
-        self.documents.iter().filter(|it| it.document.result != ApplyResult::Unchanged || it.owner.is_some())
+    fn changed_documents(&self) -> impl Iterator<Item = &AppliedDocument> {
+        self.documents.iter().filter(|it| it.result != ApplyResult::Unchanged || it.owner.is_some())
     }
 
     fn changed_renders(&self) -> impl Iterator<Item = &AppliedRender> {

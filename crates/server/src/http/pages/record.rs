@@ -30,7 +30,7 @@ pub async fn show(
     Query(wanted): Query<Wanted>,
 ) -> Result<View> {
     let standing = service.standing(&visitor, &key).await?;
-    let RenderRecord { mut record, details, generated } = service.render_record(&visitor, &key, which).await?;
+    let RenderRecord { mut record, details, generated } = service.record(&visitor, &key, which).await?;
     service.withhold_claims(&visitor, vec![record.claims()]).await?;
     let notice = state::record(&standing, &record, |last| links::record(&key, last));
     let traced = Window::reach(wanted.index().unwrap_or(0));

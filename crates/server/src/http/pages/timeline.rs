@@ -26,7 +26,7 @@ pub async fn show(
     let (standing, here) = (service.standing(&visitor, &key).await?, Here::of(&request));
     let live = standing.record.filter(|_| !standing.deleted);
     let present = match live.filter(|_| !here.has("cursor")) {
-        Some(number) => Some(service.render_record(&visitor, &key, Which::Number(number)).await?),
+        Some(number) => Some(service.record(&visitor, &key, Which::Number(number)).await?),
         None => None,
     };
     let is = |moment: &Moment, action: Action| moment.event.action == action.as_str();

@@ -9,7 +9,7 @@ use crate::http::extract::body::Body;
 use crate::http::extract::query::{
     Claim, ClaimParameters, DefaultNamespace, DryRun, Force, Prune, Query, owning, write_options,
 };
-use crate::service::{Caller, Outcome, Result, Service};
+use crate::service::{Applied, Caller, Result, Service};
 
 pub fn register(api: &mut Api) {
     api.add(__path_apply, apply);
@@ -25,7 +25,7 @@ pub fn register(api: &mut Api) {
 #[utoipa::path(
     post, path = "/v1/apply", tag = "Writing",
     params(DefaultNamespace, Claim, Prune, DryRun, Force, ClaimParameters),
-    responses((status = 200, description = "What was stored and rendered", body = Outcome), (status = 409), (status = 422)),
+    responses((status = 200, description = "What was stored and rendered", body = Applied), (status = 409), (status = 422)),
 )]
 async fn apply(
     caller: Caller,
@@ -37,6 +37,6 @@ async fn apply(
     let options =
         write_options(&request, &["namespace", "dryRun", "force", "owner", "adopt", "prune", "allowMassDelete"])?;
     let applied =
-        service.apply_as(&caller, body.files(&caller).await?, namespace.parse()?, options, owning(&request)?).await;
+        service.apply(&caller, body.files(&caller).await?, namespace.parse()?, options, owning(&request)?).await;
     answer::json(&service, &caller, applied).await
 }

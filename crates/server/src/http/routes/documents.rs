@@ -14,7 +14,7 @@ use crate::http::extract::query::{
     Claim, ClaimParameters, DryRun, Force, FormatParameter, OneOwner, Query, Selection, owning, write_options,
 };
 use crate::service::{
-    ApplyResult, Caller, Error, Format, Outcome, OwnedDocument, Page, Paging, Precondition, Result, Service,
+    Applied, ApplyResult, Caller, DocumentSummary, Error, Format, Page, Paging, Precondition, Result, Service,
 };
 use manifestry_engine::model::{Kind, Name};
 
@@ -62,7 +62,7 @@ async fn list_namespaces(
 /// The current revision of each, without its text. Needs `read`.
 #[utoipa::path(
     get, path = "/v1/{collection}", params(Selection, OneOwner, Paging),
-    responses((status = 200, description = "The documents, by name", body = Page<OwnedDocument>)),
+    responses((status = 200, description = "The documents, by name", body = Page<DocumentSummary>)),
 )]
 async fn list_documents(
     caller: Caller,
@@ -71,9 +71,9 @@ async fn list_documents(
     Query(OneOwner { owner }): Query<OneOwner>,
     Query(selection): Query<Selection>,
     Query(paging): Query<Paging>,
-) -> Result<Json<Page<OwnedDocument>>> {
+) -> Result<Json<Page<DocumentSummary>>> {
     service
-        .owned_documents(&caller, kind, namespace.as_ref(), (&selection.label_selector, owner.as_ref()), &paging)
+        .documents(&caller, kind, namespace.as_ref(), (&selection.label_selector, owner.as_ref()), &paging)
         .await
         .map(Json)
 }
@@ -108,8 +108,8 @@ async fn get_document(
     put, path = "/v1/{writable}/{name}",
     params(Claim, DryRun, Force, ClaimParameters, ("If-Match" = Option<String>, Header, nullable = false, description = "The revision that you mean to replace")),
     responses(
-        (status = 200, description = "Updated or unchanged", body = Outcome, headers(("ETag" = String, description = "Its revision"))),
-        (status = 201, description = "Created", body = Outcome, headers(("ETag" = String, description = "Its revision"))),
+        (status = 200, description = "Updated or unchanged", body = Applied, headers(("ETag" = String, description = "Its revision"))),
+        (status = 201, description = "Created", body = Applied, headers(("ETag" = String, description = "Its revision"))),
         (status = 409), (status = 412), (status = 422),
     ),
 )]
@@ -124,9 +124,9 @@ async fn put_document(
     let options = write_options(&request, &["dryRun", "force", "owner", "adopt"])?;
     let is_real = !options.dry_run;
     let applied =
-        service.put_as(&caller, &key, body.files(&caller).await?, precondition, options, owning(&request)?).await;
+        service.put(&caller, &key, body.files(&caller).await?, precondition, options, owning(&request)?).await;
     let stored = applied.iter().flat_map(|applied| &applied.documents).next().filter(|_| is_real);
-    let stored = stored.map(|it| (it.document.revision, it.document.result));
+    let stored = stored.map(|it| (it.revision, it.result));
     let mut response = answer::json(&service, &caller, applied).await?;
     if let Some((revision, result)) = stored {
         let tag = format!("\"{revision}\"").try_into().map_err(|error| Error::internal("writing an ETag", error))?;
@@ -160,7 +160,7 @@ async fn delete_document(
     let options = write_options(&request, known)?;
     let warnings = match only.version {
         Some(version) => Vec::from_iter(service.withdraw(&caller, key, &version, precondition, options).await?),
-        None => service.delete_document(&caller, key, precondition, options).await?,
+        None => service.delete(&caller, key, precondition, options).await?,
     };
     Ok(answer::warned(HttpResponse::NoContent(), &warnings).finish())
 }

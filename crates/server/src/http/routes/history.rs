@@ -9,9 +9,7 @@ use crate::http::answer;
 use crate::http::api::Api;
 use crate::http::extract::path::{self, PathKey};
 use crate::http::extract::query::{At, Query};
-use crate::service::{
-    Caller, Comparison, FieldFilter, NotedExplanation, NotedReplay, Page, Paging, Result, Service, Which,
-};
+use crate::service::{Caller, Comparison, ExplainedRecord, FieldFilter, Page, Paging, Replay, Result, Service, Which};
 use manifestry_engine::model::Fetch;
 
 pub fn register(api: &mut Api) {
@@ -65,7 +63,7 @@ async fn diff_record(
 #[utoipa::path(
     get, path = "/v1/{renderable}/{name}/renders/{number}/explain", tag = "Records",
     params(At, FieldFilter, Paging),
-    responses((status = 200, description = "The fields", body = NotedExplanation), (status = 410), (status = 422)),
+    responses((status = 200, description = "The fields", body = ExplainedRecord), (status = 410), (status = 422)),
 )]
 async fn explain_record(
     caller: Caller,
@@ -74,7 +72,7 @@ async fn explain_record(
     Query(filter): Query<FieldFilter>,
     Query(paging): Query<Paging>,
 ) -> Result<HttpResponse> {
-    answer::json(&service, &caller, service.noted_explanation(&caller, &key, which, filter, &paging).await).await
+    answer::json(&service, &caller, service.explain(&caller, &key, which, filter, &paging).await).await
 }
 
 /// Render a record's inputs again
@@ -83,14 +81,14 @@ async fn explain_record(
 #[utoipa::path(
     get, path = "/v1/{renderable}/{name}/renders/{number}/replay", tag = "Records",
     params(At),
-    responses((status = 200, description = "Whether the bytes are the same, and if not, why", body = NotedReplay), (status = 410)),
+    responses((status = 200, description = "Whether the bytes are the same, and if not, why", body = Replay), (status = 410)),
 )]
 async fn replay_record(
     caller: Caller,
     service: Data<Service>,
     (PathKey(key), which): (PathKey, Which),
 ) -> Result<HttpResponse> {
-    answer::json(&service, &caller, service.noted_replay(&caller, &key, which).await).await
+    answer::json(&service, &caller, service.replay(&caller, &key, which).await).await
 }
 
 /// List who fetched a record

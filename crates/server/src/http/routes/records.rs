@@ -43,7 +43,7 @@ async fn list_current_records(
     Query(selection): Query<Selection>,
     Query(paging): Query<Paging>,
 ) -> Result<HttpResponse> {
-    let page = service.current_render_records(
+    let page = service.current_records(
         &caller,
         at.at,
         only.namespace.as_ref(),
@@ -68,7 +68,7 @@ async fn list_records(
     Query(at): Query<At>,
     Query(paging): Query<Paging>,
 ) -> Result<HttpResponse> {
-    answer::json(&service, &caller, service.render_records(&caller, &key, at.at, &paging).await).await
+    answer::json(&service, &caller, service.records(&caller, &key, at.at, &paging).await).await
 }
 
 /// Get a record
@@ -84,5 +84,5 @@ async fn get_record(
     service: Data<Service>,
     (PathKey(key), which): (PathKey, Which),
 ) -> Result<HttpResponse> {
-    answer::json(&service, &caller, service.render_record(&caller, &key, which).await).await
+    answer::json(&service, &caller, service.record(&caller, &key, which).await).await
 }

@@ -10,7 +10,7 @@ use crate::http::answer;
 use crate::http::api::Api;
 use crate::http::extract::path::{PathKey, RevisionNumber};
 use crate::http::extract::query::{ClaimParameters, DryRun, FormatParameter, Query, write_options};
-use crate::service::{Caller, Erasure, Format, Page, Paging, Result, Service, VersionedDependent};
+use crate::service::{Caller, Dependent, Erasure, Format, Page, Paging, Result, Service};
 use manifestry_engine::model::Revision;
 
 pub fn register(api: &mut Api) {
@@ -99,13 +99,13 @@ async fn erase_revision(
 #[utoipa::path(
     get, path = "/v1/{collection}/{name}/dependents",
     params(Paging),
-    responses((status = 200, description = "The applications, by namespace and name", body = Page<VersionedDependent>)),
+    responses((status = 200, description = "The applications, by namespace and name", body = Page<Dependent>)),
 )]
 async fn list_dependents(
     caller: Caller,
     service: Data<Service>,
     PathKey(key): PathKey,
     Query(paging): Query<Paging>,
-) -> Result<Json<Page<VersionedDependent>>> {
-    service.versioned_dependents(&caller, &key, &paging).await.map(Json)
+) -> Result<Json<Page<Dependent>>> {
+    service.dependents(&caller, &key, &paging).await.map(Json)
 }

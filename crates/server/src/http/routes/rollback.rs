@@ -8,7 +8,7 @@ use crate::http::api::Api;
 use crate::http::extract::body::Body;
 use crate::http::extract::path::PathKey;
 use crate::http::extract::query::{ClaimParameters, DryRun, write_options};
-use crate::service::{Caller, CurrentRecord, Intervention, Result, Rollback, Rotate, Service};
+use crate::service::{Caller, HeldRecord, Intervention, Result, Rollback, Rotate, Service};
 
 pub fn register(api: &mut Api) {
     api.add(__path_roll_back, roll_back);
@@ -24,7 +24,7 @@ pub fn register(api: &mut Api) {
     post, path = "/v1/namespaces/{namespace}/applications/{name}/rollback", tag = "Holds",
     params(DryRun, ClaimParameters),
     request_body(content = Rollback, example = json!({"to": 1})),
-    responses((status = 200, description = "The new record", body = CurrentRecord), (status = 410), (status = 422)),
+    responses((status = 200, description = "The new record", body = HeldRecord), (status = 410), (status = 422)),
 )]
 async fn roll_back(
     caller: Caller,
@@ -45,7 +45,7 @@ async fn roll_back(
 #[utoipa::path(
     delete, path = "/v1/namespaces/{namespace}/applications/{name}/rollback", tag = "Holds",
     params(DryRun, ClaimParameters),
-    responses((status = 200, description = "The record that is now current", body = CurrentRecord), (status = 422)),
+    responses((status = 200, description = "The record that is now current", body = HeldRecord), (status = 422)),
 )]
 async fn release(
     caller: Caller,
@@ -65,7 +65,7 @@ async fn release(
     post, path = "/v1/namespaces/{namespace}/applications/{name}/rotate", tag = "Generated values",
     params(DryRun, ClaimParameters),
     request_body(content = Rotate, example = json!({"object": "Secret/site", "path": "data.PASSWORD"})),
-    responses((status = 200, description = "The new record", body = CurrentRecord), (status = 409), (status = 422)),
+    responses((status = 200, description = "The new record", body = HeldRecord), (status = 409), (status = 422)),
 )]
 async fn rotate(
     caller: Caller,

@@ -22,7 +22,7 @@ fn occupy(queue: &Queue, requester: &Requester) -> mpsc::Sender<()> {
 async fn a_panic_fails_its_own_request_and_costs_no_turn() {
     let (queue, a) = (Queue::with(1, PATIENCE), token("a"));
     assert!(queue.run::<()>(&a, || panic!("out of range")).await.unwrap_err().in_full().contains("out of range"));
-    assert!(matches!(queue.map(&a, vec![1, 0], |divisor| 1 / divisor).await, Err(Error::Unexpected(_))));
+    assert!(matches!(queue.map(&a, vec![1, 0], |divisor| 1 / divisor).await, Err(Error::Internal(_))));
     assert_eq!(queue.map(&a, vec![1, 2], |divisor| 2 / divisor).await.unwrap(), [2, 1]);
 }
 

@@ -19,14 +19,6 @@ pub struct Dependent {
     /// Whether the application asks for that revision by number.
     pub pinned: bool,
     pub held: bool,
-}
-
-#[derive(Debug, Serialize, ToSchema)]
-#[schema(as = Dependent)]
-pub struct VersionedDependent {
-    #[serde(flatten)]
-    #[schema(inline)]
-    pub dependent: Dependent,
     /// The version of that revision, if it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub version: Option<String>,
@@ -38,12 +30,7 @@ pub(super) fn may_see_user(caller: &Caller, document: &DocumentKey, user: &Docum
 }
 
 impl Service {
-    pub async fn versioned_dependents(
-        &self,
-        caller: &Caller,
-        key: &DocumentKey,
-        paging: &Paging,
-    ) -> Result<Page<VersionedDependent>> {
+    pub async fn dependents(&self, caller: &Caller, key: &DocumentKey, paging: &Paging) -> Result<Page<Dependent>> {
         caller.require_on(Permission::Read, key)?;
         let held_users = self.view(caller).held_users(key, None).await?;
         let db = &mut self.db_for(caller).await?;
@@ -62,14 +49,14 @@ impl Service {
         let describe = |application: DocumentKey| {
             let uses = inputs.get(&application).into_iter().flatten().filter(|input| input.names(key));
             let newest: Option<&RecordInput> = uses.max_by_key(|input| (input.revision, !input.pinned));
-            let dependent = Dependent {
+            Dependent {
                 revision: newest.and_then(|input| input.revision),
                 pinned: newest.is_some_and(|input| input.pinned),
                 held: holds.contains_key(&application),
                 namespace: application.namespace,
                 application: application.name,
-            };
-            VersionedDependent { dependent, version: newest.and_then(|it| it.provides().version).map(String::from) }
+                version: newest.and_then(|it| it.provides().version).map(String::from),
+            }
         };
         Ok(Page { items: items.into_iter().map(describe).collect(), next })
     }

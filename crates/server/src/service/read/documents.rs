@@ -19,15 +19,6 @@ pub struct DocumentSummary {
     /// Only on an application that is held.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hold: Option<Hold>,
-}
-
-/// A document's current revision.
-#[derive(Debug, Serialize, ToSchema)]
-#[schema(as = DocumentSummary)]
-pub struct OwnedDocument {
-    #[serde(flatten)]
-    #[schema(inline)]
-    pub summary: DocumentSummary,
     /// Only if it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub owner: Option<Name>,
@@ -64,14 +55,14 @@ impl Service {
             .await
     }
 
-    pub async fn owned_documents(
+    pub async fn documents(
         &self,
         caller: &Caller,
         kind: Kind,
         namespace: Option<&Name>,
         (selector, owner): (&LabelSelector, Option<&Name>),
         paging: &Paging,
-    ) -> Result<Page<OwnedDocument>> {
+    ) -> Result<Page<DocumentSummary>> {
         caller.require_in(Permission::Read, namespace)?;
         let db = &mut self.db_for(caller).await?;
         let is_owned = owned_by(db, owner).await?;
@@ -83,9 +74,10 @@ impl Service {
         let applications = items.iter().filter(|_| kind == Kind::Application).map(|revision| revision.key.clone());
         let mut holds = holds::active(db, &Vec::from_iter(applications)).await?;
         let mut owners = ownerships::of(db, &Vec::from_iter(items.iter().map(|revision| revision.key.clone()))).await?;
-        let summary = |revision: Revision| OwnedDocument {
+        let summary = |revision: Revision| DocumentSummary {
             owner: owners.remove(&revision.key).and_then(|it| it.owner),
-            summary: DocumentSummary { hold: holds.remove(&revision.key), revision },
+            hold: holds.remove(&revision.key),
+            revision,
         };
         Ok(Page { items: items.into_iter().map(summary).collect(), next })
     }

@@ -34,14 +34,6 @@ pub struct ExplainedRecord {
     pub identical: bool,
     /// Who wrote each revision that the record was made from, when and why. Those in namespaces that you cannot read are left out.
     pub revisions: Vec<Revision>,
-}
-
-#[derive(Serialize, ToSchema)]
-#[schema(as = ExplainedRecord)]
-pub struct NotedExplanation {
-    #[serde(flatten)]
-    #[schema(inline)]
-    pub explained: ExplainedRecord,
     /// If another engine made the record, and this one differs: that the stored bytes stand, with both engines' names.
     /// There are no fields if this one does not render its inputs at all.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -66,17 +58,6 @@ impl Service {
         filter: FieldFilter,
         paging: &Paging,
     ) -> Result<ExplainedRecord> {
-        Ok(self.noted_explanation(caller, key, which, filter, paging).await?.explained)
-    }
-
-    pub async fn noted_explanation(
-        &self,
-        caller: &Caller,
-        key: &DocumentKey,
-        which: Which,
-        filter: FieldFilter,
-        paging: &Paging,
-    ) -> Result<NotedExplanation> {
         caller.require_on(Permission::Read, key)?;
         let path = filter.path.as_deref().map(Path::parse).transpose();
         let path = path.map_err(|fault| Error::Malformed(format!("in `path`, {fault}")))?;
@@ -97,7 +78,7 @@ impl Service {
             let next = (items.len() > limit).then(|| ((skipped + limit) as u64).encode());
             items.truncate(limit);
             items.iter_mut().for_each(|field| masking::explained(&reader, field));
-            NotedExplanation { explained: ExplainedRecord { items, next, identical, revisions }, note }
+            ExplainedRecord { items, next, identical, revisions, note }
         };
         self.queue.finish(caller, explain).await
     }

@@ -49,7 +49,7 @@ impl RenderRecord {
 }
 
 impl Service {
-    pub async fn render_record(&self, caller: &Caller, key: &DocumentKey, which: Which) -> Result<RenderRecord> {
+    pub async fn record(&self, caller: &Caller, key: &DocumentKey, which: Which) -> Result<RenderRecord> {
         caller.require_on(Permission::Read, key)?;
         let mut db = self.db_for(caller).await?;
         let page = Page { items: vec![find(&mut db, key, which).await?], next: None };
@@ -61,7 +61,7 @@ impl Service {
     }
 
     /// Newest first, or with `at` only the one that was current then.
-    pub async fn render_records(
+    pub async fn records(
         &self,
         caller: &Caller,
         key: &DocumentKey,
@@ -84,7 +84,7 @@ impl Service {
     }
 
     /// The record of each application that the caller can read, as it stood `at` a time or stands now.
-    pub async fn current_render_records(
+    pub async fn current_records(
         &self,
         caller: &Caller,
         at: Option<Time>,

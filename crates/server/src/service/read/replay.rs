@@ -22,14 +22,6 @@ pub struct Replay {
     /// Why the inputs no longer render, if they do not.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub errors: Vec<Diagnostic>,
-}
-
-#[derive(Serialize, ToSchema)]
-#[schema(as = Replay)]
-pub struct NotedReplay {
-    #[serde(flatten)]
-    #[schema(inline)]
-    pub replay: Replay,
     /// If another engine made the record, and this one differs: that the stored bytes stand, with both engines' names.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
@@ -47,10 +39,6 @@ pub fn note_on_engines(record: &Record) -> Option<String> {
 
 impl Service {
     pub async fn replay(&self, caller: &Caller, key: &DocumentKey, which: Which) -> Result<Replay> {
-        Ok(self.noted_replay(caller, key, which).await?.replay)
-    }
-
-    pub async fn noted_replay(&self, caller: &Caller, key: &DocumentKey, which: Which) -> Result<NotedReplay> {
         caller.require_on(Permission::Read, key)?;
         let _permit = self.admit(caller).await?;
         let record = records::find_intact(&mut self.db().await?, key, which).await?;
@@ -62,7 +50,7 @@ impl Service {
             Err(error) => return Err(error),
         };
         let identical = diff.is_none() && errors.is_empty();
-        Ok(NotedReplay { replay: Replay { identical, diff, errors }, note: note.filter(|_| !identical) })
+        Ok(Replay { identical, diff, errors, note: note.filter(|_| !identical) })
     }
 }
 

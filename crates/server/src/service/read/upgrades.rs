@@ -57,8 +57,8 @@ impl Service {
         let unused = |record: RenderRecord| {
             record.details.warnings.into_iter().filter(|it| it.code == Code::UnusedValue).filter_map(|it| it.path)
         };
-        let mut known: HashSet<_> = unused(self.render_record(caller, key, Which::Number(from)).await?).collect();
-        let unread = unused(self.render_record(caller, key, Which::Number(diff.to)).await?);
+        let mut known: HashSet<_> = unused(self.record(caller, key, Which::Number(from)).await?).collect();
+        let unread = unused(self.record(caller, key, Which::Number(diff.to)).await?);
         let unread = unread.filter(|path| known.insert(path.clone())).collect();
 
         let (_permit, mut view, mut charts) = (self.admit(caller).await?, self.view(caller), Vec::new());

@@ -23,13 +23,10 @@ pub struct Verdict {
 }
 
 /// Writes nothing, and sees the database as it was at one moment, so servers can go on working.
-pub async fn verify(url: &DatabaseUrl, checkpoints: &[Checkpoint], replay: bool) -> Result<Verdict, VerifyError> {
-    verify_with(url, &Keys::default(), checkpoints, replay, None).await.map(|(verdict, _)| verdict)
-}
-
-/// Like [`verify`], for a database that may be encrypted. It also lists the records of another engine that this one
+///
+/// It also lists the records of another engine that this one
 /// renders otherwise, which are no flaws.
-pub async fn verify_with(
+pub async fn verify(
     url: &DatabaseUrl,
     keys: &Keys,
     checkpoints: &[Checkpoint],

@@ -18,9 +18,8 @@ use manifestry_engine::model::Digest;
 use manifestry_engine::model::{
     Diagnostic, DocumentKey, GroupKind, Record, RecordInput, Reference, Report, Revision, VersionPin,
 };
-use manifestry_engine::render::Outside;
 use manifestry_engine::render::{self, Context, Input, Library, Manifests, Options, State, System};
-use manifestry_value::{Code, Pardon, Text, Version};
+use manifestry_value::{Cause, Code, Suppression, Text, Version};
 
 pub(super) type Found = (Arc<Revision>, Arc<Input>);
 
@@ -67,6 +66,7 @@ pub(super) struct Attempt {
     judged_by: Vec<DocumentKey>,
     /// Kept only of a render with stand-ins.
     generated: Arc<State>,
+    suppressed: Arc<HashSet<Cause>>,
 }
 
 pub(super) async fn bind_all(
@@ -200,7 +200,7 @@ impl Binding {
     pub fn fingerprint(&self) -> Fingerprint {
         let definitions = self.definitions.values().flatten().map(|(found, _)| RecordInput::present(found, false));
         let generated = self.generated.as_ref().and_then(Generated::input);
-        let is_baseline = self.stand_ins.as_ref().is_some_and(|it| matches!(it.pardon, Pardon::All));
+        let is_baseline = self.stand_ins.as_ref().is_some_and(StandIns::is_baseline);
         Fingerprint {
             inputs: self.inputs.iter().cloned().chain(generated).chain(definitions).collect(),
             judges: (self.judging, self.judges.inputs.clone()),
@@ -232,15 +232,15 @@ impl Binding {
             tolerates: self.judging == Judging::Tolerantly,
             ..Context::default()
         };
-        let render = |context, outside: &mut dyn Outside| {
-            render::application(&self.application, self, &Options::default(), context, outside)
-        };
+        let options = Options::default();
         let mut outcome = match &self.stand_ins {
-            None => render(context, &mut System),
+            None => render::application(&self.application, self, &options, context, &mut System),
             Some(stand_ins) => {
-                let pardon = (!self.sensitive.is_empty()).then_some(&stand_ins.pardon);
+                let errors: Arc<dyn Suppression> = Arc::new(stand_ins.errors.clone());
+                let suppression = (!self.sensitive.is_empty()).then_some(&errors);
                 let stored = Some(&*stand_ins.generated).filter(|state| !state.is_empty());
-                render(Context { stored, pardon, ..context }, &mut stand_ins.outside())
+                let context = Context { stored, suppression, ..context };
+                render::application(&self.application, self, &options, context, &mut stand_ins.outside())
             }
         };
         let (kept, judged_by) = (outcome.kept, outcome.policy_inputs);
@@ -268,6 +268,7 @@ impl Binding {
             is_whole,
             judged_by,
             generated: left,
+            suppressed: Arc::new(outcome.suppressed.into_iter().collect()),
             report: Report { conversions, ..outcome.report },
         }
     }
@@ -298,6 +299,7 @@ impl Binding {
             content,
             warnings: attempt.report.warnings.clone(),
             new_values,
+            suppressed: attempt.suppressed.clone(),
             tree,
             is_whole: attempt.is_whole,
             generated: attempt.generated.clone(),

@@ -13,6 +13,7 @@ mod policies;
 mod predecessor;
 mod stand_ins;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 pub(super) use batch::Batch;
@@ -26,6 +27,7 @@ pub(super) use predecessor::{Known, Predecessor};
 use super::Result;
 use manifestry_engine::model::{Diagnostic, DocumentKey, Record, RecordInput, Revision};
 use manifestry_engine::render::{self, Input, Manifests, State};
+use manifestry_value::Cause;
 
 /// A successful render, ready to be recorded.
 pub(super) struct Rendered {
@@ -41,6 +43,8 @@ pub(super) struct Rendered {
     pub is_whole: bool,
     /// What its charts generated, if that stands in for the stored values.
     generated: Arc<State>,
+    /// The errors that were put down to stand-ins.
+    suppressed: Arc<HashSet<Cause>>,
 }
 
 impl Rendered {

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use super::stand_ins::StandIns;
+use super::stand_ins::{StandInErrors, StandIns};
 use super::{Content, Job, Loader};
 use crate::service::Result;
 use crate::service::view::View;
 use manifestry_engine::model::{Digest, Record};
-use manifestry_value::{Code, Pardon};
 
 /// The record that a render follows, as the caller may compare with it.
 #[derive(Clone)]
@@ -39,7 +38,7 @@ impl Loader {
         if !self.uses_stand_ins {
             return Ok(records.into_iter().map(Predecessor::from).collect());
         }
-        let stand_ins = StandIns { generated: Arc::default(), pardon: Pardon::All };
+        let stand_ins = StandIns { generated: Arc::default(), errors: StandInErrors::All };
         let jobs = records.iter().map(|record| Job { stand_ins: stand_ins.clone(), ..Job::recorded(record) });
         let renders = self.render_all(view, jobs.collect()).await?;
 
@@ -48,11 +47,12 @@ impl Loader {
             let (digest, details, inputs, erased, changed) = (Digest::ZERO, Digest::ZERO, Vec::new(), false, true);
             let blank = Record { digest, details, inputs, erased, changed, ..Arc::unwrap_or_clone(record) };
             let Ok(rendered) = rendered else { return Predecessor { content: Known::No, ..Arc::new(blank).into() } };
-            let pardoned = rendered.warnings.iter().filter(|warning| warning.code == Code::StandIn);
-            let keys = pardoned.map(|warning| Pardon::key(warning.path.as_deref(), &warning.message));
             let (digest, details) = (rendered.content.manifests.digest, rendered.content.details.digest);
             Predecessor {
-                stand_ins: StandIns { pardon: Pardon::Like(Arc::new(keys.collect())), generated: rendered.generated },
+                stand_ins: StandIns {
+                    errors: StandInErrors::Known(rendered.suppressed),
+                    generated: rendered.generated,
+                },
                 record: Arc::new(Record { digest, details, inputs: [rendered.inputs, judges].concat(), ..blank }),
                 content: if rendered.is_whole { Known::Rendered(rendered.content) } else { Known::No },
             }

@@ -4,6 +4,7 @@
 //! [`Loader`](super::Loader) swaps each stored secret for a stand-in before any render can reach it, and what the plan is compared
 //! with is not the stored record but its inputs, rendered with the same stand-ins.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use chacha20::ChaCha20Rng;
@@ -14,27 +15,52 @@ use crate::service::auth::masking::replace_secrets;
 use crate::service::cache::parsed::Parsed;
 use manifestry_engine::model::{Digest, Kind, Revision};
 use manifestry_engine::render::{Input, Outside, State};
-use manifestry_value::{Node, Pardon, Reading, Style};
+use manifestry_value::{Cause, Code, Fault, Node, Reading, Style, Suppression};
 
 /// How a job is rendered with stand-ins.
 #[derive(Clone)]
 pub struct StandIns {
     /// What its charts start from, in place of the stored generated values.
     pub(super) generated: Arc<State>,
-    pub(super) pardon: Pardon,
+    pub(super) errors: StandInErrors,
+}
+
+/// Which errors are put down to the stand-ins, and so are only warnings.
+#[derive(Debug, Clone)]
+pub(super) enum StandInErrors {
+    /// The same inputs are known to render with the real secrets.
+    All,
+    /// Those about a secret, and those that the record before has too when it is rendered with stand-ins.
+    Known(Arc<HashSet<Cause>>),
+}
+
+impl Suppression for StandInErrors {
+    fn warning_for(&self, error: &Fault) -> Option<Fault> {
+        let is_known = match self {
+            Self::All => true,
+            Self::Known(causes) => error.secret || causes.contains(&error.cause()),
+        };
+        let message = format!("with stand-ins for the secrets, {}", error.message);
+        (is_known && error.code != Code::LimitExceeded).then(|| Fault { code: Code::StandIn, message, ..error.clone() })
+    }
 }
 
 /// For an application that has no record yet.
 impl Default for StandIns {
     fn default() -> Self {
-        StandIns { generated: Arc::default(), pardon: Pardon::Like(Arc::default()) }
+        StandIns { generated: Arc::default(), errors: StandInErrors::Known(Arc::default()) }
     }
 }
 
 impl StandIns {
+    /// Whether the render is the one that a plan is compared with.
+    pub(super) fn is_baseline(&self) -> bool {
+        matches!(self.errors, StandInErrors::All)
+    }
+
     pub(super) fn outside(&self) -> impl Outside + use<> {
         // Another seed for each side, so that a value which is made anew shows as a change.
-        Seeded(ChaCha20Rng::seed_from_u64(matches!(self.pardon, Pardon::All).into()))
+        Seeded(ChaCha20Rng::seed_from_u64(self.is_baseline().into()))
     }
 }
 

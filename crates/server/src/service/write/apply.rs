@@ -3,46 +3,14 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
-use super::outcome::Outcome;
+use super::outcome::Applied;
 use super::owners::Owning;
 use super::submission::Submission;
 use crate::service::auth::caller::to_write;
-use crate::service::{Caller, Error, RecordDiff, Result, Scope, Service, WriteOptions};
-use manifestry_engine::model::{Digest, DocumentKey, Name, Permission};
+use crate::service::{Caller, Error, Result, Scope, Service, WriteOptions};
+use manifestry_engine::model::{DocumentKey, Name, Permission};
 use manifestry_engine::render::Input;
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct AppliedDocument {
-    #[serde(flatten)]
-    pub key: DocumentKey,
-    pub revision: u32,
-    pub result: ApplyResult,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum ApplyResult {
-    Created,
-    Updated,
-    Unchanged,
-    Deleted,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct AppliedRender {
-    pub namespace: Option<Name>,
-    pub application: Name,
-    pub number: u32,
-    /// Null if the caller cannot read the application's namespace, or only plans.
-    pub digest: Option<Digest>,
-    pub changed: bool,
-    /// In a dry run, if the caller can read the application's namespace, and no stand-in keeps it from rendering.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub diff: Option<RecordDiff>,
-}
 
 /// What a writer believes the current revision to be.
 #[derive(Clone, Debug, Default)]
@@ -72,14 +40,14 @@ impl Precondition {
 
 impl Service {
     /// `namespace` is for the documents that name none.
-    pub async fn apply_as(
+    pub async fn apply(
         self: &Arc<Self>,
         caller: &Caller,
         body: Bytes,
         namespace: Option<Name>,
         options: WriteOptions,
         owning: Owning,
-    ) -> Result<Outcome> {
+    ) -> Result<Applied> {
         caller.require(to_write(options.dry_run), Scope::Anywhere)?;
         owning.check()?;
         let _permit = self.admit_dry_run(caller, &options).await?;
@@ -94,7 +62,7 @@ impl Service {
     }
 
     /// Applies a body that must hold the document `key` and no other.
-    pub async fn put_as(
+    pub async fn put(
         self: &Arc<Self>,
         caller: &Caller,
         key: &DocumentKey,
@@ -102,7 +70,7 @@ impl Service {
         precondition: Precondition,
         options: WriteOptions,
         owning: Owning,
-    ) -> Result<Outcome> {
+    ) -> Result<Applied> {
         caller.require_on(to_write(options.dry_run), key)?;
         owning.check()?;
         let _permit = self.admit_dry_run(caller, &options).await?;
@@ -125,7 +93,7 @@ impl Service {
         caller: &Caller,
         submission: Submission,
         options: WriteOptions,
-    ) -> Result<Outcome> {
+    ) -> Result<Applied> {
         let (inputs, dry_run) = (|| submission.documents.iter().map(|sent| &sent.input), options.dry_run);
         let caller = caller.writing(inputs().map(|input| &input.document.key), dry_run)?;
         inputs().try_for_each(|input| require_references(&caller, input))?;

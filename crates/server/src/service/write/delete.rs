@@ -23,7 +23,7 @@ const NAMED_LOSSES: usize = 8;
 
 impl Service {
     /// Gives a warning if the document has an owner, and in a dry run those of what an application would take along.
-    pub async fn delete_document(
+    pub async fn delete(
         self: &Arc<Self>,
         caller: &Caller,
         key: DocumentKey,
@@ -35,7 +35,7 @@ impl Service {
         let mut warnings =
             Vec::from_iter(self.perform(&writer, WriteOptions { force: false, ..options }, deletion).await?);
         if dry_run && key.kind == Kind::Application && caller.may_on(Permission::Read, &key) {
-            let objects = self.render_record(caller, &key, Which::Latest).await?.details.objects;
+            let objects = self.record(caller, &key, Which::Latest).await?.details.objects;
             let mut losses = objects.iter().filter_map(loss_of);
             warnings.extend(losses.by_ref().take(NAMED_LOSSES).map(Diagnostic::from));
             if let more @ 1.. = losses.count() {

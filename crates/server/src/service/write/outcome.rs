@@ -5,21 +5,19 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::apply::{AppliedDocument, AppliedRender, ApplyResult};
 use super::submission::{Step, Submitted};
 use crate::service::auth::masking::application_name;
 use crate::service::rendering::{Known, StoredDetails};
 use crate::service::view::View;
-use crate::service::{Caller, Error, Rejection, Result};
-use manifestry_engine::model::{Diagnostic, Name, Permission, Report, Revision};
+use crate::service::{Caller, Error, RecordDiff, Rejection, Result};
+use manifestry_engine::model::{Diagnostic, Digest, DocumentKey, Name, Permission, Report, Revision};
 use manifestry_engine::render::loss_of;
 use manifestry_value::Code;
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
-#[schema(as = Applied)]
-pub struct Outcome {
+pub struct Applied {
     /// Those of the request in its order, then those that were pruned.
-    pub documents: Vec<DocumentOutcome>,
+    pub documents: Vec<AppliedDocument>,
     /// The request's own applications first, then the others that it affects. In a dry run, one that would be pruned
     /// is last, with the `number` 0.
     pub renders: Vec<AppliedRender>,
@@ -29,12 +27,34 @@ pub struct Outcome {
     pub held: Vec<String>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ApplyResult {
+    Created,
+    Updated,
+    Unchanged,
+    Deleted,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct AppliedRender {
+    pub namespace: Option<Name>,
+    pub application: Name,
+    pub number: u32,
+    /// Null if the caller cannot read the application's namespace, or only plans.
+    pub digest: Option<Digest>,
+    pub changed: bool,
+    /// In a dry run, if the caller can read the application's namespace, and no stand-in keeps it from rendering.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<RecordDiff>,
+}
+
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
-#[schema(as = AppliedDocument)]
-pub struct DocumentOutcome {
+pub struct AppliedDocument {
     #[serde(flatten)]
-    #[schema(inline)]
-    pub document: AppliedDocument,
+    pub key: DocumentKey,
+    pub revision: u32,
+    pub result: ApplyResult,
     /// If only this version of a component was pruned.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub version: Option<String>,
@@ -52,15 +72,14 @@ pub struct Warning {
     pub known: bool,
 }
 
-impl DocumentOutcome {
+impl AppliedDocument {
     pub(super) fn of(revision: &Revision, result: ApplyResult) -> Self {
-        let document = AppliedDocument { key: revision.key.clone(), revision: revision.revision, result };
-        DocumentOutcome { document, version: None, owner: None }
+        AppliedDocument { key: revision.key.clone(), revision: revision.revision, result, version: None, owner: None }
     }
 }
 
 impl Submitted {
-    pub(super) async fn answer(self, mut view: View<'_>, caller: &Caller, dry_run: bool) -> Result<Outcome> {
+    pub(super) async fn answer(self, mut view: View<'_>, caller: &Caller, dry_run: bool) -> Result<Applied> {
         let known = if dry_run { self.known_warnings(&mut view).await? } else { Vec::new() };
         let Submitted { documents, renders: steps, held, mut report } = self;
 
@@ -96,7 +115,7 @@ impl Submitted {
         let warning = |(at, diagnostic)| Warning { diagnostic, known: known.get(at) == Some(&true) };
         let (warnings, held) =
             (warnings.into_iter().enumerate().map(warning).collect(), held.iter().map(application_name).collect());
-        Ok(Outcome { documents, renders, warnings, held })
+        Ok(Applied { documents, renders, warnings, held })
     }
 
     /// For each warning, whether the record before had it, or it is about something that the request leaves alone.
@@ -113,9 +132,9 @@ impl Submitted {
                 .extend(before.map(|it| (application_name(&step.record.key), it.code, it.object, it.path, it.message)));
         }
 
-        let changed = self.documents.iter().filter(|it| it.document.result != ApplyResult::Unchanged);
-        let changed = HashSet::<_>::from_iter(changed.map(|it| it.document.key.to_string()));
-        let sent = HashSet::<_>::from_iter(self.documents.iter().map(|it| it.document.key.to_string()));
+        let changed = self.documents.iter().filter(|it| it.result != ApplyResult::Unchanged);
+        let changed = HashSet::<_>::from_iter(changed.map(|it| it.key.to_string()));
+        let sent = HashSet::<_>::from_iter(self.documents.iter().map(|it| it.key.to_string()));
         let is_known = |Diagnostic { code, message, application, object, path, source }: Diagnostic| match application {
             Some(name) if code == Code::Held => self.held.iter().all(|key| application_name(key) != name),
             Some(_) if matches!(code, Code::ImmutableField | Code::DataLoss) => false,

@@ -32,8 +32,7 @@ pub struct Rollback {
 
 /// An application's current record after a rollback, a release or a rotation.
 #[derive(Debug, Serialize, ToSchema)]
-#[schema(as = HeldRecord)]
-pub struct CurrentRecord {
+pub struct HeldRecord {
     #[serde(flatten)]
     pub record: RenderRecord,
     /// Null unless it is held.
@@ -58,7 +57,7 @@ impl Service {
         key: DocumentKey,
         intervention: Intervention,
         options: WriteOptions,
-    ) -> Result<CurrentRecord> {
+    ) -> Result<HeldRecord> {
         let caller = &caller.writing([&key], options.dry_run)?;
         let change = Rerender { key, intervention };
         let (_permit, dry_run) = (self.admit_dry_run(caller, &options).await?, options.dry_run);
@@ -68,7 +67,7 @@ impl Service {
         let is_comparable = dry_run && rendered.is_whole && !matches!(before.content, Known::No);
         let pair = is_comparable.then(|| (Some(before), record.clone(), rendered.content));
         let diff = self.view(caller).compare_all(Vec::from_iter(pair)).await?.pop();
-        Ok(CurrentRecord { record: RenderRecord::shown_to(caller, record, Some(details)), hold, diff })
+        Ok(HeldRecord { record: RenderRecord::shown_to(caller, record, Some(details)), hold, diff })
     }
 }
 

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::apply::{ApplyResult, Precondition};
+use super::apply::Precondition;
 use super::commit::entries::Entries;
 use super::commit::operation::{Draft, Operation};
-use super::outcome::DocumentOutcome;
+use super::outcome::{AppliedDocument, ApplyResult};
 use super::owners::{Claimed, Owning};
 use super::propagate::{Change, Effects};
 use super::prune::{Pruned, Removal};
@@ -62,7 +62,7 @@ pub(super) struct Plan {
 }
 
 pub(super) struct Submitted {
-    pub documents: Vec<DocumentOutcome>,
+    pub documents: Vec<AppliedDocument>,
     pub renders: Vec<Step>,
     /// The applications that a hold keeps the request from.
     pub held: Vec<DocumentKey>,
@@ -253,7 +253,7 @@ impl Operation for Submission {
                 sent.files.into_iter().chain([sent.text]).for_each(|blob| blobs::add(&mut entries.journal, blob));
             }
             let owner = self.owning.owner.clone().filter(|_| adopted.contains(&revision.key));
-            documents.push(DocumentOutcome { owner, ..DocumentOutcome::of(&revision, result) });
+            documents.push(AppliedDocument { owner, ..AppliedDocument::of(&revision, result) });
         }
         for Change { after, last_added, .. } in changes.iter().filter(|change| change.is_real()) {
             versions::choose(&mut entries.journal, after, *last_added == Some(after.revision));
@@ -267,7 +267,7 @@ impl Operation for Submission {
                 None => entries.delete(revision, hold.as_ref()),
             }
             let version = revision.provides().version.filter(|_| among.is_some()).map(String::from);
-            documents.push(DocumentOutcome { version, ..DocumentOutcome::of(revision, ApplyResult::Deleted) });
+            documents.push(AppliedDocument { version, ..AppliedDocument::of(revision, ApplyResult::Deleted) });
         }
         for (application, hold) in &effects.holds {
             holds::place(&mut entries.journal, application, hold);

@@ -1,7 +1,5 @@
 //! Which applications a write to a document concerns.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-
 use crate::store::driver::cell::{self, Cell, Row, cells};
 use crate::store::driver::sql::Sql;
 use crate::store::driver::table::Type::{Int, Text};
@@ -97,29 +95,6 @@ pub async fn on(db: &mut Connection, targets: &[&Target]) -> Result<Vec<(Target,
         Ok((target, Dependency { application: read(row)?, pinned: row.flag()? }))
     })
     .await
-}
-
-/// The applications that follow the latest revision of any of these documents.
-#[doc(hidden)]
-pub async fn followers(db: &mut Connection, documents: &[Revision]) -> Result<Vec<DocumentKey>> {
-    let targets = Vec::from_iter(documents.iter().map(Target::of));
-    let following = on(db, &Vec::from_iter(&targets)).await?.into_iter().filter(|(_, it)| !it.pinned);
-    Ok(BTreeSet::from_iter(following.map(|(_, it)| it.application)).into_iter().collect())
-}
-
-/// The same for each document by itself. None may be a CustomResourceDefinition.
-#[doc(hidden)]
-pub async fn followers_of_each(
-    db: &mut Connection,
-    documents: &[DocumentKey],
-) -> Result<HashMap<DocumentKey, Vec<DocumentKey>>> {
-    let mut followers = HashMap::new();
-    for key in documents {
-        let found = on(db, &[&Target(target(&RecordInput::absent(key)).map(String::from))]).await?;
-        let following = found.into_iter().filter(|(_, it)| !it.pinned).map(|(_, it)| it.application);
-        followers.insert(key.clone(), following.collect());
-    }
-    Ok(followers)
 }
 
 /// The applications whose current records have generated values, by namespace and name.

@@ -23,6 +23,10 @@ pub trait Previous {
     fn yaml(&self) -> &str;
     /// Parsing them costs about as much as a render, and few changes need it.
     fn objects(&self) -> &[Node];
+    /// Whether they are the objects of a live release that is being taken over, and no record of ours.
+    fn is_live(&self) -> bool {
+        false
+    }
 }
 
 /// `manifests` are `objects` as they are printed, and `at` is the application.

@@ -29,7 +29,7 @@ impl Service {
         let denied = Vec::from_iter(found.iter().map(|it| (it.application.clone(), it.diagnostic.message.clone())));
         let mut paging = Paging { limit: Some(1000), cursor: None };
         loop {
-            let page = self.current_render_records(caller, None, None, (&Default::default(), None), &paging).await?;
+            let page = self.current_records(caller, None, None, (&Default::default(), None), &paging).await?;
             for it in page.items {
                 let (application, record) = (it.record.key, it.record.number);
                 let is_new =
