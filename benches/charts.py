@@ -2,7 +2,6 @@
 
 import re
 import statistics
-import subprocess
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,24 +9,28 @@ from functools import partial
 from pathlib import Path
 
 import yaml
-from harness import (
+
+from benches.harness import (
+    APPLICATIONS,
     Bench,
     Loader,
     Row,
     at_least,
     at_most,
-    document,
     duration,
+    fleet,
     in_turns,
-    output,
     run_on_every_core,
     timed,
 )
-from server import APPLICATIONS, DATABASES, Server, fleet, serve
-from writes import FLEET
+from benches.writes import FLEET
+from scripts.lib.database import DATABASES
+from scripts.lib.documents import parameter_set
+from scripts.lib.process import output, run
+from scripts.lib.server import Server
 
 # Finding the primes of one key takes either program longer than a whole render, and a different time in each run.
-KEY = re.compile(rb"LS0tLS1CRUdJTiB(?:DRVJUSUZJQ0FUR|SU0EgUFJJVkFURS)|-----BEGIN |\$2a\$|JDJhJD")
+KEY = re.compile(r"LS0tLS1CRUdJTiB(?:DRVJUSUZJQ0FUR|SU0EgUFJJVkFURS)|-----BEGIN |\$2a\$|JDJhJD")
 
 
 @dataclass
@@ -41,12 +44,12 @@ class Result:
 
 def measure(bench: Bench, chart: Path) -> Result | None:
     ours, helm = ([program, "template", "shop", chart, "--include-crds"] for program in (bench.binary, "helm"))
-    first = subprocess.run(helm, capture_output=True)
+    first = run(*helm)
     if first.returncode != 0:
         return None
     # What Helm prints differently each time can be compared only by its templates.
-    is_steady, printed = first.stdout == output(helm), output(ours)
-    sources = [re.findall(rb"(?m)^# Source: .*", text) for text in (printed, first.stdout)]
+    is_steady, printed = first.stdout == output(*helm), output(*ours)
+    sources = [re.findall(r"(?m)^# Source: .*", text) for text in (printed, first.stdout)]
     if sources[0] != sources[1]:
         raise SystemExit(f"the outputs of {chart} differ, so their times cannot be compared")
     times = in_turns(lambda: bench.median_seconds(ours, 10), lambda: bench.median_seconds(helm, 1), turns=3)
@@ -63,27 +66,25 @@ def fan_out(bench: Bench) -> Iterator[Row]:
     name = yaml.safe_load((chart / "Chart.yaml").read_text())["name"]
 
     def release(label: str) -> str:
-        return document("ParameterSet", "release", {"values": {"commonLabels": {"release": label}}})
+        return parameter_set("release", commonLabels={"release": label})
 
     def change(server: Server, label: str) -> None:
-        if sum(render["changed"] for render in server.apply(release(label))["renders"]) != FLEET:
+        if sum(render["changed"] for render in server.store(release(label))["renders"]) != FLEET:
             raise SystemExit(f"the change did not reach {FLEET} applications")
 
-    def names(text: bytes) -> list[str]:
+    def names(text: str | bytes) -> list[str]:
         return sorted(f"{each['kind']}/{each['metadata']['name']}" for each in yaml.load_all(text, Loader) if each)
 
     for database in DATABASES:
-        with serve(bench, database) as server:
-            token = server.admin["Authorization"].split()[1]
-            output([bench.binary, "apply", "--server", server.url(""), "--token", token, chart])
-            server.apply(release("v0"), *fleet(FLEET, name))
+        with bench.serve(database) as server:
+            output(bench.binary, "apply", "--server", server.url, "--token", server.admin_token, chart)
+            server.store(release("v0"), *fleet(FLEET, name))
             ours = statistics.median(timed(partial(change, server, f"v{number}")) for number in (1, 2, 3))
             if any(
-                names(server.call("GET", f"{APPLICATIONS}/app-{n}/manifests")) != names(outputs[n])
-                for n in (0, FLEET - 1)
+                names(server.read(f"{APPLICATIONS}/app-{n}/manifests")) != names(outputs[n]) for n in (0, FLEET - 1)
             ):
                 raise SystemExit("the outputs differ, so their times cannot be compared")
-            peak = server.resident_megabytes("VmHWM")
+            peak = server.memory("VmHWM") / 1e6
         work = f"one change to {FLEET:,} applications of `{chart.name}`, {database}"
         beside = f"{FLEET:,} Helm runs on every core, {duration(helm)}"
         yield at_least(work, f"{duration(ours)}, {peak:.0f} MB", beside, helm / ours, 30)

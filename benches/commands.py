@@ -4,23 +4,13 @@ import json
 import shutil
 from collections.abc import Iterator
 
-from harness import (
-    WEB,
-    Bench,
-    Command,
-    Row,
-    at_least,
-    at_most,
-    duration,
-    in_turns,
-    output,
-    require_same_objects,
-)
+from benches.harness import WEB, Bench, Command, Row, at_least, at_most, duration, in_turns, require_same_objects
+from scripts.lib.process import output
 
 
 def small_render(bench: Bench) -> Iterator[Row]:
     render: Command = [bench.binary, "render", WEB.parent]
-    require_same_objects(output(render), output(bench.helm("web")))
+    require_same_objects(output(*render), output(*bench.helm("web")))
     ours, helm = in_turns(
         lambda: bench.median_seconds(render, 100), lambda: bench.median_seconds(bench.helm("web"), 5), turns=11
     )
@@ -28,7 +18,7 @@ def small_render(bench: Bench) -> Iterator[Row]:
 
 
 def large_render(bench: Bench) -> Iterator[Row]:
-    component = bench.file(output([bench.binary, "import", "--name", "monitoring", bench.kube_prometheus]))
+    component = bench.file(output(bench.binary, "import", "--name", "monitoring", bench.kube_prometheus))
     base = shutil.copytree(bench.kube_prometheus, bench.folder() / "base", copy_function=shutil.copyfile)
     files = sorted(str(file.relative_to(base)) for file in base.rglob("*.yaml"))
     for folder in [base, *(path for path in base.rglob("*") if path.is_dir())]:
@@ -36,7 +26,7 @@ def large_render(bench: Bench) -> Iterator[Row]:
     (base / "kustomization.yaml").write_text(json.dumps({"resources": files}))
     render: Command = [bench.binary, "render", component]
     build: Command = ["kustomize", "build", base]
-    require_same_objects(output(render), output(build))
+    require_same_objects(output(*render), output(*build))
 
     ours, theirs = in_turns(lambda: bench.median_seconds(render, 5), lambda: bench.median_seconds(build, 1))
     work = "`render` of imported kube-prometheus"

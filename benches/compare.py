@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S PYTHONPATH=. python3 -P
 """Run Manifestry beside Helm, kustomize and nginx on the same work, and print the table of docs/performance.md.
 
 Each comparison first checks that both sides give the same output. Needs helm, kustomize, nginx, wrk,
@@ -6,24 +6,17 @@ hyperfine, GNU time and Postgres; all traffic stays on loopback. Only the table 
 A ratio that falls short of its bound is named on standard error, and the exit code is then 1.
 """
 
-import argparse
 import os
 import platform
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import charts
-import commands
-import encryption
-import history
-import scaling
-import serving
-import writes
-from harness import ROOT, Bench, Row
+from benches import charts, commands, encryption, history, scaling, serving, writes
+from benches.harness import Bench, Row
+from scripts.lib.process import ROOT, arguments, output, scratch
 
 GROUPS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "small": commands.small_render,
@@ -46,12 +39,12 @@ BESIDE_PEERS = ["small", "large", "charts", "preview", "poll", "fan-out", "chart
 def machine() -> str:
     info = Path("/proc/cpuinfo").read_text().splitlines()
     model = next((line.split(": ")[1] for line in info if line.startswith("model name")), platform.machine())
-    helm = subprocess.check_output(["helm", "version", "--short"], text=True).split("+")[0].strip()
+    helm = output("helm", "version", "--short").split("+")[0].strip()
     return f"{os.cpu_count()} cores of {model}; Helm {helm}"
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = arguments(__doc__)
     parser.add_argument("kube_prometheus", type=Path, help="the manifests/ folder of kube-prometheus")
     groups = parser.add_mutually_exclusive_group()
     groups.add_argument("--only", nargs="+", choices=GROUPS, default=list(GROUPS))
@@ -70,18 +63,13 @@ def main() -> int:
         subprocess.run(["cargo", "build", "--release", "--locked", "-q"], cwd=ROOT, check=True)
     binary = (options.binary or ROOT / "target/release/manifestry").resolve()
 
-    # Helm is to find no cluster.
-    os.environ["KUBECONFIG"] = os.devnull
     print(machine(), file=sys.stderr)
     print("| work | Manifestry | beside | result |\n|---|---|---|---|")
     misses = []
     # Not in /tmp, which may be memory, where a commit costs nothing.
-    with tempfile.TemporaryDirectory(dir="/var/tmp") as scratch:
-        os.chmod(scratch, 0o755)
+    with scratch("/var/tmp") as folder:
         manifests = options.kube_prometheus.resolve()
-        bench = Bench(
-            binary, Path(scratch), manifests, options.seconds, options.records, options.charts, options.fleet_chart
-        )
+        bench = Bench(binary, folder, manifests, options.seconds, options.records, options.charts, options.fleet_chart)
         for name in options.only:
             started = time.monotonic()
             for row in GROUPS[name](bench):

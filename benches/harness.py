@@ -4,21 +4,26 @@ import json
 import re
 import shlex
 import statistics
-import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from os import cpu_count
 from pathlib import Path
-from typing import Any
 
 import yaml
 
-ROOT = Path(__file__).resolve().parent.parent
+from scripts.lib.database import new_database
+from scripts.lib.documents import application, parameter_set
+from scripts.lib.helm import without_tool_labels
+from scripts.lib.process import ROOT, output
+from scripts.lib.server import TEAM, Server, serve
+
 WEB = ROOT / "examples/web/component.yaml"
+APPLICATIONS = f"{TEAM}/applications"
 
 Command = Sequence[str | Path]
 
@@ -74,39 +79,40 @@ class Bench:
 
     @cached_property
     def chart(self) -> Path:
-        output(["helm", "create", self.scratch / "web"])
+        output("helm", "create", self.scratch / "web")
         return self.scratch / "web"
 
     def helm(self, release: str, *more: str) -> Command:
         return ["helm", "template", release, self.chart, "--skip-tests", *more]
 
+    @contextmanager
+    def serve(self, kind: str = "SQLite", *flags: str) -> Iterator[Server]:
+        """A server on a database of its own, with tokens and request logs on."""
+        log = self.file("")
+        with new_database(kind, log.parent) as database, serve(self.binary, database, flags=flags, log=log) as server:
+            yield server
+        log.unlink()
+
     def median_seconds(self, command: Command, runs: int) -> float:
         report = self.file("")
         line = shlex.join(map(str, command))
-        output(["hyperfine", "-N", "--warmup", str(runs // 5), "--runs", str(runs), "--export-json", report, line])
+        output("hyperfine", "-N", "--warmup", str(runs // 5), "--runs", str(runs), "--export-json", report, line)
         return float(json.loads(report.read_text())["results"][0]["median"])
 
     def peak_megabytes(self, command: Command) -> float:
         report = self.file("")
-        output(["time", "-f", "%M", "-o", report, *command])
+        output("time", "-f", "%M", "-o", report, *command)
         return int(report.read_text()) * 1024 / 1e6
 
     def rate(self, url: str, connections: int, headers: dict[str, str], script: str = "") -> float:
         """Requests a second, every one of which must succeed."""
         flags = [flag for name, value in headers.items() for flag in ("-H", f"{name}: {value}")]
         load = ["-t1", f"-c{connections}", f"-d{self.seconds}s", "--timeout", "10s", "-s", str(self.file(script))]
-        report = output(["wrk", *load, *flags, url]).decode()
+        report = output("wrk", *load, *flags, url)
         found = re.search(r"Requests/sec:\s+([\d.]+)", report)
         if found is None or "Non-2xx" in report or "Socket errors" in report:
             raise SystemExit(f"requests to {url} failed:\n{report}")
         return float(found[1])
-
-
-def output(command: Command) -> bytes:
-    run = subprocess.run(command, capture_output=True)
-    if run.returncode != 0:
-        raise SystemExit(f"{shlex.join(map(str, command))} failed:\n{run.stderr.decode()[-2000:]}")
-    return run.stdout
 
 
 def timed(work: Callable[[], object]) -> float:
@@ -121,10 +127,10 @@ def in_turns(*measures: Callable[[], float], turns: int = 5) -> list[float]:
     return [statistics.median(results) for results in zip(*rounds, strict=True)]
 
 
-def run_on_every_core(commands: list[Command]) -> tuple[float, list[bytes]]:
+def run_on_every_core(commands: list[Command]) -> tuple[float, list[str]]:
     start = time.perf_counter()
     with ThreadPoolExecutor(cpu_count()) as pool:
-        outputs = list(pool.map(output, commands))
+        outputs = list(pool.map(lambda command: output(*command), commands))
     return time.perf_counter() - start, outputs
 
 
@@ -135,26 +141,24 @@ class Loader(yaml.CSafeLoader):
 Loader.add_constructor("tag:yaml.org,2002:value", lambda _, node: node.value)
 
 
-def require_same_objects(ours: bytes, theirs: bytes) -> None:
+def require_same_objects(ours: str | bytes, theirs: str) -> None:
     """Apart from their order, and the two labels by which Helm names itself."""
 
-    def without_helm(value: Any) -> Any:
-        if isinstance(value, dict):
-            own = ("helm.sh/chart", "app.kubernetes.io/managed-by")
-            return {key: without_helm(item) for key, item in value.items() if key not in own}
-        return [without_helm(item) for item in value] if isinstance(value, list) else value
-
-    def objects(text: bytes) -> list[str]:
-        return sorted(json.dumps(without_helm(each), sort_keys=True) for each in yaml.load_all(text, Loader) if each)
+    def objects(text: str | bytes) -> list[str]:
+        return sorted(
+            json.dumps(without_tool_labels(each), sort_keys=True) for each in yaml.load_all(text, Loader) if each
+        )
 
     found = objects(ours)
     if not found or found != objects(theirs):
         raise SystemExit("the outputs differ, so their times cannot be compared")
 
 
-def document(kind: str, name: str, spec: dict[str, Any]) -> str:
-    return json.dumps({"apiVersion": "manifestry/v1", "kind": kind, "metadata": {"name": name}, "spec": spec}) + "\n"
+def release(tag: str) -> str:
+    """The set that `fleet` shares."""
+    return parameter_set("release", image={"tag": tag})
 
 
-def stream(*documents: str) -> str:
-    return "---\n".join(documents)
+def fleet(count: int, component: str = "web") -> list[str]:
+    """Applications `app-0` and on."""
+    return [application(f"app-{number}", "release", of=component) for number in range(count)]

@@ -1,33 +1,35 @@
 """A hundred times the history, written through the API, beside a short one in the same minute."""
 
 import itertools
-import json
 import statistics
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from harness import WEB, Bench, Row, at_most, document, duration, timed
-from server import APPLICATIONS, DATABASES, Server, fleet, release, serve
+from benches.harness import APPLICATIONS, WEB, Bench, Row, at_most, duration, fleet, release, timed
+from scripts.lib.database import DATABASES
+from scripts.lib.documents import application
+from scripts.lib.server import Server
 
 FLEET = 1000
 ROUNDS = 300
-RARE = {"components": [{"componentName": "web", "values": {"image": {"tag": "rare"}}}]}
 
 
 def fill(server: Server, records: int) -> None:
-    server.apply(WEB.read_text(), release("v0"), *fleet(FLEET))
+    server.store(WEB.read_text(), release("v0"), *fleet(FLEET))
     for number in range(1, records // FLEET):
-        server.call("POST", "/v1/apply", release(f"v{number}"))
+        server.apply(release(f"v{number}")).content()
 
 
 def operations(server: Server) -> dict[str, Callable[[], object]]:
     """In the order of a round. Its write leaves the poll nothing cached."""
-    call, numbers = partial(server.call_on, server.connect()), itertools.count()
+    connection, numbers = server.connect(), itertools.count()
+
+    def call(method: str, path: str, body: str | None = None) -> bytes:
+        return server.send_on(connection, method, path, body).content()
 
     def write() -> None:
         number = next(numbers)
-        instance = {"componentName": "web", "values": {"replicaCount": number}}
-        call("POST", "/v1/apply", document("ApplicationConfiguration", f"app-{number}", {"components": [instance]}))
+        call("POST", "/v1/apply", application(f"app-{number}", of="web", values={"replicaCount": number}))
 
     def lists() -> None:
         for path in (APPLICATIONS, f"{APPLICATIONS}/app-999/renders", "/v1/renders", "/v1/events"):
@@ -38,19 +40,15 @@ def operations(server: Server) -> dict[str, Callable[[], object]]:
 
 def searches(server: Server) -> dict[str, Callable[[], object]]:
     """Each finds 100 objects, however long the history. It returns once the index has caught up."""
-    call = server.call
-    first = json.loads(call("GET", f"{APPLICATIONS}/app-0/renders/3"))["createdAt"]
-    server.apply(*(document("ApplicationConfiguration", f"rare-{number}", RARE) for number in range(100)))
+    first = server.get(f"{APPLICATIONS}/app-0/renders/3")["createdAt"]
+    server.store(*(application(f"rare-{number}", of="web", values={"image": {"tag": "rare"}}) for number in range(100)))
 
     def search(query: str) -> None:
-        if len(json.loads(call("GET", f"/v1/objects?{query}"))["items"]) != 100:
+        if len(server.get(f"/v1/objects?{query}")["items"]) != 100:
             raise SystemExit(f"{query} did not find 100 objects")
 
-    while True:
-        connection = server.connect()
-        connection.request("GET", "/v1/objects?limit=1", headers=server.admin)
-        if connection.getresponse().status != 503:
-            break
+    while server.send("GET", "/v1/objects?limit=1").status == 503:
+        pass
     queries = {
         "image search": "image=nginx:rare",
         "image search of all time": "image=nginx:v2&since=2000-01-01T00:00:00Z",
@@ -61,19 +59,20 @@ def searches(server: Server) -> dict[str, Callable[[], object]]:
 
 def stored_bytes(server: Server) -> int:
     """Tables and indexes, without the write-ahead log."""
-    return sum(file.stat().st_size for pattern in ("*.db", "postgres/base/*/*") for file in server.folder.glob(pattern))
+    folder = server.database.folder
+    return sum(file.stat().st_size for pattern in ("*.db", "base/*/*") for file in folder.glob(pattern))
 
 
 def long_history(bench: Bench) -> Iterator[Row]:
     few = bench.records // (100 * FLEET) * FLEET
     many = 100 * few
     for database in DATABASES:
-        with serve(bench, database) as short, serve(bench, database) as long:
+        with bench.serve(database) as short, bench.serve(database) as long:
             fill(long, many)
             fill(short, few)
             searching = [searches(long), searches(short)]
             growth = (stored_bytes(long) - stored_bytes(short)) / (many - few)
-            size = len(long.call("GET", f"{APPLICATIONS}/app-0/manifests"))
+            size = len(long.read(f"{APPLICATIONS}/app-0/manifests"))
             sides = [operations(long), operations(short)]
             rounds = [[{name: timed(work) for name, work in side.items()} for side in sides] for _ in range(ROUNDS)]
             for each in rounds:

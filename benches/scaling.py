@@ -4,17 +4,14 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from harness import WEB, Bench, Command, Row, document, duration, in_turns, stream, times
-from server import DATABASES, fleet, release, serve
-from writes import median_change_seconds
+from benches.harness import WEB, Bench, Command, Row, duration, fleet, in_turns, release, times
+from benches.writes import median_change_seconds
+from scripts.lib.database import DATABASES
+from scripts.lib.documents import application, document, stream
 
 
 def component(values: dict[str, Any], *resources: dict[str, Any]) -> str:
     return document("Component", "c", {"values": values, "resources": resources})
-
-
-def application(**instance: Any) -> str:
-    return document("ApplicationConfiguration", "a", {"components": [{"componentName": "c", **instance}]})
 
 
 def config_map(name: str, data: Any) -> dict[str, Any]:
@@ -28,7 +25,10 @@ def objects(count: int) -> str:
 
 def keys(count: int) -> str:
     data = {f"key-{number}": number for number in range(count)}
-    return stream(component({"data": data}, config_map("m", "${{ values.data }}")), application(values={"data": data}))
+    return stream(
+        component({"data": data}, config_map("m", "${{ values.data }}")),
+        application("a", of="c", values={"data": data}),
+    )
 
 
 def list_items(count: int) -> str:
@@ -36,12 +36,12 @@ def list_items(count: int) -> str:
     spec = {"containers": [{"name": "c", "image": "i", "env": [entry]}]}
     pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "p"}, "spec": spec}
     patch = {"path": "spec.containers[0].env", "op": "merge", "value": [{"name": f"V{n}"} for n in range(count)]}
-    return stream(component({"env": list(range(count))}, pod), application(patches=[patch]))
+    return stream(component({"env": list(range(count))}, pod), application("a", of="c", patches=[patch]))
 
 
 def layers(count: int) -> str:
     sets = (document("ParameterSet", f"s{n}", {"values": {"data": {"all": n, f"own-{n}": n}}}) for n in range(count))
-    uses = application(valuesFrom=[{"parameterSet": f"s{n}"} for n in range(count)])
+    uses = application("a", of="c", valuesFrom=[{"parameterSet": f"s{n}"} for n in range(count)])
     return stream(component({"data": {}}, config_map("m", "${{ values.data }}")), *sets, uses)
 
 
@@ -77,9 +77,9 @@ def tenfold(bench: Bench) -> Iterator[Row]:
         return list(zip(seconds, map(bench.peak_megabytes, commands), strict=True))
 
     def change(database: str, count: int) -> tuple[float, float]:
-        with serve(bench, database) as server:
-            server.apply(applications(count))
-            return median_change_seconds(server, count), server.resident_megabytes()
+        with bench.serve(database) as server:
+            server.store(applications(count))
+            return median_change_seconds(server, count), server.memory("VmRSS") / 1e6
 
     for name, (shape, count) in SHAPES.items():
         yield compared(f"`render` of {10 * count:,} {name}", *renders(shape(count), shape(10 * count)))

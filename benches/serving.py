@@ -1,7 +1,5 @@
 """Reads over HTTP: previews beside Helm, and polls beside nginx."""
 
-import socket
-import subprocess
 import time
 import urllib.error
 import urllib.request
@@ -9,19 +7,23 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from harness import (
+from benches.harness import (
+    APPLICATIONS,
     WEB,
     Bench,
     Row,
     at_least,
-    document,
+    fleet,
     in_turns,
-    output,
+    release,
     require_same_objects,
     run_on_every_core,
-    stream,
 )
-from server import APPLICATIONS, DATABASES, fleet, release, serve
+from scripts.lib.database import DATABASES
+from scripts.lib.documents import application, stream
+from scripts.lib.network import free_port, listening
+from scripts.lib.process import output
+from scripts.lib.server import bearer
 
 NGINX = """
 daemon off; worker_processes auto; pid {folder}/pid; error_log {folder}/errors;
@@ -47,14 +49,13 @@ end
 
 def preview(bench: Bench) -> Iterator[Row]:
     template = bench.helm("web", "--set", "image.tag=v1")
-    instance = {"componentName": "web", "values": {"image": {"tag": "v%d"}}}
-    application = document("ApplicationConfiguration", "web", {"components": [instance]})
-    with serve(bench) as server:
+    web = application("web", of="web", values={"image": {"tag": "v%d"}})
+    with bench.serve() as server:
         require_same_objects(
-            server.call("POST", "/v1/preview", stream(WEB.read_text(), application % 1)), output(template)
+            server.send("POST", "/v1/preview", stream(WEB.read_text(), web % 1)).content(), output(*template)
         )
         ours, helm = in_turns(
-            partial(bench.rate, server.url("/v1/preview"), 8, server.admin, PREVIEWS % (WEB, application)),
+            partial(bench.rate, f"{server.url}/v1/preview", 8, bearer(server.admin_token), PREVIEWS % (WEB, web)),
             lambda: 50 / run_on_every_core([template] * 50)[0],
         )
     work = "`POST /v1/preview` of `examples/web`, a new component each time"
@@ -64,16 +65,10 @@ def preview(bench: Bench) -> Iterator[Row]:
 @contextmanager
 def nginx(bench: Bench, content: bytes) -> Iterator[str]:
     file, folder = bench.file(content), bench.folder()
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     settings = bench.file(NGINX.format(folder=folder, port=port, root=file.parent))
-    process = subprocess.Popen(["nginx", "-e", str(folder / "errors"), "-c", str(settings)])
-    try:
-        time.sleep(0.5)
+    with listening(port, "nginx", "-e", folder / "errors", "-c", settings):
         yield f"http://127.0.0.1:{port}/{file.name}"
-    finally:
-        process.terminate()
-        process.wait()
 
 
 def fetch(url: str, headers: dict[str, str]) -> tuple[int, bytes, str]:
@@ -95,12 +90,13 @@ def pollers(bench: Bench, url: str, headers: dict[str, str], content: bytes) -> 
 
 def poll(bench: Bench) -> Iterator[Row]:
     for database in DATABASES:
-        with serve(bench, database) as server:
-            server.apply(WEB.read_text(), release("v1"), *fleet(1))
+        with bench.serve(database) as server:
+            server.store(WEB.read_text(), release("v1"), *fleet(1))
             path = f"{APPLICATIONS}/app-0/manifests"
-            content = server.call("GET", path)
+            content = server.read(path)
+            token = bearer(server.token("puller", "pull", "default"))
             with nginx(bench, content) as url:
-                sides = pollers(bench, server.url(path), server.pull_token(), content), pollers(bench, url, {}, content)
+                sides = pollers(bench, server.url + path, token, content), pollers(bench, url, {}, content)
                 for status in (200, 304):
                     ours, theirs = in_turns(*(side[status] for side in sides))
                     work = f"polls with a token, {status}, 64 connections, {database}"
@@ -109,9 +105,9 @@ def poll(bench: Bench) -> Iterator[Row]:
 
 def idle_memory(bench: Bench) -> Iterator[Row]:
     for database in DATABASES:
-        with serve(bench, database) as server:
-            server.apply(WEB.read_text(), release("v1"), *fleet(1))
-            server.call("GET", f"{APPLICATIONS}/app-0/manifests")
+        with bench.serve(database) as server:
+            server.store(WEB.read_text(), release("v1"), *fleet(1))
+            server.read(f"{APPLICATIONS}/app-0/manifests")
             time.sleep(2)
-            used = server.resident_megabytes()
+            used = server.memory("VmRSS") / 1e6
         yield Row(f"idle memory after a write and a poll, {database}", f"{used:.0f} MB")
