@@ -1,4 +1,4 @@
-//! Databases that earlier versions wrote. `scripts/make_fixture.py` makes a folder of `tests/fixtures`.
+//! Databases that earlier versions wrote. `scripts/generate/fixture.py` makes a folder of `tests/fixtures`.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -20,7 +20,7 @@ fn errors(rule: Value, spec: &str) -> Vec<Diagnostic> {
     report(|schema| schema["x-kubernetes-validations"] = json!([rule]), spec).errors
 }
 
-/// `scripts/record_rules.py` writes the table.
+/// `scripts/generate/rule_verdicts.py` writes the table.
 #[test]
 fn each_expression_has_the_answer_that_the_server_gave() {
     let mut wrong = Vec::new();

@@ -1,4 +1,4 @@
-//! Go's template language and Helm's functions, against Helm's own answers. `scripts/record_helm.py` records those.
+//! Go's template language and Helm's functions, against Helm's own answers. `scripts/generate/helm_answers.py` records those.
 
 use std::fs;
 
@@ -20,7 +20,7 @@ fn recorded() -> Vec<Vec<Case>> {
             [template, answer] if let Some(answer) = answer.strip_prefix("= ") => {
                 Case { template: template.replace('⏎', "\n"), answer: Some(answer.to_owned()) }
             }
-            _ => panic!("{} has no answer; run scripts/record_helm.py", pair[0]),
+            _ => panic!("{} has no answer; run scripts/generate/helm_answers.py", pair[0]),
         };
         lines.chunks(2).map(case).collect()
     };

@@ -46,7 +46,7 @@ fn manifests_that_the_server_accepts_come_out_unchanged_and_without_doubts() {
     samples.iter().for_each(|sample| assert!(output.contains(sample), "{sample} was changed"));
 }
 
-/// `scripts/compare_checks.py --record` writes the verdicts.
+/// `scripts/compare/checks.py --record` writes the verdicts.
 #[test]
 fn a_manifest_with_one_field_changed_gets_the_verdict_that_the_server_gave() {
     let samples = samples();

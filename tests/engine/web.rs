@@ -1,4 +1,4 @@
-//! `examples/web` without Helm. `scripts/compare_with_helm.py` shows that the pinned bytes are Helm's objects.
+//! `examples/web` without Helm. `scripts/compare/web.py` shows that the pinned bytes are Helm's objects.
 
 use std::fs;
 

@@ -1,4 +1,4 @@
-//! `manifestry template` getting charts from small servers on loopback. `scripts/check_fetching.py` uses real ones.
+//! `manifestry template` getting charts from small servers on loopback. `scripts/compare/fetching.py` uses real ones.
 
 mod cache;
 mod dependencies;

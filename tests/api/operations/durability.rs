@@ -1,4 +1,4 @@
-//! The quick forms of `scripts/drill_crashes.py` and `scripts/drill_writers.py`.
+//! The quick forms of `scripts/drills/crashes.py` and `scripts/drills/writers.py`.
 
 use std::sync::mpsc;
 use std::thread;

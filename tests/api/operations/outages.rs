@@ -20,7 +20,7 @@ fn assert_unavailable(answer: Answer, cause: &str) {
     assert!(error["message"].as_str().unwrap().contains(cause), "{error}");
 }
 
-/// Each database is made to raise its own error for a full disk. `scripts/drill_outages.py` fills a real one.
+/// Each database is made to raise its own error for a full disk. `scripts/drills/outages.py` fills a real one.
 fn a_full_disk_refuses_writes_with_its_cause_and_still_serves(backend: Backend) {
     let app = TestApp::start(backend);
     shop(&app);

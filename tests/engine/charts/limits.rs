@@ -1,4 +1,4 @@
-//! Whole charts that would run away. `functions.rs` has single calls, and `scripts/drill_limits.py` times them.
+//! Whole charts that would run away. `functions.rs` has single calls, and `scripts/drills/chart_limits.py` times them.
 
 use tar::EntryType;
 

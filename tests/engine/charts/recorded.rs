@@ -28,7 +28,7 @@ fn every_case_gives_helms_bytes() {
     let paths = fs::read_dir(repository("tests/charts")).unwrap().map(|entry| entry.unwrap().path());
     for chart in paths.filter(|path| path.is_dir()) {
         let (name, text) = (chart.file_name().unwrap().to_str().unwrap(), chart.with_extension("answers"));
-        let text = fs::read_to_string(text).expect("scripts/record_helm.py records a new chart");
+        let text = fs::read_to_string(text).expect("scripts/generate/helm_answers.py records a new chart");
         let lines = Vec::from_iter(text.split_terminator('\n'));
         for case in lines.chunk_by(|_, next| !next.starts_with("$ ")) {
             let flags = &case[0][2..];

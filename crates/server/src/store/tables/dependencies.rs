@@ -1,5 +1,7 @@
 //! Which applications a write to a document concerns.
 
+use std::collections::BTreeMap;
+
 use crate::store::driver::cell::{self, Cell, Row, cells};
 use crate::store::driver::sql::Sql;
 use crate::store::driver::table::Type::{Int, Text};
