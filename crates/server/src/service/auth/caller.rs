@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::service::{Error, Peer, Requester, Result};
-use manifestry_engine::model::{Checkpoint, DocumentKey, Grant, Name, Permission};
+use manifestry_engine::model::{Checkpoint, DocumentKey, Grant, Name, Permission, Revision};
 
 /// Whoever made a request. Only [`Service::authenticate`](crate::service::Service::authenticate) makes one.
 #[derive(Clone)]
@@ -53,6 +53,12 @@ impl Caller {
 
     pub fn may_on(&self, permission: Permission, key: &DocumentKey) -> bool {
         self.may(permission, scope_of(permission, key.namespace.as_ref()))
+    }
+
+    /// Whether the caller may see all of a revision, and so its digest. A chart's files may hold secrets too.
+    pub fn may_see_content(&self, revision: &Revision) -> bool {
+        let is_open = !revision.sensitive && !revision.provides().chart;
+        self.may_on(if is_open { Permission::Read } else { Permission::Write }, &revision.key)
     }
 
     pub fn require(&self, permission: Permission, scope: Scope<'_>) -> Result<()> {
