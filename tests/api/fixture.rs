@@ -135,5 +135,6 @@ fn a_record_with_a_mistake_that_its_engine_let_pass_stands(backend: Backend) {
         assert_eq!(answer.json()["errors"][0]["code"], code);
     }
     let verdict = database.verify(&["--replay"]).unwrap();
-    assert!(verdict.contains("of which 3 from another engine"), "{verdict}");
+    // The three above, and two of a chart whose objects now get a namespace.
+    assert!(verdict.contains("of which 5 from another engine"), "{verdict}");
 }

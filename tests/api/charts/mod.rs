@@ -2,6 +2,7 @@
 
 mod commands;
 mod generated;
+mod lifecycle;
 mod rendering;
 mod rotation;
 mod secrecy;

@@ -71,8 +71,11 @@ fn the_release_and_the_cluster_come_from_the_application() {
 #[test]
 fn hooks_crds_and_schema_defaults_are_as_the_instance_says() {
     let hook = |name: &str, when: &str| config_map(&format!("{name}\n  annotations: {{helm.sh/hook: {when}}}"), "a: b");
-    let crd =
-        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/src/http/openapi/examples/demo.yaml")).unwrap();
+    let crd = std::fs::read_to_string(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/crates/server/src/http/openapi/examples/demo.yaml"
+    ))
+    .unwrap();
     let part = Chart::new("part", "1.0.0").with("crds/a.yaml", crd.rsplit("---\n").next().unwrap());
     let twice = "apiVersion: v2\nname: web\nversion: 1.0.0\ndependencies: [{name: part, version: '*', alias: a}, {name: part, version: '*', alias: b}]";
     let own = config_map("web", "port: '{{ .Values.port }}'");
@@ -103,7 +106,7 @@ fn hooks_crds_and_schema_defaults_are_as_the_instance_says() {
         (json!(["web"]), json!(["data-loss"]), "80")
     );
     app.apply(&[&application("shop", "componentName: web, hooks: all, crds: false")]);
-    assert_eq!(names(&app).as_array().unwrap().len(), 4);
+    assert_eq!(names(&app), json!(["web", "probe", "migrate"]));
     app.try_apply("", &[&shop("refuse: true")]).problem(422, "template-failed");
 }
 

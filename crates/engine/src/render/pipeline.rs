@@ -14,7 +14,7 @@ use super::input::custom_kinds::CustomKinds;
 use super::input::library::{self, Library, Resolved};
 use super::output::manifests::Manifests;
 use super::secrets;
-use super::stages::charts::{Keeper, Kept, Rotation, State};
+use super::stages::charts::{Keeper, Kept, Rotation, State, lifecycle};
 use super::stages::check::{self, Previous};
 use super::stages::policy::Policies;
 use super::stages::run::{App, Expanded, Options, Run};
@@ -134,8 +134,12 @@ impl<'a> Pipeline<'a> {
         });
         let complete = instances.len() == app.spec.instances.len();
 
+        let members = Vec::from_iter(instances.iter().flat_map(Expanded::members));
         let mut objects: Vec<Node> = instances.into_iter().flat_map(|expanded| expanded.objects).collect();
         patches::apply(&mut objects, &app.spec.patches, !complete, &catalog, run)?;
+        let of_charts = objects.iter_mut().zip(members).filter_map(|(object, member)| Some((object, member?)));
+        lifecycle::adapt(of_charts, app, &mut run.findings);
+        objects.retain(|object| !object.is_removed());
         run.findings.check(objects.iter().try_for_each(|object| self.extent.include(object)))?;
         secrets::mark(&mut objects, &mut self.secret_lines, &mut run.findings);
         // A patch may have changed a kind, or a CRD.
@@ -158,9 +162,12 @@ impl<'a> Pipeline<'a> {
         run.findings.turn_to(None);
         let Resolved { input, sources } = library::resolve(instance, app, self.library, &mut run.findings)?;
         let component = &input.document;
+        let mut from_crds = None;
         let mut objects = if let Some(package) = input.package() {
             let values = values::layers(instance, &sources, run)?;
-            run.expand_chart(package, values, instance, app)?
+            let (objects, count) = run.expand_chart(package, values, instance, app)?;
+            from_crds = Some(count);
+            objects
         } else {
             if let Some((field, origin)) = &instance.for_charts {
                 let message = format!("`{field}` is for a chart, and {} is none", component.key);
@@ -177,7 +184,7 @@ impl<'a> Pipeline<'a> {
         // Every later stage walks the objects, so their size is bounded first.
         let spent = objects.iter().try_for_each(|object| run.budget.spend_on(object));
         run.findings.check(spent.map_err(|fault| fault.or_at(&instance.name.origin)))?;
-        Ok(Expanded { instance, component, objects, traits: instance.traits.len() })
+        Ok(Expanded { instance, component, objects, traits: instance.traits.len(), from_crds })
     }
 
     pub fn finish(self, objects: Result<Vec<Node>, Failed>) -> Outcome {

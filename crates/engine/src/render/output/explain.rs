@@ -29,7 +29,7 @@ pub struct ExplainedField {
     pub source: Location,
     /// The expressions, parameters and references that carried it here, first step first.
     pub via: Vec<Location>,
-    /// It is a schema's default.
+    /// It is a schema's default, or was added to a chart's object because of what stands at `source`.
     pub default: bool,
     /// What it replaced, lowest layer first.
     pub overrode: Vec<Overridden>,

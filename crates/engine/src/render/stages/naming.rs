@@ -3,14 +3,16 @@
 use crate::schema::Catalog;
 use manifestry_value::{Key, Node};
 
+use super::charts::lifecycle;
 use super::run::{App, Expanded};
 use crate::render::object;
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 pub(crate) fn apply(expanded: &mut Expanded<'_>, app: App<'_>, catalog: &Catalog) {
-    let Expanded { instance, component, objects, traits } = expanded;
+    let Expanded { instance, component, objects, traits, from_crds } = expanded;
     let namespace = app.spec.target_namespace.clone().or_else(|| app.spec.is_oam.then(|| own_namespace(app)));
+    let namespace = namespace.or_else(|| from_crds.map(|_| lifecycle::unwritten_namespace(app)));
     let first_trait = objects.len() - *traits;
     for (index, object) in objects.iter_mut().enumerate() {
         let is_trait = index >= first_trait;
@@ -53,7 +55,7 @@ fn written<'a>(app: App<'a>, field: &str) -> &'a Node {
     object::metadata(root, field).or_else(|| object::metadata(root, "name")).unwrap_or(root)
 }
 
-fn own_namespace(app: App<'_>) -> Node {
+pub(super) fn own_namespace(app: App<'_>) -> Node {
     let namespace = app.document.key.namespace.as_ref().map_or("default", |name| name.as_str());
     Node::string(namespace, &written(app, "namespace").origin)
 }
@@ -71,7 +73,7 @@ fn inherit(object: &mut Node, app: App<'_>) {
 }
 
 /// Something other than a map on the way is left for the checks to report.
-fn set(node: &mut Node, keys: &[&str], value: Node) {
+pub(super) fn set(node: &mut Node, keys: &[&str], value: Node) {
     let Some((first, rest)) = keys.split_first() else { return node.override_with(value) };
     if node.is_null() {
         *node = Node::empty_map(&node.origin);

@@ -10,8 +10,10 @@ use super::run::Run;
 use crate::render::object;
 
 /// `lenient`: some objects failed to render, so matching nothing proves nothing.
+///
+/// A removed object leaves a marker, so that the others keep their places. The caller takes the markers out.
 pub(crate) fn apply(
-    objects: &mut Vec<Node>,
+    objects: &mut [Node],
     patches: &[Patch],
     lenient: bool,
     catalog: &Catalog,
@@ -68,7 +70,6 @@ pub(crate) fn apply(
         Ok(())
     });
     if patches.iter().any(|patch| matches!(patch.operation, Operation::Merge | Operation::Remove)) {
-        objects.retain(|object| !object.is_removed());
         objects.iter_mut().for_each(drop_removed);
     }
     outcome

@@ -2,6 +2,7 @@
 
 use manifestry_value::{Budget, Findings, Node};
 
+use super::charts::lifecycle::Member;
 use super::charts::{Cluster, Keeper};
 use super::{sources, template};
 use crate::chart::Outside;
@@ -52,4 +53,15 @@ pub struct Expanded<'a> {
     pub component: &'a Document,
     pub objects: Vec<Node>,
     pub traits: usize,
+    /// For a chart, how many of the objects, the first, are from `crds/`.
+    pub from_crds: Option<usize>,
+}
+
+impl<'a> Expanded<'a> {
+    /// For each object, its place in a release, if the component is a chart.
+    pub(crate) fn members(&self) -> impl Iterator<Item = Option<Member<'a>>> {
+        let member =
+            |index| self.from_crds.map(|count| Member { instance: self.instance, is_from_crds: index < count });
+        (0..self.objects.len()).map(member)
+    }
 }

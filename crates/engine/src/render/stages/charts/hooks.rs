@@ -8,7 +8,7 @@ use manifestry_value::{Code, Fault};
 pub(super) fn output(rendered: &Rendered, hooks: Option<Hooks>) -> Vec<&Document> {
     let is_kept = |hook: &&Document| match hooks.unwrap_or(Hooks::Install) {
         Hooks::Install => installs(hook),
-        Hooks::All => true,
+        Hooks::All => installs(hook) || hook.hooks.contains(&Hook::Test),
         Hooks::None => false,
     };
     let (others, hooks): (Vec<_>, Vec<_>) = rendered.documents.iter().partition(|each| each.hooks.is_empty());

@@ -1,11 +1,13 @@
 //! A chart as a component: how it becomes a document, and how an instance of it becomes objects.
 //!
 //! The objects then take the same stages as any others. What an application does otherwise than `helm template` is
-//! decided here: which hooks are output, what the cluster is taken to serve, and that generated values stay put.
+//! decided here: which hooks are output, what the cluster is taken to serve, that generated values stay put, and what
+//! Flux and Argo CD are told.
 
 mod cluster;
 mod generated;
 mod hooks;
+pub(crate) mod lifecycle;
 mod package;
 mod system;
 
@@ -24,18 +26,18 @@ use crate::render::object;
 use manifestry_value::{Failed, Node};
 
 impl Run<'_> {
-    /// `values` are the instance's layers, merged.
+    /// `values` are the instance's layers, merged. The number is how many of the objects, the first, are from `crds/`.
     pub(crate) fn expand_chart(
         &mut self,
         package: &Package,
         values: Node,
         instance: &Instance,
         app: App<'_>,
-    ) -> Result<Vec<Node>, Failed> {
+    ) -> Result<(Vec<Node>, usize), Failed> {
         let (key, cluster) = (&app.document.key, app.cluster);
         let target = app.spec.target_namespace.as_ref().and_then(Node::text);
         let namespace = target.or(key.namespace.as_ref().map(|own| own.as_str())).unwrap_or_default();
-        let name = if instance.is_named { instance.name() } else { key.name.as_str() };
+        let name = release_name(instance, app);
         let request = Request {
             release: Release { name: name.to_owned(), namespace: namespace.to_owned(), is_upgrade: false },
             kubernetes: cluster.version.clone(),
@@ -65,17 +67,23 @@ impl Run<'_> {
     }
 }
 
+fn release_name<'a>(instance: &'a Instance, app: App<'a>) -> &'a str {
+    if instance.is_named { instance.name() } else { app.document.key.name.as_str() }
+}
+
 /// What several subcharts or hooks bring alike is output once. Helm too installs it only once at a time.
-fn objects(rendered: &Rendered, documents: &[&Document]) -> Vec<Node> {
-    let (mut objects, mut seen) = (Vec::<Node>::new(), HashMap::<_, usize>::new());
+fn objects(rendered: &Rendered, documents: &[&Document]) -> (Vec<Node>, usize) {
+    let (mut objects, mut seen, mut from_crds) = (Vec::<Node>::new(), HashMap::<_, usize>::new(), 0);
     let files = rendered.crds.iter().map(|file| (file, true));
-    for (document, may_repeat) in files.chain(documents.iter().map(|each| (*each, !each.hooks.is_empty()))) {
+    for (document, is_from_crds) in files.chain(documents.iter().map(|each| (*each, false))) {
+        let may_repeat = is_from_crds || !document.hooks.is_empty();
         for object in document.objects.iter().cloned() {
             let first = may_repeat.then(|| *seen.entry(object::label(&object)).or_insert(objects.len()));
             if !first.and_then(|first| objects.get(first)).is_some_and(|first| first.same_as(&object)) {
                 objects.push(object);
+                from_crds += usize::from(is_from_crds);
             }
         }
     }
-    objects
+    (objects, from_crds)
 }
