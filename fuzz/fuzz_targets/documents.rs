@@ -1,5 +1,3 @@
-
-#![allow(deprecated, reason = "these tests reach into the layers")]
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {

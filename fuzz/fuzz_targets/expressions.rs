@@ -1,5 +1,3 @@
-
-#![allow(deprecated, reason = "these tests reach into the layers")]
 #![no_main]
 
 //! The input is an expression, tried in each place where a template can hold one.

@@ -1,5 +1,3 @@
-
-#![allow(deprecated, reason = "these tests reach into the layers")]
 #![no_main]
 
 //! Each line is an operation's first letter and a path, applied in turn to one tree.

@@ -99,6 +99,7 @@ fn a_dry_run_lists_each_violation_in_the_fleet_and_a_deny_that_breaks_one_is_ref
         let refused = app.try_apply(query, &[&no_bad_version(), &binding("Deny")]).expect(422).json();
         assert_eq!(violators(&refused["errors"]), ["other/till", "team/shop"]);
         assert_eq!(refused["errors"][0]["message"], "the policy rule says: not that");
+        assert_eq!(refused["errors"][0]["policy"], "rule");
     }
     let planner = app.token("planner", "*", "plan");
     let planned = planner.try_apply("&dryRun=true", &[&no_bad_version(), &binding("Deny")]).expect(422).json();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use super::datum::{Entries, Form};
 use super::{Datum, Evaluator, Expression, Names, Outcome, Stop, Work, failed};
@@ -33,7 +33,8 @@ pub enum Scalar {
     Double,
     Bytes(Vec<u8>),
     Timestamp(Timestamp),
-    Duration(SignedDuration),
+    /// In nanoseconds.
+    Duration(i64),
 }
 
 impl Program {
@@ -118,7 +119,7 @@ impl Datum {
             (Scalar::Double, _) => return typed,
             (Scalar::Bytes(bytes), _) => Form::Bytes(bytes.into()),
             (Scalar::Timestamp(timestamp), _) => Form::Timestamp(timestamp),
-            (Scalar::Duration(duration), _) => Form::Duration(duration.as_nanos().try_into().unwrap_or(i64::MAX)),
+            (Scalar::Duration(duration), _) => Form::Duration(duration),
         };
         Self::from(form).secret_if(typed.secret)
     }

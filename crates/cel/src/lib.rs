@@ -27,7 +27,6 @@ use manifestry_value::{Code, Fault, Origin, Trail};
 
 pub use datum::Datum;
 pub use evaluate::Evaluator;
-pub use functions::go_pattern;
 pub use kubernetes::{Host, Program, Scalar};
 pub use names::{DeclaredValues, Names};
 pub use reads::Reads;

@@ -15,7 +15,7 @@ pub struct Context<'a> {
     pub marks: Marks,
     pub meter: Meter,
     pub(super) patterns: Patterns,
-    outside: &'a mut dyn Outside,
+    pub(super) outside: &'a mut dyn Outside,
     /// Whether a user's number prints as it was written, and not as in Helm.
     pub keeps_spelling: bool,
     /// Runs the same render from its start, in another context.
@@ -158,7 +158,7 @@ impl<'a> Context<'a> {
         &mut self,
         args: Args<'_>,
         is_secret: bool,
-        make: impl FnOnce(&mut dyn Outside, &mut Meter) -> Result<Vec<u8>>,
+        make: impl FnOnce(&mut Self) -> Result<Vec<u8>>,
     ) -> Result<(Vec<u8>, Mark)> {
         const NEAREST_CALLERS: usize = 16;
         let (mut hash, mut marks) = (Sha256::new(), Vec::new());
@@ -178,7 +178,7 @@ impl<'a> Context<'a> {
         };
         let result = match self.outside.recall(&call) {
             Some(result) => result,
-            None => self.foresee_keys().and_then(|()| make(self.outside, &mut self.meter))?,
+            None => make(self)?,
         };
         // The caller may keep every result, so one is dearer than a step.
         self.meter.spend(100 + 10 * call.made_from.len())?;
@@ -211,15 +211,22 @@ impl<'a> Context<'a> {
         Ok(hash.finalize().into())
     }
 
+    /// Pays for a key or a slow hash, before it is made. Says whether to make it, which a rehearsal does not.
+    pub(super) fn spend_on_keys(&mut self, units: usize) -> Result<bool> {
+        self.foresee_keys()?;
+        self.meter.add_key_work(units)?;
+        Ok(!self.meter.is_rehearsal())
+    }
+
     /// Refuses at once a render that would make keys until it meets their limit.
-    pub fn foresee_keys(&mut self) -> Result<()> {
+    fn foresee_keys(&mut self) -> Result<()> {
         let Some((rehearse, meter)) = self.rehearse.zip(self.meter.rehearsal()) else { return Ok(()) };
         self.rehearse = None;
         let mut outside = Unrecorded(self.outside);
         let mut rehearsal = Context::new(&mut outside);
         rehearsal.meter = meter;
         rehearse(&mut rehearsal);
-        rehearsal.meter.check_keys()
+        rehearsal.meter.add_key_work(0)
     }
 
     /// Says that the action which made the calls from `first` on is about to print to `out`.

@@ -77,8 +77,8 @@ impl Meter {
         self.spend(1)
     }
 
-    /// Pays for keys and slow hashes, before they are made.
-    pub fn spend_on_keys(&mut self, units: usize) -> Result<()> {
+    /// Functions pay through `Context::spend_on_keys`, which looks ahead first.
+    pub(super) fn add_key_work(&mut self, units: usize) -> Result<()> {
         self.key_work = self.key_work.saturating_add(units);
         if self.key_work > MAX_KEY_WORK {
             return Err(Error::limit(
@@ -89,7 +89,7 @@ impl Meter {
     }
 
     /// In a rehearsal, keys and slow hashes are paid for but not made, and the output is dropped.
-    pub fn is_rehearsal(&self) -> bool {
+    pub(super) fn is_rehearsal(&self) -> bool {
         self.is_rehearsal
     }
 
@@ -97,10 +97,5 @@ impl Meter {
     pub(super) fn rehearsal(&self) -> Option<Self> {
         let is_due = self.key_work >= UNREHEARSED_KEY_WORK;
         is_due.then(|| Self { memory: self.memory, is_rehearsal: true, ..Self::default() })
-    }
-
-    /// Fails if the render that this one rehearsed would.
-    pub(super) fn check_keys(&mut self) -> Result<()> {
-        self.spend_on_keys(0)
     }
 }

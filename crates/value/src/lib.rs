@@ -7,7 +7,7 @@ mod copies;
 mod diagnostics;
 pub mod diff;
 mod edit;
-mod go;
+pub mod go;
 pub mod limits;
 mod map;
 mod merge;

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::Result;
-use super::digest::Digest;
+use super::digest::{self, Digest};
 
 /// No process takes this long to write one file.
 const ABANDONED: Duration = Duration::from_secs(3600);
@@ -42,7 +42,7 @@ impl Cache {
             return Ok(bytes);
         }
         let bytes = download()?;
-        digest.check(&bytes, what)?;
+        digest::check(digest, &bytes, what)?;
         self.write("sha256", digest, &bytes);
         Ok(bytes)
     }
@@ -53,7 +53,7 @@ impl Cache {
     }
 
     pub fn recall(&self, name: &str) -> Option<Vec<u8>> {
-        self.get(Digest::parse(str::from_utf8(&self.read("names", Digest::of(name.as_bytes()))?).ok()?)?)
+        self.get(Digest::from_hex(str::from_utf8(&self.read("names", Digest::of(name.as_bytes()))?).ok()?)?)
     }
 
     fn read(&self, folder: &str, name: Digest) -> Option<Vec<u8>> {

@@ -177,15 +177,9 @@ pub(super) fn is_same_server(from: &Url, to: &Url) -> bool {
 }
 
 fn failure(url: &Url, error: ureq::Error) -> Error {
-    let tls = match &error {
-        ureq::Error::Rustls(error) => Some(error),
-        ureq::Error::Io(error) => error.get_ref().and_then(|inner| inner.downcast_ref()),
-        _ => None,
-    };
+    let tls = outbound::tls_error(&error);
     let advice = match tls {
-        Some(rustls::Error::InvalidCertificate(rustls::CertificateError::UnknownIssuer)) => {
-            "; name its authority with --ca-file"
-        }
+        _ if outbound::is_from_unknown_authority(&error) => "; name its authority with --ca-file",
         Some(rustls::Error::InvalidMessage(_)) => "; a registry without TLS needs --plain-http",
         _ => "",
     };

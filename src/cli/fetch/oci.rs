@@ -3,11 +3,12 @@
 use serde::Deserialize;
 
 use super::client::follow;
-use super::digest::Digest;
+use super::digest::{self, Digest};
 use super::registry::Registry;
 use super::selector::Selector;
 use super::{Error, Fetcher, Login, MAX_ARCHIVE_BYTES, Result, WITH_PRERELEASES};
 use manifestry_value::Version;
+use manifestry_value::go::image::Image;
 
 const MANIFEST_TYPE: &str = "application/vnd.oci.image.manifest.v1+json";
 const CHART_TYPES: [&str; 2] = ["application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip"];
@@ -50,7 +51,7 @@ impl Fetcher {
             // As in Helm, the digest needs no tag, but a tag that is there must agree with it.
             let is_named = tag.is_some() || Version::parse(version).is_ok();
             if is_named && let Ok(tagged) = self.tagged_manifest(&registry, version, &chart) {
-                pin.check(&tagged, &format!("the manifest of {chart}:{version}"))?;
+                digest::check(pin, &tagged, &format!("the manifest of {chart}:{version}"))?;
                 self.cache.put(&tagged);
             }
             let manifest = self.cache.clone().get_or(pin, &format!("the manifest of {chart}"), || {
@@ -80,8 +81,8 @@ impl Fetcher {
     fn tagged_manifest(&mut self, registry: &Registry<'_>, version: &str, chart: &str) -> Result<Vec<u8>> {
         let link = format!("manifests/{}", version.replace('+', "_"));
         let answer = self.ask(registry, &link, MANIFEST_TYPE, MAX_JSON_BYTES)?;
-        if let Some(digest) = answer.header("docker-content-digest").and_then(Digest::parse) {
-            digest.check(&answer.body, &format!("the manifest of {chart}:{version}"))?;
+        if let Some(digest) = answer.header("docker-content-digest").and_then(digest::parse) {
+            digest::check(digest, &answer.body, &format!("the manifest of {chart}:{version}"))?;
         }
         Ok(answer.body)
     }
@@ -92,7 +93,7 @@ impl Fetcher {
         let layer =
             layer.ok_or_else(|| format!("{chart} is not a Helm chart: its manifest has no layer that holds one"))?;
         let digest =
-            Digest::parse(&layer.digest).ok_or_else(|| format!("the archive of {chart} has no SHA-256 digest"))?;
+            digest::parse(&layer.digest).ok_or_else(|| format!("the archive of {chart} has no SHA-256 digest"))?;
         if layer.size > MAX_ARCHIVE_BYTES {
             return Err(Error::too_large(&format!("the archive of {chart}"), MAX_ARCHIVE_BYTES));
         }
@@ -122,14 +123,9 @@ impl Fetcher {
 
 /// The name, the tag and the digest.
 fn split(reference: &str) -> Option<(&str, Option<&str>, Option<Digest>)> {
-    let (rest, digest) = match reference.split_once('@') {
-        Some((rest, digest)) => (rest, Some(Digest::parse(digest.strip_prefix("sha256:")?)?)),
-        None => (reference, None),
+    let Image { name, tag, digest } = Image::parse(reference);
+    let is_tag = |tag: &str| {
+        tag.starts_with(char::is_alphanumeric) && tag.bytes().all(|b| b.is_ascii_alphanumeric() || b"._-+".contains(&b))
     };
-    let Some((name, tag)) = rest.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')) else {
-        return Some((rest, None, digest));
-    };
-    let is_tag = tag.starts_with(char::is_alphanumeric)
-        && tag.bytes().all(|b| b.is_ascii_alphanumeric() || b"._-+".contains(&b));
-    is_tag.then_some((name, Some(tag), digest))
+    tag.is_none_or(is_tag).then_some((name, tag, digest.map(str::parse).transpose().ok()?))
 }

@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::client::{Client, Request, is_same_server, shown};
-use super::digest::Digest;
+use super::digest;
 use super::index::{Entry, Index};
 use super::repositories::{Repository, http_url, take_login};
 use super::selector::Selector;
@@ -45,7 +45,7 @@ impl Fetcher {
         }
         let url = repository.resolve(&url).ok_or_else(|| format!("{chart} has no valid URL"))?;
         let mut download = || repository.get(&mut self.client, Request::new(&url, &repository.tls, MAX_ARCHIVE_BYTES));
-        match Digest::parse(&digest) {
+        match digest::parse(&digest) {
             Some(digest) => self.cache.get_or(digest, &chart, download),
             None => {
                 self.warnings.push(format!("the index has no SHA-256 digest for {chart}, so none is checked").into());

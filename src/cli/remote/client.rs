@@ -158,7 +158,7 @@ impl Client<'_> {
                 .ok()
                 .filter(|it| !it.errors.is_empty())
                 .unwrap_or_else(|| self.foreign(&answer))),
-            Err(error) if error.to_string().contains("UnknownIssuer") => Err(unavailable(format!(
+            Err(error) if outbound::is_from_unknown_authority(&error) => Err(unavailable(format!(
                 "the certificate of {server} is from an unknown authority; name that with --ca-file"
             ))),
             Err(error) => Err(unavailable(format!("no answer from {server}: {error}"))),

@@ -7,7 +7,6 @@ mod compare;
 mod convert;
 mod encode;
 mod format;
-pub mod go_pattern;
 pub(super) mod kubernetes;
 pub(super) mod pattern;
 mod strings;

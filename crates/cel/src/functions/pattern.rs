@@ -1,10 +1,12 @@
-//! Regular expressions for `matches`, priced by the size of their compiled form.
+//! Regular expressions for `matches`: Go's in Kubernetes' dialect, and in templates those of the `regex` crate, which
+//! are priced by the size of their compiled form.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use regex::{Regex, RegexBuilder};
 
+use manifestry_value::go::pattern as go;
 use manifestry_value::{Code, Fault, Text};
 
 use crate::meter::Meter;
@@ -19,33 +21,51 @@ const UNITS_PER_BYTE: usize = 200;
 const UNITS_PER_FOLDED_CLASS: usize = 300_000;
 /// What a search may keep for later searches.
 const CACHE_BYTES: usize = 1 << 16;
+/// What one step of Go's matcher costs.
+const UNITS_PER_STEP: usize = 4;
 
 #[derive(Debug)]
-pub struct Pattern {
-    regex: Regex,
-    /// At worst, a search visits every state for every byte.
-    units_per_byte: usize,
+pub enum Pattern {
+    Template {
+        regex: Regex,
+        /// At worst, a search visits every state for every byte.
+        units_per_byte: usize,
+    },
+    Kubernetes(go::Program),
 }
 
 pub type Patterns = HashMap<Text, Arc<Pattern>>;
 
+impl go::Meter for Work {
+    fn spend(&mut self, steps: usize) -> Result<(), Fault> {
+        Work::spend(self, steps.saturating_mul(UNITS_PER_STEP))
+    }
+}
+
 impl Pattern {
-    /// The first `most` matches.
+    /// The first `most` matches. Only Kubernetes has a function for that.
     pub fn find(&self, meter: &mut Meter<'_>, text: &Datum, most: usize) -> Outcome<Vec<Datum>> {
+        let Self::Kubernetes(program) = self else { return Err(failed("a template can only test a pattern")) };
         let (text, mut found) = (meter.string(text)?, Vec::new());
-        meter.work.spend((1 + text.len()) * self.units_per_byte)?;
-        for each in self.regex.find_iter(&text).take(most) {
-            // A search may read on to the end before it settles on a match.
-            meter.work.spend(cost::ITEM + (text.len() - each.start()) / cost::BYTES_PER_UNIT)?;
-            found.push(Datum::string(each.as_str()));
+        let mut search = go::Search::new(program, text.as_bytes(), meter.work)?;
+        while found.len() < most
+            && let Some(range) = search.next(meter.work)?
+        {
+            meter.work.spend(cost::ITEM + range.len() / cost::BYTES_PER_UNIT)?;
+            found.push(Datum::string(&text[range]));
         }
         Ok(found)
     }
 
     pub fn test(&self, meter: &mut Meter<'_>, text: &Datum) -> Outcome {
         let text = meter.string(text)?;
-        meter.work.spend((1 + text.len()) * self.units_per_byte)?;
-        Ok(self.regex.is_match(&text).into())
+        match self {
+            Self::Template { regex, units_per_byte } => {
+                meter.work.spend((1 + text.len()) * units_per_byte)?;
+                Ok(regex.is_match(&text).into())
+            }
+            Self::Kubernetes(program) => Ok(program.is_match(text.as_bytes(), meter.work)?.into()),
+        }
     }
 }
 
@@ -59,34 +79,42 @@ pub fn compile(text: &str, work: &mut Work) -> Result<Result<Arc<Pattern>, Strin
     if let Some(known) = work.patterns.get(text) {
         return Ok(Ok(known.clone()));
     }
-    let too_large = || Fault::new(Code::LimitExceeded, "this pattern is past the limit of 4 KiB, or of 2 MiB compiled");
     if text.len() > MAX_BYTES {
         return Err(too_large());
     }
+    let pattern = if work.is_strict() { for_kubernetes(text, work)? } else { for_templates(text, work)? };
+    Ok(match pattern.map(Arc::new) {
+        Ok(pattern) => Ok(work.patterns.entry(text.into()).or_insert(pattern).clone()),
+        Err(problem) => Err(format!("the pattern is not a valid regular expression: {problem}")),
+    })
+}
+
+fn too_large() -> Fault {
+    Fault::new(Code::LimitExceeded, "this pattern is past the limit of 4 KiB, or of 2 MiB compiled")
+}
+
+fn for_kubernetes(text: &str, work: &mut Work) -> Result<Result<Pattern, String>, Fault> {
+    match go::compile(text.as_bytes(), work) {
+        Ok(program) => Ok(Ok(Pattern::Kubernetes(program))),
+        Err(go::Error::Invalid(problem) | go::Error::Unknown(problem)) => Ok(Err(problem.into())),
+        Err(go::Error::Limit(fault)) => Err(fault),
+    }
+}
+
+fn for_templates(text: &str, work: &mut Work) -> Result<Result<Pattern, String>, Fault> {
     let folds_case =
         text.split("(?").skip(1).any(|rest| rest.split([':', ')', '<']).next().unwrap_or("").contains('i'));
     let folded_classes = if folds_case { text.matches(['[', '\\']).count() } else { 0 };
     let price = UNITS_PER_ATTEMPT + UNITS_PER_BYTE * text.len() + UNITS_PER_FOLDED_CLASS * folded_classes;
     work.spend(price)?;
     // As in RE2, `\d` and `\w` are ASCII.
-    let translated = match work.is_strict() {
-        true => super::go_pattern::translate(text).into(),
-        false => jsonschema_regex::to_rust_regex(text).unwrap_or(text.into()),
-    };
+    let translated = jsonschema_regex::to_rust_regex(text).unwrap_or(text.into());
     for size in SIZES {
         work.spend(price + size)?;
         match RegexBuilder::new(&translated).size_limit(size).dfa_size_limit(CACHE_BYTES.max(size)).build() {
-            Ok(regex) => {
-                let pattern = Arc::new(Pattern { regex, units_per_byte: size / 512 });
-                work.patterns.insert(text.into(), pattern.clone());
-                return Ok(Ok(pattern));
-            }
+            Ok(regex) => return Ok(Ok(Pattern::Template { regex, units_per_byte: size / 512 })),
             Err(regex::Error::CompiledTooBig(_)) => {}
-            Err(error) => {
-                let error = error.to_string();
-                let problem = error.rsplit("error: ").next().unwrap_or_default();
-                return Ok(Err(format!("the pattern is not a valid regular expression: {problem}")));
-            }
+            Err(error) => return Ok(Err(error.to_string().rsplit("error: ").next().unwrap_or_default().into())),
         }
     }
     Err(too_large())

@@ -8,6 +8,7 @@ use super::convert::cannot;
 use crate::datum::Form;
 use crate::meter::{Meter, needed};
 use crate::{Datum, Outcome, cost};
+use manifestry_value::go;
 
 /// Reading one zone's rules.
 const ZONE_UNITS: usize = 2000;
@@ -39,10 +40,11 @@ pub(super) fn duration(meter: &mut Meter<'_>, args: &[Datum]) -> Outcome {
         return Ok(args[0].clone());
     }
     meter.work.spend(cost::ENTRY)?;
-    let nanoseconds = match meter.string(&args[0])?.as_str() {
-        "0" => 0,
-        text => text.parse::<SignedDuration>().map_err(|_| cannot(&args[0], "a duration such as 1h30m"))?.as_nanos(),
-    };
+    let text = meter.string(&args[0])?;
+    // Templates may also write `1 hour` or `PT1H`, which an API server refuses.
+    let in_words = || Some(text.parse::<SignedDuration>().ok().filter(|_| !meter.work.is_strict())?.as_nanos());
+    let nanoseconds = go::duration::parse(&text).map(i128::from).or_else(in_words);
+    let nanoseconds = nanoseconds.ok_or_else(|| cannot(&args[0], "a duration such as 1h30m"))?;
     Ok(duration_of(nanoseconds)?.into())
 }
 

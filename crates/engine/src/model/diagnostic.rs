@@ -109,6 +109,9 @@ pub struct Diagnostic {
     pub object: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
+    /// With `policy-violation`, the policy's name. Records from before version 0.3.0 have it only in the message.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub policy: Option<String>,
     /// Where the offending value was written, not where it ended up.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<Location>,
@@ -118,16 +121,23 @@ impl Diagnostic {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         Fault::new(code, message).into()
     }
+
+    /// The name of the policy whose violation this is.
+    pub fn violated_policy(&self) -> Option<&str> {
+        let in_an_older_record = || Some(self.message.strip_prefix("the policy ")?.split_once(" says: ")?.0);
+        self.policy.as_deref().or_else(in_an_older_record).filter(|_| self.code == Code::PolicyViolation)
+    }
 }
 
 impl From<Fault> for Diagnostic {
-    fn from(Fault { code, message, origin, object, path, secret }: Fault) -> Self {
+    fn from(Fault { code, message, origin, object, path, policy, secret }: Fault) -> Self {
         Self {
             code,
             message,
             application: None,
             object,
             path,
+            policy: policy.map(String::from),
             source: origin.map(|origin| Location::new(&origin, secret)),
         }
     }
@@ -211,4 +221,12 @@ impl From<Fault> for Report {
     fn from(fault: Fault) -> Self {
         Self { errors: vec![fault.into()], ..Self::default() }
     }
+}
+
+#[test]
+fn a_violation_names_its_policy_also_in_an_older_record() {
+    let older = Diagnostic::new(Code::PolicyViolation, "the policy limits says: the policy other says: no");
+    assert_eq!(older.violated_policy(), Some("limits"));
+    assert_eq!(Diagnostic { policy: Some("named".into()), ..older.clone() }.violated_policy(), Some("named"));
+    assert_eq!(Diagnostic { code: Code::TemplateFailed, ..older }.violated_policy(), None);
 }

@@ -20,6 +20,15 @@ impl Digest {
     pub fn of(bytes: impl AsRef<[u8]>) -> Digest {
         Digest(Sha256::digest(bytes).into())
     }
+
+    /// From the digits alone.
+    pub fn from_hex(digits: &str) -> Option<Digest> {
+        hex::FromHex::from_hex(digits).ok().map(Digest)
+    }
+
+    pub fn hex(self) -> String {
+        hex::encode(self.0)
+    }
 }
 
 impl fmt::Display for Digest {
@@ -41,11 +50,8 @@ impl FromStr for Digest {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let mut bytes = [0; 32];
-        match text.strip_prefix("sha256:").map(|digits| hex::decode_to_slice(digits, &mut bytes)) {
-            Some(Ok(())) => Ok(Digest(bytes)),
-            _ => Err(format!("{text:?} is not `sha256:` and 64 hexadecimal digits")),
-        }
+        let digest = text.strip_prefix("sha256:").and_then(Digest::from_hex);
+        digest.ok_or_else(|| format!("{text:?} is not `sha256:` and 64 hexadecimal digits"))
     }
 }
 

@@ -31,6 +31,7 @@ pub use output::explain::{
 };
 pub use output::listing::Listing;
 pub use output::manifests::Manifests;
+pub use output::unified::{DiffLine, Hunk};
 pub use pipeline::{Context, Outcome, application};
 pub use preview::preview;
 pub use stages::charts::{Cluster, Kept, Package, Rotation, State, System};

@@ -1,7 +1,7 @@
 //! The integers of Go's `time`, which print as words.
 
-use super::duration;
 use crate::IntType;
+use manifestry_value::go::duration;
 
 pub const MONTHS: [&str; 12] = [
     "January",

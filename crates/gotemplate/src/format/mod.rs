@@ -1,7 +1,6 @@
 //! Go's `fmt`: how values print, with the verbs, flags and mistakes of `printf`. Printed text keeps its spans.
 
 pub(super) mod calendar;
-pub(super) mod duration;
 mod number;
 mod printer;
 mod printf;

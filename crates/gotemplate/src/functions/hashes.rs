@@ -50,9 +50,8 @@ fn bcrypt(cx: &mut Context<'_>, args: Args<'_>, prefix: &str, password: &Text) -
             format!("{prefix}failed to encrypt string with bcrypt: bcrypt: password length exceeds 72 bytes").into()
         );
     }
-    secret_text(cx, args, |random, meter| {
-        meter.spend_on_keys(BCRYPT_WORK)?;
-        if meter.is_rehearsal() {
+    secret_text(cx, args, |random, cx| {
+        if !cx.spend_on_keys(BCRYPT_WORK)? {
             return Ok(format!("{prefix}{STAND_IN}"));
         }
         let hash = bcrypt::hash_with_salt(password.bytes(), 10, random.random());
@@ -74,9 +73,7 @@ fn derive_password(cx: &mut Context<'_>, args: Args<'_>) -> Result<Value> {
     if shapes.is_empty() {
         return Ok(format!("cannot find password template {}", args.text(1).to_str()).into());
     }
-    cx.foresee_keys()?;
-    cx.meter.spend_on_keys(SCRYPT_WORK)?;
-    if cx.meter.is_rehearsal() {
+    if !cx.spend_on_keys(SCRYPT_WORK)? {
         return Ok(STAND_IN.into());
     }
     let scoped =

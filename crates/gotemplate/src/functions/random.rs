@@ -26,9 +26,9 @@ const DRAWS_PER_STEP: usize = 4;
 pub(super) fn secret_text(
     cx: &mut Context<'_>,
     args: Args<'_>,
-    make: impl FnOnce(&mut ChaCha20Rng, &mut Meter) -> Result<String>,
+    make: impl FnOnce(&mut ChaCha20Rng, &mut Context<'_>) -> Result<String>,
 ) -> Result<Value> {
-    let (text, mark) = cx.generate(args, true, |outside, meter| Ok(make(&mut generator(outside)?, meter)?.into()))?;
+    let (text, mark) = cx.generate(args, true, |cx| Ok(make(&mut generator(cx.outside)?, cx)?.into()))?;
     Ok(Text::from_bytes(text, mark).into())
 }
 
@@ -67,7 +67,7 @@ fn integer(cx: &mut Context<'_>, args: Args<'_>) -> Result<Value> {
         return Err(Error::failed(format!("{high} must be above {low}, by less than 2^63")));
     }
     let (digits, mark) =
-        cx.generate(args, true, |outside, _| Ok(generator(outside)?.random_range(low..high).to_string().into()))?;
+        cx.generate(args, true, |cx| Ok(generator(cx.outside)?.random_range(low..high).to_string().into()))?;
     Ok(Value::Int(recalled(&digits)?, IntType::Int, mark))
 }
 

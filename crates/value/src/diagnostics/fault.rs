@@ -85,6 +85,8 @@ pub struct Fault {
     pub origin: Option<Origin>,
     pub object: Option<String>,
     pub path: Option<String>,
+    /// The name of the policy that was violated.
+    pub policy: Option<Box<str>>,
     /// The line at `origin` holds a secret.
     pub secret: bool,
 }
@@ -108,7 +110,7 @@ impl Fault {
     }
 
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), origin: None, object: None, path: None, secret: false }
+        Self { code, message: message.into(), origin: None, object: None, path: None, policy: None, secret: false }
     }
 
     #[must_use]

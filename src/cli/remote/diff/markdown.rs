@@ -127,7 +127,7 @@ fn headline(outcome: &Outcome) -> String {
 }
 
 fn describe(diagnostic: &Diagnostic) -> String {
-    let Diagnostic { code, message, application, object, path, source } = diagnostic;
+    let Diagnostic { code, message, application, object, path, source, .. } = diagnostic;
     let place =
         source.as_ref().map(|it| format!("{}:{}:{}", it.file.as_ref().unwrap_or(&it.document), it.line, it.column));
     let context = [&place, application, object, path].into_iter().flatten();

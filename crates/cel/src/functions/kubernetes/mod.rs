@@ -80,8 +80,8 @@ pub(super) static LIBRARY: &[Function] = &[
     global("isURL", 1, |m, a| parses(m, a, url::parse)),
     method("getScheme", 0..=0, |m, a| url::part(m, a, |url| url.scheme.clone())),
     method("getHost", 0..=0, |m, a| url::part(m, a, |url| url.host.clone())),
-    method("getHostname", 0..=0, |m, a| url::part(m, a, |url| url.host_and_port().0.into())),
-    method("getPort", 0..=0, |m, a| url::part(m, a, |url| url.host_and_port().1.into())),
+    method("getHostname", 0..=0, |m, a| url::part(m, a, |url| url.host_and_port().0)),
+    method("getPort", 0..=0, |m, a| url::part(m, a, |url| url.host_and_port().1)),
     method("getEscapedPath", 0..=0, |m, a| url::part(m, a, Url::escaped_path)),
     method("getQuery", 0..=0, url::query),
     // Quantities and versions.

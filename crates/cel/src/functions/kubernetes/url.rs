@@ -1,4 +1,4 @@
-//! URLs as Go reads a request's: absolute, or an absolute path. A browser's reading would mend and reorder them.
+//! Kubernetes' functions on URLs, which must be absolute or an absolute path.
 
 use indexmap::IndexMap;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
@@ -7,69 +7,37 @@ use super::{Opaque, opaque};
 use crate::meter::Meter;
 use crate::{Datum, Outcome, cost};
 use manifestry_value::Text;
+use manifestry_value::go::url::{self as go, Hosts};
 
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Url {
     pub scheme: Text,
     user: Text,
     pub host: Text,
     path: Text,
+    opaque: Text,
     query: Text,
     fragment: Text,
 }
 
 /// The server first reads it as a request's, which has no fragment, and whose `//` starts a path if it has no scheme.
 pub(super) fn parse(text: &str) -> Option<Opaque> {
-    read(text, true)?;
-    let (rest, fragment) = text.split_once('#').unwrap_or((text, ""));
-    let url = read(rest, false).filter(|_| has_whole_escapes(fragment))?;
-    Some(Opaque::Url(Url { fragment: fragment.into(), ..url }))
+    go::Url::parse_request(text.as_bytes(), Hosts::Lax).ok()?;
+    let go::Url { scheme, user, host, path, opaque, query, fragment } =
+        go::Url::parse(text.as_bytes(), Hosts::Lax).ok()?;
+    let [scheme, user, host, path, opaque, query, fragment] =
+        [&scheme.to_ascii_lowercase()[..], user, host, path, opaque, query, fragment].map(text_of);
+    Some(Opaque::Url(Url { scheme, user, host, path, opaque, query, fragment }))
 }
 
-fn read(text: &str, is_request: bool) -> Option<Url> {
-    let is_made_of = |text: &str, signs: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || signs.contains(c));
-    let is_scheme = |it: &str| it.starts_with(|c: char| c.is_ascii_alphabetic()) && is_made_of(it, "+-.");
-    let (scheme, rest) = text.split_once(':').filter(|(scheme, _)| is_scheme(scheme)).unwrap_or(("", text));
-    let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
-    let may_have_host = !scheme.is_empty() || !is_request && !rest.starts_with("///");
-    let (authority, path) = match rest.strip_prefix("//").filter(|_| may_have_host) {
-        Some(rest) => rest.split_at(rest.find('/').unwrap_or(rest.len())),
-        None if rest.starts_with('/') || text == "*" => ("", rest),
-        None if scheme.is_empty() => return None,
-        None => ("", ""),
-    };
-    let (user, host) = authority.rsplit_once('@').unwrap_or(("", authority));
-    let url = Url {
-        scheme: scheme.to_ascii_lowercase().into(),
-        user: user.into(),
-        host: host.into(),
-        path: path.into(),
-        query: query.into(),
-        fragment: Text::default(),
-    };
-
-    // A host may escape only what is not ASCII, and the `%` before a zone.
-    let is_escaped = |rest: &str| rest.starts_with("25") || rest.starts_with(|c: char| c >= '8');
-    let is_host = !host.contains([' ', '#', '\\', '^', '`', '{', '|', '}'])
-        && (!host.starts_with('[') || host.contains(']'))
-        && host.split('%').skip(1).all(is_escaped);
-    let is_sound = is_host
-        && is_made_of(user, "-._:~!$&'()*+,;=%@")
-        && [user, host, path].into_iter().all(has_whole_escapes)
-        && url.host_and_port().1.bytes().all(|byte| byte.is_ascii_digit())
-        && !text.contains(|c: char| c.is_ascii_control());
-    is_sound.then_some(url)
-}
-
-fn has_whole_escapes(text: &str) -> bool {
-    text.split('%').skip(1).all(|rest| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2)
+fn text_of(part: &[u8]) -> Text {
+    String::from_utf8_lossy(part).into()
 }
 
 impl Url {
-    pub fn host_and_port(&self) -> (&str, &str) {
-        let (name, port) =
-            self.host.rsplit_once(':').filter(|(_, port)| !port.contains(']')).unwrap_or((&self.host, ""));
-        (name.trim_start_matches('[').trim_end_matches(']'), port)
+    pub fn host_and_port(&self) -> (Text, Text) {
+        let (name, port) = go::split_host(self.host.as_bytes());
+        (text_of(name), text_of(port))
     }
 
     pub fn escaped_path(&self) -> Text {
@@ -104,7 +72,7 @@ pub(super) fn query(meter: &mut Meter<'_>, args: &[Datum]) -> Outcome {
     for pair in url(meter, &args[0])?
         .query
         .split('&')
-        .filter(|pair| !pair.is_empty() && !pair.contains(';') && has_whole_escapes(pair))
+        .filter(|pair| !pair.is_empty() && !pair.contains(';') && go::check_escapes(pair.as_bytes()).is_ok())
     {
         meter.work.spend(2 * cost::ENTRY)?;
         let (name, value) = pair.split_once('=').unwrap_or((pair, ""));

@@ -30,6 +30,17 @@ pub struct Document {
     pub hooks: Vec<Hook>,
     /// Empty unless the request keeps them.
     pub objects: Vec<Node>,
+    /// A file of `crds/` has none.
+    pub(super) parsed: Option<Parsed>,
+}
+
+self_cell::self_cell! {
+    /// The text that was read, and the tree that borrows from it.
+    pub(super) struct Parsed {
+        owner: Text,
+        #[covariant]
+        dependent: Yaml,
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -100,7 +111,7 @@ impl Rendered {
             let printed = with_line_end(&part);
             objects.extend(self.objects(&path, &self.parse(&path, &printed, extent)?, &printed));
         }
-        Ok(Document { path, text, kind: manifestry_value::Text::default(), hooks: Vec::new(), objects })
+        Ok(Document { path, text, kind: manifestry_value::Text::default(), hooks: Vec::new(), objects, parsed: None })
     }
 
     /// Nothing for a hook of a kind that Helm does not know, which it drops.
@@ -112,12 +123,12 @@ impl Rendered {
         extent: &mut Extent,
     ) -> Result<Option<Document>, Fault> {
         let read = if keeps_objects { with_line_end(&text) } else { text.clone() };
-        let tree = self.parse(path, &read, extent)?;
-        let (kind, hooks) =
-            head(&tree).map_err(|error| self.bad_output(path, &read, &error, "what Helm cannot read"))?;
-        let objects = if keeps_objects { self.objects(path, &tree, &read) } else { Vec::new() };
+        let parsed = Parsed::try_new(read, |read| self.parse(path, read, extent))?;
+        let (read, tree) = (parsed.borrow_owner(), parsed.borrow_dependent());
+        let (kind, hooks) = head(tree).map_err(|error| self.bad_output(path, read, &error, "what Helm cannot read"))?;
+        let objects = if keeps_objects { self.objects(path, tree, read) } else { Vec::new() };
         let hooks = hooks.map_or(Some(Vec::new()), |names| names.split(',').map(Hook::parse).collect());
-        Ok(hooks.map(|hooks| Document { path: path.to_owned(), text, kind, hooks, objects }))
+        Ok(hooks.map(|hooks| Document { path: path.to_owned(), text, kind, hooks, objects, parsed: Some(parsed) }))
     }
 
     pub(super) fn parse<'t>(&self, path: &str, text: &'t Text, extent: &mut Extent) -> Result<Yaml<'t>, Fault> {

@@ -3,7 +3,7 @@
 use super::{Document, Rendered};
 use manifestry_gotemplate::yaml::{self, Kind, Yaml};
 use manifestry_gotemplate::{Mark, Text};
-use manifestry_value::{Extent, MASK, Path, Step};
+use manifestry_value::{MASK, Path, Step};
 
 pub(super) struct Field<'a, 'y> {
     text: &'a Text,
@@ -33,14 +33,13 @@ impl Rendered {
         matters: impl Fn(Mark) -> bool,
         visit: &mut impl FnMut(&Field<'_, '_>, &Yaml<'_>),
     ) {
-        let text = &document.text;
-        if text.pieces(0..text.len()).any(|piece| matters(piece.mark))
-            && let Ok(tree) = self.parse(&document.path, text, &mut Extent::default())
-        {
-            let is_list = entry(&tree, "kind").is_some_and(|kind| yaml::key_text(kind).ends_with("List"));
-            let objects = match entry(&tree, "items").map(|items| &items.kind) {
+        let Some(parsed) = &document.parsed else { return };
+        let (text, tree) = (parsed.borrow_owner(), parsed.borrow_dependent());
+        if text.pieces(0..text.len()).any(|piece| matters(piece.mark)) {
+            let is_list = entry(tree, "kind").is_some_and(|kind| yaml::key_text(kind).ends_with("List"));
+            let objects = match entry(tree, "items").map(|items| &items.kind) {
                 Some(Kind::List(items)) if is_list => &items[..],
-                _ => std::slice::from_ref(&tree),
+                _ => std::slice::from_ref(tree),
             };
             objects.iter().for_each(|object| Field { text, object, steps: Vec::new() }.descend(object, visit));
         }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{Document, Rendered};
 use manifestry_gotemplate::yaml::{Kind, Yaml};
 use manifestry_gotemplate::{Cause, Mark, Text};
-use manifestry_value::{Code, Converted, Extent, Fault, Findings, Node, Reading, Retyped};
+use manifestry_value::{Code, Converted, Fault, Findings, Node, Reading, Retyped};
 
 impl Rendered {
     /// Lists the strings that hold a number as it was written, where Helm's hold other text.
@@ -34,9 +34,9 @@ impl Rendered {
         }
         let mut seen = HashSet::new();
         for document in &self.documents {
-            let Ok(tree) = self.parse(&document.path, &document.text, &mut Extent::default()) else { continue };
+            let Some(parsed) = &document.parsed else { continue };
             let mut marks = Vec::new();
-            add_marks_of_strings(&tree, &document.text, &mut marks);
+            add_marks_of_strings(parsed.borrow_dependent(), parsed.borrow_owner(), &mut marks);
             for cause in self.marks.causes(marks) {
                 if let Cause::Respelled { written, printed, is_kept: false } = cause
                     && seen.insert((written.origin.line_id(), written.origin.column))

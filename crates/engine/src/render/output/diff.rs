@@ -6,6 +6,7 @@ use std::hash::Hash;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::unified::{self, Hunk};
 use crate::model::{GroupKind, ObjectId};
 use crate::schema::Catalog;
 use manifestry_value::diff::{Change, Difference};
@@ -22,6 +23,9 @@ pub struct Diff {
     pub objects: Vec<ObjectChange>,
     /// The same as a unified diff of the YAML, object by object.
     pub text: String,
+    /// Where each line of `text` is from. It is not sent, so a diff that was read back has none.
+    #[serde(skip)]
+    pub hunks: Vec<Hunk>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -157,7 +161,7 @@ impl Diff {
             (None, new) => (ChangeKind::Added, Vec::new(), None, new.map(Node::masked)),
         };
         let Some(id) = new.as_ref().or(old.as_ref()).map(object::id) else { return };
-        self.text.push_str(&unified(&id, old.as_ref(), new.as_ref()));
+        self.hunks.extend(unified::write(&mut self.text, &id, old.as_ref(), new.as_ref()));
         self.objects.push(ObjectChange { object: id.to_string(), id, change, fields });
     }
 }
@@ -227,17 +231,4 @@ pub(crate) fn field_change(change: &Change<'_>) -> FieldChange {
         Difference::Reordered => (ChangeKind::Reordered, None, None),
     };
     FieldChange { path: change.path.to_string(), change: kind, from, to }
-}
-
-fn unified(id: &ObjectId, old: Option<&Node>, new: Option<&Node>) -> String {
-    let parts = [Some(&id.kind), id.namespace.as_ref(), Some(&id.name)];
-    let name = parts.into_iter().flatten().map(|part| part.escape_debug().to_string()).collect::<Vec<_>>().join("/");
-    let header =
-        |side: Option<&Node>, prefix: &str| side.map_or("/dev/null".to_owned(), |_| format!("{prefix}/{name}"));
-    let text = |side: Option<&Node>| side.and_then(|object| object.to_yaml().ok()).unwrap_or_default();
-    let (before, after) = (text(old), text(new));
-    similar::TextDiff::from_lines(&before, &after)
-        .unified_diff()
-        .header(&header(old, "a"), &header(new, "b"))
-        .to_string()
 }

@@ -4,3 +4,4 @@ pub mod diff;
 pub mod explain;
 pub mod listing;
 pub mod manifests;
+pub mod unified;

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::validate::Validator;
 use super::{Patterns, Schema, defaults, rules};
-use manifestry_cel::go_pattern;
+use manifestry_value::go::pattern;
 use manifestry_value::{Budget, Code, Fault, Node, Place};
 
 /// `document` is a CRD. An error is a limit.
@@ -55,14 +55,14 @@ impl<'n> Walk<'_, 'n> {
 
     fn pattern(&mut self, written: &'n Node, place: &Place) -> Result<(), Fault> {
         let Some(text) = written.text().filter(|text| !self.sound.contains(text)) else { return Ok(()) };
-        self.budget.spend(text.len())?;
-        match go_pattern::flaw(text) {
-            Some(flaw) => (self.report)(
+        match pattern::check(text.as_bytes(), self.budget) {
+            Err(pattern::Error::Limit(fault)) => return Err(fault),
+            Err(pattern::Error::Invalid(flaw)) => (self.report)(
                 Fault::new(Code::InvalidValue, format!("this `pattern` does not compile: {flaw}"))
                     .about(written)
                     .path(place),
             ),
-            None => drop(self.sound.insert(text)),
+            Ok(()) | Err(pattern::Error::Unknown(_)) => drop(self.sound.insert(text)),
         }
         Ok(())
     }

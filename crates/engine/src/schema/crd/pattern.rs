@@ -1,31 +1,27 @@
 //! A CRD's `pattern`s, which are in Go's dialect, compiled when first used.
 
 use foldhash::HashMap;
-use regex::{Regex, RegexBuilder};
 
 use super::rules::Spending;
-use manifestry_cel::go_pattern::translate;
+use manifestry_value::go::pattern::{self, Error, Program};
 use manifestry_value::{Budget, Fault};
-
-/// The most memory that one compiled pattern may take, which also bounds the work for each byte matched.
-const SIZE_LIMIT: usize = 256 << 10;
-/// What compiling one counts as, so that a render uses at most 2,000.
-const COMPILE_STEPS: usize = 10_000;
 
 /// Those that one render has used, and what it has spent on rules.
 #[derive(Debug, Default)]
-pub struct Patterns(HashMap<String, Option<Regex>>, pub(super) Spending);
+pub struct Patterns(HashMap<String, Option<Program>>, pub(super) Spending);
 
 impl Patterns {
     /// A pattern that cannot be compiled here accepts everything, since Go may well read it.
     pub(super) fn accept(&mut self, pattern: &str, text: &str, budget: &mut Budget) -> Result<bool, Fault> {
         budget.spend((pattern.len() + text.len()) / 8)?;
         if !self.0.contains_key(pattern) {
-            budget.spend(COMPILE_STEPS)?;
-            self.0
-                .insert(pattern.to_owned(), RegexBuilder::new(&translate(pattern)).size_limit(SIZE_LIMIT).build().ok());
+            let program = match pattern::compile(pattern.as_bytes(), budget) {
+                Err(Error::Limit(fault)) => return Err(fault),
+                compiled => compiled.ok(),
+            };
+            self.0.insert(pattern.to_owned(), program);
         }
-        Ok(self.0[pattern].as_ref().is_none_or(|regex| regex.is_match(text)))
+        self.0[pattern].as_ref().map_or(Ok(true), |program| program.is_match(text.as_bytes(), budget))
     }
 }
 

@@ -3,6 +3,7 @@
 use super::Schema;
 use crate::schema::kubernetes::formats;
 use manifestry_cel::{Datum, Scalar};
+use manifestry_value::go::duration;
 use manifestry_value::{Fault, Key, Node, Text, Value, did_you_mean};
 
 const RESERVED: [&str; 21] = [
@@ -67,10 +68,7 @@ fn scalar(node: &Node, schema: Schema) -> Option<Scalar> {
         ("string", "byte") => Scalar::Bytes(formats::base64(text)?),
         ("string", "date-time") => Scalar::Timestamp(instant(text)?),
         ("string", "date") => Scalar::Timestamp(instant(&format!("{text}T00:00:00Z"))?),
-        ("string", "duration") if text == "0" => Scalar::Duration(Default::default()),
-        ("string", "duration") => Scalar::Duration(
-            text.parse::<jiff::Span>().ok()?.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?,
-        ),
+        ("string", "duration") => Scalar::Duration(duration::parse_loosely(text)?),
         _ => return None,
     })
 }

@@ -13,7 +13,6 @@ use super::Param::{Text as Str, Typed};
 use super::hashes::decode_base64;
 use super::random::{generator, secret_text};
 use super::{Args, Function, Param};
-use crate::meter::Meter;
 use crate::types::{Element, LIST};
 use crate::{Context, Error, Field, Mark, Record, Result, Text, Type, Value};
 
@@ -57,24 +56,24 @@ fn private_key(cx: &mut Context<'_>, args: Args<'_>) -> Result<Value> {
         "ed25519" => Algorithm::Ed25519,
         other => return Ok(format!("Unknown type {other}").into()),
     };
-    secret_text(cx, args, |random, meter| Ok(new_key(algorithm, random, meter)?.to_pem()?))
+    secret_text(cx, args, |random, cx| Ok(new_key(algorithm, random, cx)?.to_pem()?))
 }
 
-fn new_key(algorithm: Algorithm, random: &mut ChaCha20Rng, meter: &mut Meter) -> Result<Key> {
-    meter.spend_on_keys(match algorithm {
+fn new_key(algorithm: Algorithm, random: &mut ChaCha20Rng, cx: &mut Context<'_>) -> Result<Key> {
+    let is_needed = cx.spend_on_keys(match algorithm {
         Algorithm::Rsa { bits: ..=2048 } => 100,
         Algorithm::Rsa { .. } | Algorithm::Dsa => 600,
         Algorithm::Ecdsa | Algorithm::Ed25519 => 5,
     })?;
-    Ok(if meter.is_rehearsal() { Key::stand_in() } else { Key::generate(algorithm, random)? })
+    Ok(if is_needed { Key::generate(algorithm, random)? } else { Key::stand_in() })
 }
 
 /// Pays for reading it and for one signature, whose cost grows with the cube of an RSA key's length.
-fn given_key(text: &str, meter: &mut Meter) -> Result<Key> {
+fn given_key(text: &str, cx: &mut Context<'_>) -> Result<Key> {
     let (label, der) =
         key::first_pem_block(text).ok_or_else(|| Error::failed("the private key is not in PEM format"))?;
-    meter.spend_on_keys(4 + (der.len() / 750).saturating_pow(3))?;
-    Ok(if meter.is_rehearsal() { Key::stand_in() } else { Key::read(label, &der)? })
+    let is_needed = cx.spend_on_keys(4 + (der.len() / 750).saturating_pow(3))?;
+    Ok(if is_needed { Key::read(label, &der)? } else { Key::stand_in() })
 }
 
 fn authority(cx: &mut Context<'_>, args: Args<'_>) -> Result<Value> {
@@ -111,22 +110,22 @@ fn names(cx: &mut Context<'_>, list: &Value) -> Result<Vec<String>> {
 
 /// `given` are the last arguments: an authority, a key, both or neither.
 fn issue(cx: &mut Context<'_>, args: Args<'_>, subject: &Subject, given: &[Value]) -> Result<Value> {
-    let (both, mark) = cx.generate(args, true, |outside, meter| {
-        let mut random = generator(outside)?;
+    let (both, mark) = cx.generate(args, true, |cx| {
+        let mut random = generator(cx.outside)?;
         let issuer = match given.first() {
             Some(Value::Object(pair)) => {
                 let field = |name| pair.field(name).and_then(Value::as_text).map(Text::to_str).unwrap_or_default();
-                meter.scan(field("Cert").len() + field("Key").len())?;
-                Some(Issuer::new(&field("Cert"), given_key(&field("Key"), meter)?)?)
+                cx.meter.scan(field("Cert").len() + field("Key").len())?;
+                Some(Issuer::new(&field("Cert"), given_key(&field("Key"), cx)?)?)
             }
             _ => None,
         };
         let key = match given.last().and_then(Value::as_text) {
-            Some(text) => given_key(&text.to_str(), meter)?,
-            None => new_key(Algorithm::Rsa { bits: 2048 }, &mut random, meter)?,
+            Some(text) => given_key(&text.to_str(), cx)?,
+            None => new_key(Algorithm::Rsa { bits: 2048 }, &mut random, cx)?,
         };
-        let certificate = subject.certify(&key, issuer.as_ref(), outside.now().as_second(), &mut random)?;
-        meter.allocate(certificate.len())?;
+        let certificate = subject.certify(&key, issuer.as_ref(), cx.outside.now().as_second(), &mut random)?;
+        cx.meter.allocate(certificate.len())?;
         Ok((certificate + &key.to_pem()?).into())
     })?;
     let (certificate, key) = both.split_at(memchr::memmem::rfind(&both, b"-----BEGIN ").unwrap_or(0));
@@ -139,8 +138,7 @@ fn custom(cx: &mut Context<'_>, args: Args<'_>) -> Result<Value> {
     };
     let (certificate, key) = (decode(0, "certificate")?, decode(1, "private key")?);
     cx.meter.allocate(certificate.len() + key.len())?;
-    cx.foresee_keys()?;
-    Issuer::new(&String::from_utf8_lossy(&certificate), given_key(&String::from_utf8_lossy(&key), &mut cx.meter)?)?;
+    Issuer::new(&String::from_utf8_lossy(&certificate), given_key(&String::from_utf8_lossy(&key), cx)?)?;
     Ok(pair(certificate, key))
 }
 

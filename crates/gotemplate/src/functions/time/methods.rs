@@ -3,9 +3,9 @@
 use super::layout::{self, Unit};
 use super::moment::{Moment, ZERO, Zone};
 use crate::format::calendar::int_name;
-use crate::format::duration::{self, HOUR, MICROSECOND, MILLISECOND, MINUTE, SECOND};
 use crate::types::Element;
 use crate::{Args, Context, Function, IntType, Mark, Param, Record, Result, Type, Value};
+use manifestry_value::go::duration::{self, HOUR, MICROSECOND, MILLISECOND, MINUTE, SECOND};
 
 pub(super) static TIME: Type = Type::new("time.Time", "struct", Element::Other).with(&TIME_METHODS);
 static LOCATION: Type =

@@ -1,4 +1,4 @@
-//! Times and durations. `jiff` has the calendar and the zones; Go's layouts and duration syntax are written here.
+//! Times and durations. `jiff` has the calendar and the zones; Go's layouts are written here.
 //!
 //! The local zone is UTC and zone data is in the binary, so a chart gives the same on every machine.
 
@@ -14,8 +14,8 @@ use self::moment::{Moment, SECOND, ZERO, Zone};
 use super::Param::{Any, Text as Str, Typed};
 use super::random::recalled;
 use super::{Args, Function};
-use crate::format::duration;
 use crate::{Context, Error, IntType, Mark, Result, Text, Value};
+use manifestry_value::go::duration;
 
 pub(super) static FUNCTIONS: &[Function] = &[
     Function::computes("now", &[], now),
@@ -37,7 +37,7 @@ pub(super) static FUNCTIONS: &[Function] = &[
 ];
 
 fn clock(cx: &mut Context<'_>, args: Args<'_>) -> Result<(Moment, Mark)> {
-    let (digits, mark) = cx.generate(args, false, |outside, _| Ok(outside.now().as_nanosecond().to_string().into()))?;
+    let (digits, mark) = cx.generate(args, false, |cx| Ok(cx.outside.now().as_nanosecond().to_string().into()))?;
     Ok((Moment::new(recalled(&digits)?, Zone::local()), mark))
 }
 

@@ -135,12 +135,13 @@ impl Submitted {
         let changed = self.documents.iter().filter(|it| it.result != ApplyResult::Unchanged);
         let changed = HashSet::<_>::from_iter(changed.map(|it| it.key.to_string()));
         let sent = HashSet::<_>::from_iter(self.documents.iter().map(|it| it.key.to_string()));
-        let is_known = |Diagnostic { code, message, application, object, path, source }: Diagnostic| match application {
-            Some(name) if code == Code::Held => self.held.iter().all(|key| application_name(key) != name),
-            Some(_) if matches!(code, Code::ImmutableField | Code::DataLoss) => false,
-            Some(name) => earlier.contains(&(name, code, object, path, message)),
-            None => source.is_some_and(|it| sent.contains(&it.document) && !changed.contains(&it.document)),
-        };
+        let is_known =
+            |Diagnostic { code, message, application, object, path, source, .. }: Diagnostic| match application {
+                Some(name) if code == Code::Held => self.held.iter().all(|key| application_name(key) != name),
+                Some(_) if matches!(code, Code::ImmutableField | Code::DataLoss) => false,
+                Some(name) => earlier.contains(&(name, code, object, path, message)),
+                None => source.is_some_and(|it| sent.contains(&it.document) && !changed.contains(&it.document)),
+            };
         Ok(warnings.iter().cloned().map(is_known).collect())
     }
 }

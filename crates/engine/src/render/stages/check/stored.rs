@@ -8,6 +8,7 @@ use super::rules::select::Starts;
 use crate::schema::ObjectType;
 use crate::schema::kubernetes::rules::{Assignment, Fill, Step};
 use crate::schema::kubernetes::{Field, Struct, Type, quantity};
+use manifestry_value::go::image::Image;
 use manifestry_value::parse;
 use manifestry_value::{Budget, Extent, Fault, Key, Node, Origin, Reading, Source, Style};
 
@@ -134,7 +135,9 @@ fn compute(node: &mut Node, of: &Struct, object: &Node) -> Option<()> {
     match of.name {
         "Container" | "EphemeralContainer" => {
             let image = node.get("image").cloned().unwrap_or_else(|| Node::string("", &origin));
-            let is_latest = means_latest(image.text()?);
+            let reference = Image::parse(image.text()?);
+            // A text that is no valid reference has no tag, not even that one.
+            let is_latest = reference.effective_tag() == Some("latest") && reference.has_valid_name();
             set_if_absent(
                 node,
                 "imagePullPolicy",
@@ -194,22 +197,6 @@ fn compute(node: &mut Node, of: &Struct, object: &Node) -> Option<()> {
         _ => {}
     }
     Some(())
-}
-
-/// A text that is no valid reference has no tag, not even that one.
-fn means_latest(image: &str) -> bool {
-    const LONGEST_PATH: usize = 255;
-    let (named, has_digest) = image.split_once('@').map_or((image, false), |(named, _)| (named, true));
-    let (name, tag) = named.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((named, ""));
-    let is_host = |first: &str| {
-        first.starts_with(char::is_alphanumeric) && first.contains(|c: char| ".:".contains(c) || c.is_uppercase())
-    };
-    let path = name.split_once('/').filter(|(first, _)| is_host(first)).map_or(name, |(_, path)| path);
-    let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
-    let is_segment = |it: &str| {
-        it.starts_with(is_plain) && it.ends_with(is_plain) && it.chars().all(|c| is_plain(c) || "._-".contains(c))
-    };
-    (tag == "latest" || name == named && !has_digest) && path.len() <= LONGEST_PATH && path.split('/').all(is_segment)
 }
 
 const NOT_READY: &str =

@@ -34,13 +34,13 @@ struct Violation {
     denies: bool,
 }
 
-/// What the judging of one list of objects has come to.
-struct Trial<'a> {
+/// The policies, run over one list of objects.
+struct Evaluation<'a> {
     application: &'a DocumentKey,
     catalog: &'a Catalog,
     work: Work,
     budget: Budget,
-    judges: IndexSet<DocumentKey>,
+    applied: IndexSet<DocumentKey>,
     violations: Vec<Violation>,
 }
 
@@ -56,11 +56,6 @@ impl Policies {
         );
         params.sort_by(|one, other| one.0.document.key.cmp(&other.0.document.key));
         Self { policies: of_kind(Kind::Policy).cloned().collect(), bindings, params }
-    }
-
-    /// How the message of each violation of `policy` begins. Stored warnings name their policy only so.
-    pub fn preface(policy: &DocumentKey) -> String {
-        format!("the policy {} says: ", policy.name)
     }
 
     fn bound(&self) -> impl Iterator<Item = (&Input, &Input)> {
@@ -100,29 +95,31 @@ impl Policies {
         findings: &mut Findings,
     ) -> Result<Vec<DocumentKey>, Failed> {
         let bound = Vec::from_iter(self.bound());
-        let trial = |objects: &[Node]| {
-            let (budget, judges, violations) = Default::default();
-            let mut trial = Trial { application, catalog, work: Work::kubernetes(&HOST), budget, judges, violations };
+        let evaluation = |objects: &[Node]| {
+            let (budget, applied, violations) = Default::default();
+            let mut evaluation =
+                Evaluation { application, catalog, work: Work::kubernetes(&HOST), budget, applied, violations };
             objects
                 .iter()
                 .filter(|_| !bound.is_empty())
-                .try_for_each(|object| trial.judge(object, &bound, &self.params))
-                .map(|()| trial)
+                .try_for_each(|object| evaluation.judge(object, &bound, &self.params))
+                .map(|()| evaluation)
         };
         findings.turn_to(None);
         findings.stage(|findings| {
-            let Trial { judges, violations, .. } = findings.check(trial(objects))?;
-            let known = if violations.is_empty() { Vec::new() } else { findings.check(trial(tolerated))?.violations };
+            let Evaluation { applied, violations, .. } = findings.check(evaluation(objects))?;
+            let known =
+                if violations.is_empty() { Vec::new() } else { findings.check(evaluation(tolerated))?.violations };
             let known = HashSet::<_>::from_iter(known.into_iter().map(|it| it.identity));
             for Violation { identity, fault, denies } in violations {
                 if denies && !known.contains(&identity) { findings.error(fault) } else { findings.warn(fault) }
             }
-            Ok(judges.into_iter().collect())
+            Ok(applied.into_iter().collect())
         })
     }
 }
 
-impl Trial<'_> {
+impl Evaluation<'_> {
     /// An error is a limit.
     fn judge(&mut self, object: &Node, bound: &[(&Input, &Input)], params: &[(Input, Datum)]) -> Result<(), Fault> {
         let (api_version, kind) =
@@ -157,7 +154,7 @@ impl Trial<'_> {
             {
                 continue;
             }
-            self.judges.extend([source, bound_by].map(|it| it.document.key.clone()));
+            self.applied.extend([source, bound_by].map(|it| it.document.key.clone()));
             let given = match &given {
                 Some(given) => given,
                 None => given.insert(variables::of(
@@ -176,7 +173,7 @@ impl Trial<'_> {
                     found.push((usize::MAX, "the ConfigMap of its parameters does not exist".to_owned(), false));
                 }
                 for (input, params) in chosen {
-                    self.judges.insert(input.document.key.clone());
+                    self.applied.insert(input.document.key.clone());
                     let mut variables = given.clone();
                     variables[variables::PARAMS] = Some(params.clone());
                     found.extend(policy.violations(variables, &mut self.work)?);
@@ -185,11 +182,12 @@ impl Trial<'_> {
                 found = policy.violations(given.clone(), &mut self.work)?;
             }
             for (place, message, secret) in found {
-                let (id, message) = (object::id(object), Policies::preface(&source.document.key) + &message);
+                let (id, name) = (object::id(object), &source.document.key.name);
                 let fault = Fault {
                     object: Some(id.to_string()),
+                    policy: Some(name.as_str().into()),
                     secret,
-                    ..Fault::new(Code::PolicyViolation, message).at(&object.origin)
+                    ..Fault::new(Code::PolicyViolation, format!("the policy {name} says: {message}")).at(&object.origin)
                 };
                 let identity = (
                     format!("{}/{id}", id.namespace.as_deref().unwrap_or_default()),

@@ -1,5 +1,7 @@
 //! A CronJob's schedule, in the dialect that the API server reads.
 
+use manifestry_value::go::duration;
+
 const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const DAYS: [&str; 7] = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"];
 
@@ -9,7 +11,7 @@ const COLUMNS: [Column; 5] = [(0, 59, &[]), (0, 23, &[]), (1, 31, &[]), (1, 12, 
 
 pub fn cron(text: &str) -> bool {
     if let Some(interval) = text.strip_prefix("@every ") {
-        return duration(interval);
+        return duration::parse(interval).is_some();
     }
     if let Some(name) = text.strip_prefix('@') {
         return matches!(name, "yearly" | "annually" | "monthly" | "weekly" | "daily" | "midnight" | "hourly");
@@ -30,26 +32,6 @@ fn stepped_range(text: &str, column: Column) -> bool {
 fn value(text: &str, (lowest, highest, names): Column) -> Option<u32> {
     let named = (lowest..).zip(names).find(|(_, name)| name.eq_ignore_ascii_case(text));
     named.map(|(number, _)| number).or_else(|| text.parse().ok()).filter(|number| (lowest..=highest).contains(number))
-}
-
-/// Go's durations: `90s`, `1h30m`, `1.5h`.
-pub fn duration(text: &str) -> bool {
-    let is_numeric = |c: char| c.is_ascii_digit() || c == '.';
-    let mut rest = text.strip_prefix(['+', '-']).unwrap_or(text);
-    if rest == "0" {
-        return true;
-    }
-    loop {
-        let (number, tail) = rest.split_at(rest.find(|c| !is_numeric(c)).unwrap_or(rest.len()));
-        let (unit, tail) = tail.split_at(tail.find(is_numeric).unwrap_or(tail.len()));
-        if number.parse::<f64>().is_err() || !matches!(unit, "ns" | "us" | "µs" | "μs" | "ms" | "s" | "m" | "h") {
-            return false;
-        }
-        if tail.is_empty() {
-            return true;
-        }
-        rest = tail;
-    }
 }
 
 /// Only the shape of a name: which zones exist depends on the server's own database.

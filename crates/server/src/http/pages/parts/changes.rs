@@ -14,7 +14,7 @@ const MOST_FIELDS: usize = 40;
 
 /// `lead` stands above the first part only.
 pub fn manifests(diff: &Diff, lead: Markup, wanted: &Wanted, here: &Here) -> Markup {
-    let rows = unified::rows(&diff.text);
+    let rows = unified::rows(diff);
     let window = Window::around(wanted.index().unwrap_or(0), rows.iter().map(|row| row.text.len()));
     let pager = window.pager(here);
     html! {

@@ -1,16 +1,17 @@
-//! Reads the engine's unified diff back into rows, and colours them.
+//! The lines of a diff as coloured rows.
 
 use maud::{Markup, html};
 
 use super::manifests::object_name;
 use super::yaml;
+use manifestry_engine::render::{Diff, DiffLine, Hunk};
 
 pub struct Row<'a> {
     /// `Kind/namespace/name`
     object: &'a str,
     /// The line's number on each side. A row with neither is the gap before a hunk.
-    old: Option<u32>,
-    new: Option<u32>,
+    old: Option<usize>,
+    new: Option<usize>,
     in_block: bool,
     pub text: &'a str,
 }
@@ -25,43 +26,19 @@ impl Row<'_> {
     }
 }
 
-/// The lines of one side that a hunk has yet to give.
-type Side = std::ops::Range<u32>;
-
-pub fn rows(diff: &str) -> Vec<Row<'_>> {
-    let (mut rows, mut object, mut blocks) = (Vec::new(), "", yaml::Blocks::default());
-    let (mut old, mut new): (Side, Side) = (0..0, 0..0);
-    for line in diff.split_terminator('\n') {
-        // Counting tells a header from a removed line that happens to start with dashes.
-        if !old.is_empty() || !new.is_empty() {
-            let Some((sign, text)) = line.split_at_checked(1) else { continue };
-            let (old, new) = match sign {
-                "-" => (old.next(), None),
-                "+" => (None, new.next()),
-                _ => (old.next(), new.next()),
-            };
-            rows.push(Row { object, old, new, in_block: blocks.holds(text), text });
-        } else if let Some(name) = line.strip_prefix("--- a/").or(line.strip_prefix("+++ b/")) {
-            object = name;
-        } else if let Some(sides) = hunk(line) {
-            (old, new, blocks) = (sides.0, sides.1, yaml::Blocks::default());
-            if old.start.max(new.start) > 1 {
-                rows.push(Row { object, old: None, new: None, in_block: false, text: "" });
-            }
+pub fn rows(diff: &Diff) -> Vec<Row<'_>> {
+    let mut rows = Vec::new();
+    for Hunk { object, lines } in &diff.hunks {
+        if lines.first().is_some_and(|first| first.old.max(first.new) > Some(1)) {
+            rows.push(Row { object, old: None, new: None, in_block: false, text: "" });
         }
+        let mut blocks = yaml::Blocks::default();
+        rows.extend(lines.iter().map(|DiffLine { old, new, text }| {
+            let text = &diff.text[text.clone()];
+            Row { object, old: *old, new: *new, in_block: blocks.holds(text), text }
+        }));
     }
     rows
-}
-
-/// `@@ -3,7 +3 @@`
-fn hunk(line: &str) -> Option<(Side, Side)> {
-    let side = |text: &str| {
-        let (start, length) = text.split_once(',').unwrap_or((text, "1"));
-        let start: u32 = start.parse().ok()?;
-        Some(start..start.checked_add(length.parse().ok()?)?)
-    };
-    let (old, new) = line.strip_prefix("@@ -")?.strip_suffix(" @@")?.split_once(" +")?;
-    side(old).zip(side(new))
 }
 
 pub fn listing(rows: &[Row<'_>]) -> Markup {
@@ -88,24 +65,5 @@ fn line(row: &Row<'_>) -> Markup {
             span.sign { (sign) }
             (yaml::line(row.text, row.in_block))
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_changed_line_that_looks_like_a_header_is_still_a_line() {
-        let diff = "--- a/A/x\n+++ b/A/x\n@@ -4,2 +4,2 @@\n k\n--- a/old\n+++ b/new\n--- /dev/null\n+++ b/B/y\n@@ -0,0 +1 @@\n+z\n";
-        let read = Vec::from_iter(rows(diff).into_iter().map(|row| (row.object, row.old, row.new, row.text)));
-        let expected = [
-            ("A/x", None, None, ""),
-            ("A/x", Some(4), Some(4), "k"),
-            ("A/x", Some(5), None, "-- a/old"),
-            ("A/x", None, Some(5), "++ b/new"),
-            ("B/y", None, Some(1), "z"),
-        ];
-        assert_eq!(read, expected);
     }
 }

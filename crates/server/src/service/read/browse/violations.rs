@@ -5,7 +5,6 @@ use crate::service::rendering::{Job, Loader};
 use crate::service::view::queries::{ActiveHold, AllOf, HeldApplications, LastRecord};
 use crate::service::{Caller, Error, Paging, Result, Service};
 use manifestry_engine::model::{Diagnostic, DocumentKey, Kind, Permission};
-use manifestry_engine::render::Policies;
 use manifestry_value::Code;
 
 pub struct Violation {
@@ -18,7 +17,7 @@ pub struct Violation {
 
 impl Violation {
     pub fn is_of(&self, policy: &DocumentKey) -> bool {
-        self.diagnostic.message.starts_with(&Policies::preface(policy))
+        self.diagnostic.violated_policy() == Some(policy.name.as_str())
     }
 }
 

@@ -1,47 +1,25 @@
-//! References to container images, and where an object has them.
+//! The terms under which container images are indexed and searched, and where an object has its images.
 
 use manifestry_value::Node;
+use manifestry_value::go::image::Image;
 
-/// A reference with its repository written in full, as a container runtime reads it.
-pub(super) struct Image<'a> {
-    repository: String,
-    tag: Option<&'a str>,
-    digest: Option<&'a str>,
+/// What a reference asks for as a question. A digest says more than a tag.
+pub(super) fn narrowest_form(reference: &str) -> String {
+    let image = Image::parse(reference);
+    match (image.repository(), image.digest, image.tag) {
+        (repository, Some(digest), _) => format!("{repository}@{digest}"),
+        (repository, None, Some(tag)) => format!("{repository}:{tag}"),
+        (repository, None, None) => repository,
+    }
 }
 
-impl<'a> Image<'a> {
-    pub fn parse(text: &'a str) -> Self {
-        let (named, digest) = text.split_once('@').map_or((text, None), |(named, digest)| (named, Some(digest)));
-        let (name, tag) = match named.rsplit_once(':') {
-            Some((name, tag)) if !tag.contains('/') => (name, Some(tag)),
-            _ => (named, None),
-        };
-        let is_host = |first: &str| first.contains(['.', ':']) || first == "localhost";
-        let (host, path) = name.split_once('/').filter(|(first, _)| is_host(first)).unwrap_or(("docker.io", name));
-        let repository = match host {
-            "docker.io" | "index.docker.io" if path.contains('/') => format!("docker.io/{path}"),
-            "docker.io" | "index.docker.io" => format!("docker.io/library/{path}"),
-            host => format!("{}/{path}", host.to_lowercase()),
-        };
-        Image { repository, tag, digest }
-    }
-
-    /// What it asks for as a question. A digest says more than a tag.
-    pub fn narrowest(&self) -> String {
-        match (self.digest, self.tag) {
-            (Some(digest), _) => format!("{}@{digest}", self.repository),
-            (None, Some(tag)) => format!("{}:{tag}", self.repository),
-            (None, None) => self.repository.clone(),
-        }
-    }
-
-    /// Every question that it answers.
-    pub fn forms(&self) -> impl Iterator<Item = String> + use<> {
-        let tag = self.tag.or(self.digest.is_none().then_some("latest"));
-        let tagged = tag.map(|tag| format!("{}:{tag}", self.repository));
-        let pinned = self.digest.map(|digest| format!("{}@{digest}", self.repository));
-        [Some(self.repository.clone()), tagged, pinned].into_iter().flatten()
-    }
+/// Every question that a reference answers.
+pub(super) fn forms(reference: &str) -> impl Iterator<Item = String> + use<> {
+    let image = Image::parse(reference);
+    let repository = image.repository();
+    let tagged = image.effective_tag().map(|tag| format!("{repository}:{tag}"));
+    let pinned = image.digest.map(|digest| format!("{repository}@{digest}"));
+    [Some(repository), tagged, pinned].into_iter().flatten()
 }
 
 /// Those of every pod template in it, wherever that is, but for secret ones.

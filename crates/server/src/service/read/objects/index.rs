@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use sha2::{Digest as _, Sha256};
 
-use super::image::{Image, images_in};
+use super::image::{self, images_in};
 use crate::service::rendering::Content;
 use crate::service::view::View;
 use crate::service::{Error, Requester, Result, Service};
@@ -56,7 +56,7 @@ fn terms(objects: &[Listed]) -> HashSet<u64> {
     for Listed { id, images } in objects {
         terms.extend([Term::Any, Term::Kind(&id.kind)].map(|term| term.number()));
         terms.extend((id.name != MASK).then(|| Term::Name(&id.name).number()));
-        terms.extend(images.iter().flat_map(|image| Image::parse(image).forms()).map(|it| Term::Image(&it).number()));
+        terms.extend(images.iter().flat_map(|image| image::forms(image)).map(|it| Term::Image(&it).number()));
     }
     terms
 }

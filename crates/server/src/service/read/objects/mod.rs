@@ -6,7 +6,6 @@ mod index;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use self::image::Image;
 use self::index::{Listed, Term};
 use crate::service::page::{Cursor, position_of};
 use crate::service::{Caller, Error, Page, Paging, Result, Service};
@@ -87,7 +86,7 @@ impl<'a> Question<'a> {
     fn of(filter: &'a ObjectFilter) -> Self {
         let [image, kind, name] = [&filter.image, &filter.kind, &filter.name]
             .map(|it| it.as_deref().map(str::trim).filter(|it| !it.is_empty()));
-        Question { image: image.map(|image| Image::parse(image).narrowest()), kind: kind.map(kind_called), name }
+        Question { image: image.map(image::narrowest_form), kind: kind.map(kind_called), name }
     }
 
     fn narrowest(&self) -> Term<'_> {
@@ -100,7 +99,7 @@ impl<'a> Question<'a> {
     }
 
     fn is_met_by(&self, Listed { id, images }: &Listed) -> bool {
-        let mut forms = images.iter().flat_map(|image| Image::parse(image).forms());
+        let mut forms = images.iter().flat_map(|image| image::forms(image));
         self.kind.is_none_or(|kind| kind.eq_ignore_ascii_case(&id.kind))
             && self.name.is_none_or(|name| name == id.name && name != MASK)
             && self.image.as_ref().is_none_or(|image| forms.any(|form| form == *image))

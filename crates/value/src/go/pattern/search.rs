@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
+use super::Meter;
 use super::classes::is_word;
 use super::parser::Place;
 use super::program::{Program, Step};
-use crate::Result;
-use crate::meter::Meter;
-use crate::unicode::first_char;
+use crate::Fault;
+
+type Result<T> = std::result::Result<T, Fault>;
 
 const UNSET: u32 = u32::MAX;
 /// So many steps of a pattern are one of the meter's.
@@ -19,7 +20,7 @@ enum Retreat {
     Restore { note: u32, at: u32 },
 }
 
-pub(super) struct Search<'s> {
+pub struct Search<'s> {
     program: &'s Program,
     text: &'s [u8],
     /// A bit for each position and fork.
@@ -33,7 +34,7 @@ pub(super) struct Search<'s> {
 }
 
 impl<'s> Search<'s> {
-    pub fn new(program: &'s Program, text: &'s [u8], meter: &mut Meter) -> Result<Self> {
+    pub fn new(program: &'s Program, text: &'s [u8], meter: &mut impl Meter) -> Result<Self> {
         let words = (text.len() + 1).saturating_mul(program.forks as usize).div_ceil(64);
         meter.room_for(words.saturating_mul(8))?;
         meter.scan(words)?;
@@ -48,7 +49,7 @@ impl<'s> Search<'s> {
     }
 
     /// An empty match right after another does not count.
-    pub fn next(&mut self, meter: &mut Meter) -> Result<Option<Range<usize>>> {
+    pub fn next(&mut self, meter: &mut impl Meter) -> Result<Option<Range<usize>>> {
         let is_anchored = matches!(self.program.steps[0], Step::At(Place::Start));
         meter.spend(2)?;
         self.notes.fill(UNSET);
@@ -73,8 +74,13 @@ impl<'s> Search<'s> {
 
     #[inline]
     fn char_at(&self, at: usize) -> Option<(char, usize)> {
-        let (char, length) = (at < self.text.len()).then(|| first_char(&self.text[at..]))?;
-        Some((char.unwrap_or(char::REPLACEMENT_CHARACTER), length))
+        let first = *self.text.get(at)?;
+        if first.is_ascii() {
+            return Some((first.into(), 1));
+        }
+        // To Go, each byte that is not UTF-8 is a character of its own.
+        let (char, length) = bstr::decode_utf8(&self.text[at..]);
+        Some(char.map_or((char::REPLACEMENT_CHARACTER, 1), |char| (char, length)))
     }
 
     fn is_at(&self, place: Place, at: usize) -> bool {
@@ -89,7 +95,7 @@ impl<'s> Search<'s> {
     }
 
     /// The end of the preferred match that starts at `self.start`.
-    fn match_at(&mut self, meter: &mut Meter) -> Result<Option<usize>> {
+    fn match_at(&mut self, meter: &mut impl Meter) -> Result<Option<usize>> {
         let (program, mut step, mut at) = (self.program, 0, self.start);
         self.retreats.clear();
         loop {

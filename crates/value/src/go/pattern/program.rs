@@ -2,10 +2,12 @@
 
 use super::classes::Set;
 use super::parser::{Node, Place, Tree};
-use crate::Result;
-use crate::meter::Meter;
+use super::{Meter, Search};
+use crate::Fault;
 
-#[derive(Clone, Copy)]
+type Result<T> = std::result::Result<T, Fault>;
+
+#[derive(Debug, Clone, Copy)]
 pub(super) enum Step {
     Char(char),
     Set(u32),
@@ -22,20 +24,27 @@ pub(super) enum Step {
     Match,
 }
 
-pub(super) struct Program {
-    pub steps: Vec<Step>,
-    pub sets: Vec<Set>,
-    pub forks: u32,
-    pub groups: usize,
+/// A compiled pattern.
+#[derive(Debug)]
+pub struct Program {
+    pub(super) steps: Vec<Step>,
+    pub(super) sets: Vec<Set>,
+    pub(super) forks: u32,
+    pub(super) groups: usize,
+    /// Each named group with its number.
     pub names: Vec<(String, usize)>,
 }
 
 impl Program {
-    pub fn new(Tree { root, sets, groups, names }: Tree, meter: &mut Meter) -> Result<Self> {
+    pub(super) fn new(Tree { root, sets, groups, names }: Tree, meter: &mut impl Meter) -> Result<Self> {
         let mut program = Self { steps: Vec::new(), sets, forks: 0, groups, names };
         program.add(&root, meter)?;
         program.steps.push(Step::Match);
         Ok(program)
+    }
+
+    pub fn is_match(&self, text: &[u8], meter: &mut impl Meter) -> Result<bool> {
+        Ok(Search::new(self, text, meter)?.next(meter)?.is_some())
     }
 
     fn here(&self) -> u32 {
@@ -55,7 +64,7 @@ impl Program {
         self.forks += 1;
     }
 
-    fn add(&mut self, node: &Node, meter: &mut Meter) -> Result<()> {
+    fn add(&mut self, node: &Node, meter: &mut impl Meter) -> Result<()> {
         meter.spend(1)?;
         meter.allocate(4 * size_of::<Step>())?;
         match node {
@@ -74,7 +83,7 @@ impl Program {
         Ok(())
     }
 
-    fn either(&mut self, choices: &[Node], meter: &mut Meter) -> Result<()> {
+    fn either(&mut self, choices: &[Node], meter: &mut impl Meter) -> Result<()> {
         let Some((last, others)) = choices.split_last() else { return Ok(()) };
         let mut exits = Vec::new();
         for choice in others {
@@ -95,7 +104,7 @@ impl Program {
         least: usize,
         most: Option<usize>,
         is_greedy: bool,
-        meter: &mut Meter,
+        meter: &mut impl Meter,
     ) -> Result<()> {
         let (mut optional, mut last_copy) = (Vec::new(), 0);
         for copy in 0..most.unwrap_or(least.max(1)) {

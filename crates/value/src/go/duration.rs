@@ -15,8 +15,8 @@ pub fn parse(text: &str) -> Option<i64> {
     }
     loop {
         let in_number = |c: char| c == '.' || c.is_ascii_digit();
-        let (number, after) = rest.split_at(rest.find(|c| !in_number(c))?);
-        let (unit, after) = after.split_at(after.find(in_number).unwrap_or(after.len()));
+        let (number, after) = span(rest, in_number);
+        let (unit, after) = span(after, |c| !in_number(c));
         total = total.checked_add(amount(number, unit)?)?;
         rest = after;
         if rest.is_empty() {
@@ -43,6 +43,40 @@ fn amount(number: &str, unit: &str) -> Option<i128> {
     let fraction = &fraction[..fraction.len().min(18)];
     let part = value(fraction)? as f64 * (size as f64 / 10f64.powi(fraction.len() as i32));
     Some(i128::from(value(whole)?) * i128::from(size) + part as i128)
+}
+
+/// As a CRD's `format: duration` has it: Go's, or else the sum of whatever reads like `3 days` or `1w`.
+pub fn parse_loosely(text: &str) -> Option<i64> {
+    // Each with its abbreviations, and the word that may have any ending.
+    const UNITS: [(u64, &[&str], &str); 8] = [
+        (1, &["ns"], "nano"),
+        (MICROSECOND, &["us", "\u{b5}s"], "micro"),
+        (MILLISECOND, &["ms"], "milli"),
+        (SECOND, &["s"], "sec"),
+        (MINUTE, &["m"], "min"),
+        (HOUR, &["h", "hr"], "hour"),
+        (DAY, &["d"], "day"),
+        (7 * DAY, &["w", "wk"], "week"),
+    ];
+    parse(text).or_else(|| {
+        let (mut rest, mut total) = (text, None::<i64>);
+        while let Some(start) = rest.find(|c: char| c.is_ascii_digit()) {
+            let number;
+            (number, rest) = span(&rest[start..], |c| c.is_ascii_digit());
+            let unit = span(rest.trim_ascii_start(), |c| c.is_ascii_alphabetic() || c == '\u{b5}').0.to_lowercase();
+            let known = UNITS.iter().find(|(_, short, word)| short.contains(&&*unit) || unit.starts_with(word));
+            if let Some((size, ..)) = known {
+                let amount = number.parse::<i64>().ok()?.saturating_mul(*size as i64);
+                total = Some(total.unwrap_or(0).saturating_add(amount));
+            }
+        }
+        total
+    })
+}
+
+/// The start of `text` whose characters all fit, and the rest.
+fn span(text: &str, fits: impl Fn(char) -> bool) -> (&str, &str) {
+    text.split_at(text.find(|c| !fits(c)).unwrap_or(text.len()))
 }
 
 /// Hours are the largest unit: `72h3m0.5s`, `1.5ms`.
@@ -74,4 +108,20 @@ pub fn format_roughly(duration: i64) -> String {
 pub fn round(duration: i64, step: i64) -> i64 {
     let (duration, step) = (i128::from(duration), i128::from(step.max(1)));
     ((duration + duration.signum() * (step / 2)) / step * step).clamp(i64::MIN.into(), i64::MAX.into()) as i64
+}
+
+#[test]
+fn a_crd_takes_more_spellings_than_go() {
+    let minutes = |length: Option<i64>| length.map(|it| it / MINUTE as i64);
+    for (text, strictly, loosely) in [
+        ("1.5h30m", Some(120), Some(120)),
+        ("-30m1h", Some(-90), Some(-90)),
+        ("1 hour", None, Some(60)),
+        ("1w 2 Days", None, Some(9 * 24 * 60)),
+        ("5x", None, None),
+        ("5", None, None),
+        ("", None, None),
+    ] {
+        assert_eq!((minutes(parse(text)), minutes(parse_loosely(text))), (strictly, loosely), "{text}");
+    }
 }

@@ -3,13 +3,14 @@
 use regex_syntax::hir::ClassUnicode;
 
 use super::classes::{self, Set, between, is_word};
-use crate::meter::Meter;
-use crate::{Error, Result};
+use super::{Error, Meter};
+
+type Result<T> = std::result::Result<T, Error>;
 
 /// Go's bound on nesting, and on the product of counts that lie within each other.
 const MOST: usize = 1000;
 
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub(super) enum Place {
     Start,
     End,
@@ -50,27 +51,23 @@ struct Flags {
     is_lazy: bool,
 }
 
-struct Parser<'p> {
+struct Parser<'p, M> {
     rest: &'p str,
     flags: Flags,
     tree: Tree,
-    meter: &'p mut Meter,
+    meter: &'p mut M,
 }
 
-fn invalid(reason: &str) -> Error {
-    Error::failed(format!("the pattern is not a regular expression: {reason}"))
-}
-
-pub(super) fn parse(pattern: &[u8], meter: &mut Meter) -> Result<Tree> {
+pub(super) fn parse(pattern: &[u8], meter: &mut impl Meter) -> Result<Tree> {
     meter.spend(pattern.len().saturating_mul(4))?;
-    let rest = str::from_utf8(pattern).map_err(|_| invalid("it is not UTF-8"))?;
+    let rest = str::from_utf8(pattern).map_err(|_| Error::Invalid("it is not UTF-8"))?;
     let tree = Tree { root: Node::Row(Vec::new()), sets: Vec::new(), groups: 1, names: Vec::new() };
     let mut parser = Parser { rest, flags: Flags::default(), tree, meter };
     let root = parser.choices(0)?;
     match parser.rest {
         "" if root.copies() <= MOST => Ok(Tree { root, ..parser.tree }),
-        "" => Err(invalid("it repeats something more than 1000 times")),
-        _ => Err(invalid("a `)` has no `(`")),
+        "" => Err(Error::Invalid("it repeats something more than 1000 times")),
+        _ => Err(Error::Invalid("a `)` has no `(`")),
     }
 }
 
@@ -86,13 +83,13 @@ impl Node {
     }
 }
 
-impl<'p> Parser<'p> {
+impl<'p, M: Meter> Parser<'p, M> {
     fn eat(&mut self, start: &str) -> bool {
         self.rest.strip_prefix(start).inspect(|rest| self.rest = rest).is_some()
     }
 
-    fn next(&mut self, if_none: &str) -> Result<char> {
-        let char = self.rest.chars().next().ok_or_else(|| invalid(if_none))?;
+    fn next(&mut self, if_none: &'static str) -> Result<char> {
+        let char = self.rest.chars().next().ok_or(Error::Invalid(if_none))?;
         self.rest = &self.rest[char.len_utf8()..];
         Ok(char)
     }
@@ -106,7 +103,7 @@ impl<'p> Parser<'p> {
 
     fn choices(&mut self, depth: usize) -> Result<Node> {
         if depth > MOST {
-            return Err(invalid("it nests deeper than 1000 levels"));
+            return Err(Error::Invalid("it nests deeper than 1000 levels"));
         }
         let mut choices = vec![self.row(depth)?];
         while self.eat("|") {
@@ -128,9 +125,9 @@ impl<'p> Parser<'p> {
             let is_greedy = self.eat("?") == self.flags.is_lazy;
             repeats_in_turn += 1;
             if repeats_in_turn > 2 || self.count().is_some() || most.is_some_and(|most| most < least) {
-                return Err(invalid("a repetition is doubled, or its counts are in the wrong order"));
+                return Err(Error::Invalid("a repetition is doubled, or its counts are in the wrong order"));
             }
-            let node = Box::new(row.pop().ok_or_else(|| invalid("a repetition has nothing before it"))?);
+            let node = Box::new(row.pop().ok_or(Error::Invalid("a repetition has nothing before it"))?);
             row.push(Node::Repeat { node, least, most, is_greedy });
         }
         Ok(Node::Row(row))
@@ -192,7 +189,7 @@ impl<'p> Parser<'p> {
     }
 
     fn adjusted(&mut self, class: ClassUnicode, is_negated: bool) -> Result<ClassUnicode> {
-        classes::adjusted(class, self.flags.folds_case, is_negated, self.meter)
+        Ok(classes::adjusted(class, self.flags.folds_case, is_negated, self.meter)?)
     }
 
     fn literal(&mut self, char: char) -> Result<Node> {
@@ -208,7 +205,7 @@ impl<'p> Parser<'p> {
         let (outer, mut number) = (self.flags, Some(self.tree.groups));
         if self.eat("?P<") || self.eat("?<") {
             let name = self.until(">")?.filter(|name| !name.is_empty() && name.bytes().all(|byte| is_word(&byte)));
-            let name = name.ok_or_else(|| invalid("a group's name is not a word, and Go cannot look behind"))?;
+            let name = name.ok_or(Error::Invalid("a group's name is not a word, and Go cannot look behind"))?;
             self.tree.names.push((name.into(), self.tree.groups));
         } else if self.eat("?") {
             if self.read_flags()? == ')' {
@@ -235,7 +232,7 @@ impl<'p> Parser<'p> {
                 'U' => self.flags.is_lazy = is_set,
                 '-' if is_set => is_set = false,
                 ':' | ')' if last != '-' => return Ok(sign),
-                _ => return Err(invalid("after `(?` Go takes only a name or the flags i, m, s and U")),
+                _ => return Err(Error::Invalid("after `(?` Go takes only a name or the flags i, m, s and U")),
             }
             last = sign;
         }
@@ -251,14 +248,14 @@ impl<'p> Parser<'p> {
                     let first = self.char()?;
                     let last = if !self.rest.starts_with("-]") && self.eat("-") { self.char()? } else { first };
                     if last < first {
-                        return Err(invalid("a range of characters runs backwards"));
+                        return Err(Error::Invalid("a range of characters runs backwards"));
                     }
                     self.adjusted(between(first, last), false)?
                 }
             };
             ranges.extend_from_slice(class.ranges());
         }
-        classes::adjusted(ClassUnicode::new(ranges), false, is_negated, self.meter)
+        Ok(classes::adjusted(ClassUnicode::new(ranges), false, is_negated, self.meter)?)
     }
 
     fn posix_class(&mut self) -> Result<Option<ClassUnicode>> {
@@ -268,7 +265,7 @@ impl<'p> Parser<'p> {
             return Ok(None);
         };
         let class = classes::ascii(name.strip_prefix('^').unwrap_or(name)).filter(|_| !name.contains('\\'));
-        self.adjusted(class.ok_or_else(|| invalid("it names an unknown class"))?, name.starts_with('^')).map(Some)
+        self.adjusted(class.ok_or(Error::Invalid("it names an unknown class"))?, name.starts_with('^')).map(Some)
     }
 
     /// Such as `\d` or `\p{Greek}`.
@@ -288,7 +285,7 @@ impl<'p> Parser<'p> {
             classes::unicode(&self.next("it ends within an escape")?.to_string())
         };
         self.meter.spend(32)?;
-        self.adjusted(class.ok_or_else(|| invalid("it names an unknown class"))?, is_negated).map(Some)
+        self.adjusted(class.ok_or(Error::Unknown("it names an unknown class"))?, is_negated).map(Some)
     }
 
     /// A character, or the escape of one.
@@ -307,12 +304,12 @@ impl<'p> Parser<'p> {
             return match self.next("it ends with a `\\`")? {
                 letter if let Some(index) = "atnvfr".find(letter) => Ok(b"\x07\t\n\x0b\x0c\r"[index].into()),
                 sign if sign.is_ascii() && !sign.is_ascii_alphanumeric() => Ok(sign),
-                _ => Err(invalid("it has an escape that Go does not know")),
+                _ => Err(Error::Invalid("it has an escape that Go does not know")),
             };
         };
         let code =
             digits.filter(|digits| !digits.starts_with('+')).and_then(|digits| u32::from_str_radix(digits, base).ok());
-        code.and_then(char::from_u32).ok_or_else(|| invalid("an escape gives no character"))
+        code.and_then(char::from_u32).ok_or(Error::Unknown("an escape gives no character"))
     }
 
     fn digits(&mut self, count: usize) -> Option<&'p str> {

@@ -1,12 +1,4 @@
-//! Regular expressions, with Go's syntax and Go's choice among matches.
-//!
-//! The `regex` crate reads `{`, `[[a]`, `\d` and `\Q` otherwise, does not say how much work a search took, and needs
-//! longer to compile a pattern than most charts need for all their searches. So only its Unicode tables are used.
-
-mod classes;
-mod parser;
-mod program;
-mod search;
+//! Sprig's functions on regular expressions. What they cut out of a text keeps its spans.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -15,10 +7,11 @@ use std::rc::Rc;
 use super::Param::{self, Text as Str};
 use super::strings::parts;
 use super::{Args, Function};
+use crate::meter::Meter;
 use crate::unicode::{chars, is_digit, is_letter, push_escaped};
-use crate::{Buffer, Context, List, Result, Text, Value, types};
-use program::Program;
-use search::Search;
+use crate::{Buffer, Context, Error, List, Result, Text, Value, types};
+use manifestry_value::Fault;
+use manifestry_value::go::pattern::{self, Program, Search};
 
 pub(super) static FUNCTIONS: &[Function] = &[
     Function::computes("regexMatch", &[Str, Str], |cx, args| {
@@ -42,12 +35,31 @@ pub(super) static FUNCTIONS: &[Function] = &[
 #[derive(Default)]
 pub(crate) struct Patterns(HashMap<Box<[u8]>, Rc<Program>, foldhash::fast::RandomState>);
 
+impl pattern::Meter for Meter {
+    fn spend(&mut self, steps: usize) -> std::result::Result<(), Fault> {
+        Meter::spend(self, steps).map_err(|limit| limit.into_fault(""))
+    }
+
+    fn allocate(&mut self, bytes: usize) -> std::result::Result<(), Fault> {
+        Meter::allocate(self, bytes).map_err(|limit| limit.into_fault(""))
+    }
+
+    fn room_for(&self, bytes: usize) -> std::result::Result<(), Fault> {
+        Meter::room_for(self, bytes).map_err(|limit| limit.into_fault(""))
+    }
+}
+
 fn compiled(cx: &mut Context<'_>, args: Args<'_>) -> Result<Rc<Program>> {
     let pattern = args.text(0).bytes();
     if let Some(known) = cx.patterns.0.get(pattern) {
         return Ok(known.clone());
     }
-    let program = Rc::new(Program::new(parser::parse(pattern, &mut cx.meter)?, &mut cx.meter)?);
+    let program = Rc::new(pattern::compile(pattern, &mut cx.meter).map_err(|error| match error {
+        pattern::Error::Invalid(reason) | pattern::Error::Unknown(reason) => {
+            Error::failed(format!("the pattern is not a regular expression: {reason}"))
+        }
+        pattern::Error::Limit(fault) => fault.into(),
+    })?);
     cx.patterns.0.insert(pattern.into(), program.clone());
     Ok(program)
 }

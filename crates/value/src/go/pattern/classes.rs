@@ -2,9 +2,10 @@
 
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, HirKind};
 
-use crate::Result;
-use crate::meter::Meter;
+use super::Meter;
+use crate::Fault;
 
+#[derive(Debug)]
 pub(super) struct Set {
     ascii: u128,
     all: ClassUnicode,
@@ -35,8 +36,8 @@ pub(super) fn adjusted(
     mut class: ClassUnicode,
     folds: bool,
     is_negated: bool,
-    meter: &mut Meter,
-) -> Result<ClassUnicode> {
+    meter: &mut impl Meter,
+) -> Result<ClassUnicode, Fault> {
     meter.spend(class.ranges().len())?;
     if folds {
         meter.spend(class.iter().map(ClassUnicodeRange::len).sum::<usize>() / 16)?;
