@@ -58,7 +58,7 @@ fn the_document_schemas_accept_the_examples_and_refuse_an_unknown_field() {
     let spec = Spec::of(&TestApp::start(Backend::Sqlite));
     let schema = json!({"$ref": "#/components/schemas/Document"});
     let mut checked = 0;
-    for folder in ["examples", "src/http/openapi/examples"] {
+    for folder in ["examples", "crates/server/src/http/openapi/examples"] {
         let files = walkdir::WalkDir::new(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).into_iter();
         let files = files.filter_entry(|entry| !entry.path().join("Chart.yaml").exists()).map(Result::unwrap);
         for file in files.filter(|file| file.path().extension().is_some_and(|extension| extension == "yaml")) {
