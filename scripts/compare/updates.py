@@ -1,5 +1,5 @@
 #!/usr/bin/env -S PYTHONPATH=. python3 -P
-"""Hold the warning `immutable-field` against a real API server, on every one-field update of valid manifests.
+"""Hold the hazard `immutable-field` against a real API server, on every one-field update of valid manifests.
 
 Each manifest is stored there and on a Manifestry server. Each change of it is then a dry run on both: a server-side
 apply, and an `apply`. Prints each disagreement, then the totals, and fails on a false warning or if under 95% of the
@@ -50,7 +50,7 @@ def foreseen(ours: Server, component: str) -> tuple[str, str]:
     answer = ours.send("POST", "/v1/apply?dryRun=true", component)
     if answer.status == 422:
         return "refused", json.loads(answer.body)["errors"][0]["message"]
-    found = [each["message"] for each in answer.json()["warnings"] if each["code"] == "immutable-field"]
+    found = [each["message"] for each in answer.json().get("hazards", []) if each["code"] == "immutable-field"]
     return ("warned", found[0]) if found else ("silent", "")
 
 

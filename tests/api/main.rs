@@ -18,6 +18,7 @@ mod fetching;
 mod fixture;
 mod fleet;
 mod generator;
+mod hazards;
 mod history;
 mod holds;
 mod openapi;
@@ -28,7 +29,6 @@ mod request_ids;
 mod secrets;
 #[cfg(unix)]
 mod tutorial;
-mod updates;
 mod verify;
 mod versions;
 mod writes;

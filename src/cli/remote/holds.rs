@@ -7,7 +7,7 @@ use ureq::http::Method;
 use super::client::ClientArgs;
 use super::diff::print_unified;
 use super::table::FormatArg;
-use super::{ClaimArgs, NamespaceArg, path_of, qualified};
+use super::{AcceptArgs, ClaimArgs, NamespaceArg, path_of, qualified};
 use crate::cli::{Failure, print};
 use manifestry_engine::model::{Diagnostic, Kind, Report};
 
@@ -19,6 +19,8 @@ pub(in crate::cli) struct Args {
     namespace: NamespaceArg,
     #[command(flatten)]
     claims: ClaimArgs,
+    #[command(flatten)]
+    accepted: AcceptArgs,
     /// Show what would change, and store nothing
     #[arg(long)]
     dry_run: bool,
@@ -68,14 +70,18 @@ pub(in crate::cli) fn rotate(RotateArgs { object, path, common }: &RotateArgs) -
 impl Args {
     fn send(&self, method: &Method, operation: &str, body: &Value, done: &str) -> Result<(), Failure> {
         let (client, key) = (self.client.client()?, self.namespace.key(Kind::Application, &self.application)?);
-        let (path, query) =
-            (format!("{}/{operation}", path_of(&key)), self.claims.query().flag("dryRun", self.dry_run));
+        let (path, query) = (
+            format!("{}/{operation}", path_of(&key)),
+            self.accepted.add_to(self.claims.query()).flag("dryRun", self.dry_run),
+        );
         let record: Value = client.json(method, &path, &query, body.to_string().as_bytes())?;
         if self.output.is_data() {
             return self.output.print(&record);
         }
         let warnings = Vec::<Diagnostic>::deserialize(&record["warnings"]).unwrap_or_default();
-        client.diagnostics.print(&Report { warnings, ..Report::default() })?;
+        let hazards = Vec::<Diagnostic>::deserialize(&record["hazards"]).unwrap_or_default();
+        let done = if hazards.is_empty() { done } else { "refused, unless its hazards are accepted" };
+        client.diagnostics.print(&Report { warnings: [hazards, warnings].concat(), ..Report::default() })?;
         let (name, mood) = (qualified(key.namespace.as_ref(), &key.name), if self.dry_run { "would be " } else { "" });
         print(format!("{name} {mood}{done} (record {})\n", record["number"].as_u64().unwrap_or_default()).as_bytes())?;
         print_unified(record["diff"]["text"].as_str().unwrap_or_default())

@@ -16,7 +16,7 @@ pub(super) mod token;
 
 use self::client::Query;
 use super::Failure;
-use manifestry_engine::model::{DocumentKey, Kind, Name};
+use manifestry_engine::model::{Acceptance, DocumentKey, Kind, Name};
 use manifestry_server::http::collection_name;
 
 #[derive(clap::Args)]
@@ -37,6 +37,19 @@ struct ClaimArgs {
     /// Where the change comes from, such as a commit's URL
     #[arg(long, value_name = "URL")]
     source: Option<String>,
+}
+
+#[derive(clap::Args)]
+struct AcceptArgs {
+    /// Let a hazard through, for all applications or for one; may be repeated
+    #[arg(long, value_name = "CODE[:NAMESPACE/APPLICATION]")]
+    accept: Vec<Acceptance>,
+}
+
+impl AcceptArgs {
+    fn add_to(&self, query: Query) -> Query {
+        self.accept.iter().fold(query, |query, it| query.with("accept", &Some(it)))
+    }
 }
 
 impl NamespaceArg {

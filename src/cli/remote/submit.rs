@@ -1,13 +1,15 @@
 //! Sends local files to a server's `/v1/apply`, for `apply` and `diff`.
 
+use std::path::PathBuf;
+
 use serde::Serialize;
 use ureq::http::Method;
 
 use super::client::{Client, Problem, ServerArgs};
-use super::{ClaimArgs, qualified};
+use super::{AcceptArgs, ClaimArgs, qualified};
 use crate::cli::diagnostics::DiagnosticsArgs;
 use crate::cli::input::{Gathered, PathArgs};
-use crate::cli::{Failure, progress};
+use crate::cli::{Failure, files, progress};
 use manifestry_engine::chart::archive;
 use manifestry_engine::model::bundle::{self, Label};
 use manifestry_engine::model::{Diagnostic, Name, Report};
@@ -24,6 +26,11 @@ pub(super) struct SubmitArgs {
     pub namespace: Option<Name>,
     #[command(flatten)]
     claims: ClaimArgs,
+    #[command(flatten)]
+    accepted: AcceptArgs,
+    /// Take over the live release whose objects are in this file, as `helm get manifest` prints them; may be repeated
+    #[arg(long, value_name = "FILE")]
+    live: Vec<PathBuf>,
     /// Store the change even if it breaks applications, and hold those on their current records
     #[arg(long)]
     force: bool,
@@ -36,7 +43,7 @@ pub(super) struct SubmitArgs {
     /// Take the documents that another owner has
     #[arg(long, requires = "owner")]
     adopt: bool,
-    /// Let --prune delete more than three applications and more than half of the owner's
+    /// The same as --accept mass-delete
     #[arg(long, requires = "prune")]
     allow_mass_delete: bool,
     /// Exit 1 if a hold keeps the change from an application
@@ -54,6 +61,8 @@ pub(super) struct Outcome {
     pub documents: Vec<AppliedDocument>,
     pub renders: Vec<AppliedRender>,
     pub held: Vec<String>,
+    /// Those of a dry run that are not accepted.
+    pub hazards: Vec<Diagnostic>,
     pub errors: Vec<Diagnostic>,
     pub warnings: Vec<Warning>,
 }
@@ -75,7 +84,8 @@ impl SubmitArgs {
 
     /// Prints the diagnostics too. Only bad usage is an `Err`.
     pub fn send(&self, dry_run: bool) -> Result<Outcome, Failure> {
-        let query = self.claims.query().with("namespace", &self.namespace).with("owner", &self.owner);
+        let query =
+            self.accepted.add_to(self.claims.query()).with("namespace", &self.namespace).with("owner", &self.owner);
         let flags = [
             ("dryRun", dry_run),
             ("force", self.force),
@@ -93,10 +103,11 @@ impl SubmitArgs {
             gathered.report.errors.extend(empty_pipes(&gathered));
         }
         let spinner = progress::spinner(&format!("rendering what {} documents affect", gathered.loaded.inputs.len()));
-        let sent = pack(&gathered).map_err(|errors| Problem { errors, ..Problem::default() });
+        let live = self.live.iter().map(|path| files::read(path)).collect::<Result<Vec<_>, _>>()?;
+        let sent = pack(&gathered, &live).map_err(|errors| Problem { errors, ..Problem::default() });
         let mut outcome = match sent.and_then(|body| client.read(&client.send(&Method::POST, &url, &body)?)) {
-            Ok(service::Applied { documents, renders, warnings, held }) => {
-                Outcome { documents, renders, warnings, held, errors: Vec::new() }
+            Ok(service::Applied { documents, renders, warnings, hazards, held }) => {
+                Outcome { documents, renders, warnings, hazards, held, errors: Vec::new() }
             }
             Err(problem) => problem.into(),
         };
@@ -104,7 +115,8 @@ impl SubmitArgs {
         outcome.warnings.splice(..0, gathered.report.warnings.into_iter().map(new_warning));
 
         let warnings = outcome.warnings.iter().map(|it| it.diagnostic.clone()).collect();
-        let errors = outcome.errors.iter().cloned().chain(self.refusal_of_holds(&outcome)).collect();
+        let errors =
+            outcome.hazards.iter().chain(&outcome.errors).cloned().chain(self.refusal_of_holds(&outcome)).collect();
         let _ = self.diagnostics.print(&Report { errors, warnings, ..Report::default() });
         Ok(outcome)
     }
@@ -125,12 +137,19 @@ fn empty_pipes(gathered: &Gathered) -> Vec<Diagnostic> {
     empty.map(|file| Diagnostic::new(Code::InvalidDocument, message(&file.name))).collect()
 }
 
-fn pack(Gathered { files, folders, fetched, report, .. }: &Gathered) -> Result<Vec<u8>, Vec<Diagnostic>> {
+fn pack(
+    Gathered { files, folders, fetched, report, .. }: &Gathered,
+    live: &[files::File],
+) -> Result<Vec<u8>, Vec<Diagnostic>> {
     let (mut body, mut errors) = (Vec::new(), report.errors.clone());
     let (archives, texts): (Vec<_>, Vec<_>) = files.iter().partition(|file| archive::is_archive(&file.bytes));
     let own = archives.into_iter().map(|file| (file, None));
     for (file, fetched_for) in own.chain(fetched.iter().map(|(file, namespace)| (file, Some(namespace.clone())))) {
-        bundle::append_bytes(&mut body, &Label { name: Some(file.name.to_string()), fetched_for }, &file.bytes);
+        bundle::append_bytes(
+            &mut body,
+            &Label { name: Some(file.name.to_string()), fetched_for, is_live: false },
+            &file.bytes,
+        );
     }
     for folder in folders {
         match archive::pack("chart", folder) {
@@ -151,6 +170,10 @@ fn pack(Gathered { files, folders, fetched, report, .. }: &Gathered) -> Result<V
     }
     if errors.is_empty() && body.is_empty() {
         errors.push(Diagnostic::new(Code::InvalidDocument, "the input holds no documents"));
+    }
+    for file in live {
+        let label = Label { name: Some(file.name.to_string()), is_live: true, ..Label::default() };
+        bundle::append_bytes(&mut body, &label, &file.bytes);
     }
     if errors.is_empty() { Ok(body) } else { Err(errors) }
 }

@@ -103,7 +103,7 @@ fn hooks_crds_and_schema_defaults_are_as_the_instance_says() {
         app.apply(&[&application("shop", "componentName: web, hooks: none, crds: false, schemaDefaults: true")]);
     assert_eq!(
         (names(&app), warnings(&applied), &fields(&app)["web.port"][..]),
-        (json!(["web"]), json!(["data-loss"]), "80")
+        (json!(["web"]), json!(["left-behind"]), "80")
     );
     app.apply(&[&application("shop", "componentName: web, hooks: all, crds: false")]);
     assert_eq!(names(&app), json!(["web", "probe", "migrate"]));

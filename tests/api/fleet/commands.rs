@@ -9,7 +9,7 @@ use crate::support::{Backend, Client, TestApp};
 
 /// What it printed to stdout and to stderr. Words are separated by spaces.
 #[track_caller]
-fn run_with(client: &Client, line: &str, input: &str, code: i32) -> (String, String) {
+pub fn run_with(client: &Client, line: &str, input: &str, code: i32) -> (String, String) {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, input).unwrap();
     let mut command = TestApp::command();
@@ -77,7 +77,7 @@ fn a_dry_run_of_delete_says_what_data_would_go() {
     let component = format!("{head}\nspec: {{resources: [{}]}}\n", spaces.join(", "));
     app.apply(&[&component, &application("shop", "componentName: spaces")]);
     let said = run_with(&app, "delete app team/shop --dry-run", "", 0).1;
-    assert!(["data-loss", "Namespace/n0", "4 more"].iter().all(|it| said.contains(it)), "{said}");
+    assert!(["data-loss", "Namespace/n0", "more warnings"].iter().all(|it| said.contains(it)), "{said}");
     app.get(SHOP).expect(200);
 }
 

@@ -1,6 +1,6 @@
 //! A fleet that is run from Git and the command line.
 
-mod commands;
+pub mod commands;
 #[cfg(unix)]
 mod example;
 mod histories;

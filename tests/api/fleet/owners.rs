@@ -120,10 +120,10 @@ fn a_prune_of_most_applications_needs_leave(backend: Backend) {
     };
     apply(14, "").expect(200);
     apply(7, "").expect(200);
-    apply(3, "").problem(409, "conflict");
-    assert_eq!(apply(3, "&dryRun=true").expect(409).json()["renders"].as_array().unwrap().len(), 4);
+    apply(3, "").problem(409, "mass-delete");
+    assert_eq!(apply(3, "&dryRun=true").expect(200).json()["renders"].as_array().unwrap().len(), 4);
     apply(3, "&allowMassDelete=true").expect(200);
-    assert_eq!(deleted(&apply(0, "").expect(200).json()).len(), 3);
+    assert_eq!(deleted(&apply(2, "").expect(200).json()).len(), 1);
 }
 
 fn a_prune_looks_only_where_the_token_may_write(backend: Backend) {

@@ -1,12 +1,14 @@
 //! From documents to manifests. A render is a pure function of its documents, and `pipeline.rs` shows its steps.
 //!
-//! Each folder uses only those to its right. `object` and `secrets` are what they share.
+//! Each folder uses only those to its right. `object`, `deletion` and `secrets` are what they share.
 //!
 //! ```text
-//! pipeline, preview, import, as_printed ─▶ input ─▶ stages ─▶ output
+//! pipeline, preview, import, as_printed, handover ─▶ input ─▶ stages ─▶ output
 //! ```
 
 mod as_printed;
+mod deletion;
+mod handover;
 mod import;
 mod input;
 mod object;
@@ -19,12 +21,15 @@ mod stages;
 pub use crate::chart::{Files, Outside};
 pub use crate::schema::values::Declared;
 pub use as_printed::check_as_printed;
+pub use deletion::{Departure, departure};
+pub use handover::check_handover;
 pub use import::import;
 pub use input::defaults::changed_defaults;
 pub use input::library::Library;
+pub use input::live::Live;
 pub use input::reader::{Loaded, Reader, read};
 pub use input::{Input, direct};
-pub use object::kind_called;
+pub use object::{Identity, kind_called};
 pub use output::diff::{ChangeKind, Diff, FieldChange, ObjectChange, diff, diff_across};
 pub use output::explain::{
     ExplainFilter, ExplainedField, ExplainedLine, Overridden, Retyping, explain, explain_lines, explain_part,
@@ -35,7 +40,7 @@ pub use output::unified::{DiffLine, Hunk};
 pub use pipeline::{Context, Outcome, application};
 pub use preview::preview;
 pub use stages::charts::{Cluster, Kept, Package, Rotation, State, System};
-pub use stages::check::{Previous, loss_of};
+pub use stages::check::{Previous, Transition};
 pub use stages::policy::Policies;
 pub use stages::run::Options;
 

@@ -1,7 +1,52 @@
 //! What every stage needs to know about a rendered object, however incomplete it is.
 
-use crate::model::{ObjectId, Target};
-use manifestry_value::{MASK, Node};
+use crate::model::{Digest, ObjectId, Target};
+use crate::schema::Catalog;
+use crate::schema::kubernetes::group_of;
+use manifestry_value::{Key, MASK, Node, Text};
+
+/// Which object in a cluster this is: its group, kind, namespace and name. It may hold a secret, and is never shown.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Identity([Text; 4]);
+
+impl Identity {
+    /// An object that names no namespace is in `namespace`.
+    pub(super) fn of(object: &Node, namespace: &str, catalog: &Catalog) -> Self {
+        let own = metadata(object, "namespace").and_then(Node::text);
+        let namespace = catalog.is_namespaced(object).then(|| own.unwrap_or(namespace));
+        let (group, name) = (object.text_at("apiVersion").map(group_of), name(object).and_then(Node::text));
+        Self([group, object.text_at("kind"), namespace, name].map(|part| part.unwrap_or_default().into()))
+    }
+
+    pub(super) fn digest(&self) -> Digest {
+        Digest::of(self.0.join("\n"))
+    }
+}
+
+/// kubectl and Flux create the `items` of whatever has them. An item that has no type takes its list's.
+pub(super) fn listed(list: &Node) -> impl Iterator<Item = Node> {
+    let [api_version, kind] = ["apiVersion", "kind"].map(|field| list.text_at(field).unwrap_or_default());
+    let typed = move |item: &Node| {
+        let mut object = item.clone();
+        for (field, text) in [("apiVersion", api_version), ("kind", kind.strip_suffix("List").unwrap_or(kind))] {
+            if let Some(fields) = object.as_map_mut().filter(|_| item.text_at(field).is_none_or(str::is_empty)) {
+                fields.insert(Key::new(field, &item.origin), Node::string(text, &item.origin));
+            }
+        }
+        object
+    };
+    list.get("items").into_iter().flat_map(Node::items).filter(|it| it.get("metadata").is_some()).map(typed)
+}
+
+/// With each `List` replaced by its items.
+pub(super) fn unlisted(objects: &[Node]) -> Vec<Node> {
+    let items = |object: &Node| match &Vec::from_iter(listed(object))[..] {
+        [] if object.text_at("kind") == Some("List") => Vec::new(),
+        [] => vec![object.clone()],
+        items => unlisted(items),
+    };
+    objects.iter().flat_map(items).collect()
+}
 
 pub(super) fn is(object: &Node, api_version: &str, kind: &str) -> bool {
     object.text_at("kind") == Some(kind) && object.text_at("apiVersion") == Some(api_version)

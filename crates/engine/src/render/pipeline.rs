@@ -15,7 +15,7 @@ use super::input::library::{self, Library, Resolved};
 use super::output::manifests::Manifests;
 use super::secrets;
 use super::stages::charts::{Keeper, Kept, Rotation, State, lifecycle};
-use super::stages::check::{self, Previous};
+use super::stages::check::{self, Comparison, Previous, Transition};
 use super::stages::policy::Policies;
 use super::stages::run::{App, Expanded, Options, Run};
 use super::stages::{naming, patches, template, values, workload};
@@ -48,6 +48,7 @@ pub struct Outcome {
     pub custom_kinds: Vec<GroupKind>,
     /// The errors that the context's suppression made warnings of.
     pub suppressed: Vec<Cause>,
+    pub transition: Transition,
     /// The generated values to keep.
     pub kept: Kept,
     /// The policies, bindings and parameters that the objects were checked against.
@@ -80,14 +81,15 @@ pub(super) struct Pipeline<'a> {
     written: Option<Manifests>,
     custom_kinds: CustomKinds,
     secret_lines: secrets::Lines,
+    transition: Transition,
     kept: Kept,
     policy_inputs: Vec<DocumentKey>,
 }
 
 impl<'a> Pipeline<'a> {
     pub fn new(library: &'a dyn Library, run: Run<'a>) -> Self {
-        let (extent, written, custom_kinds, secret_lines, kept, policy_inputs) = Default::default();
-        Self { library, run, extent, written, custom_kinds, secret_lines, kept, policy_inputs }
+        let (extent, written, custom_kinds, secret_lines, transition, kept, policy_inputs) = Default::default();
+        Self { library, run, extent, written, custom_kinds, secret_lines, transition, kept, policy_inputs }
     }
 
     pub fn application(&mut self, input: &'a Input, context: Context<'_>) -> Result<Vec<Node>, Failed> {
@@ -106,9 +108,12 @@ impl<'a> Pipeline<'a> {
         let Run { findings, keeper, outside, .. } = &mut self.run;
         // Objects that are too large to print are refused in the end.
         self.written = context.previous.and_then(|_| Manifests::new(objects.clone()).ok());
-        if let Some((previous, written)) = context.previous.zip(self.written.as_ref()) {
-            check::check_update(previous, (&objects, written), &catalog, &document.root.origin, findings);
-        }
+        let (namespace, is_targeted) = (document.release_namespace(), spec.target_namespace.is_some());
+        let comparison = Comparison { catalog: &catalog, application: &document.root, namespace, is_targeted };
+        self.transition = match context.previous.zip(self.written.as_ref()) {
+            Some((previous, written)) => comparison.with(previous, written, findings),
+            None => comparison.first(&objects),
+        };
         let tolerated = context.previous.filter(|_| context.tolerates).map_or(&[][..], Previous::objects);
         let evaluate = |policies: &Policies| policies.judge(&document.key, &objects, tolerated, &catalog, findings);
         let policy_inputs = context.policies.map(evaluate).transpose()?.unwrap_or_default();
@@ -188,7 +193,7 @@ impl<'a> Pipeline<'a> {
     }
 
     pub fn finish(self, objects: Result<Vec<Node>, Failed>) -> Outcome {
-        let Self { run: Run { mut findings, .. }, written, kept, policy_inputs, .. } = self;
+        let Self { run: Run { mut findings, .. }, written, transition, kept, policy_inputs, .. } = self;
         findings.turn_to(None);
         let write = |objects| written.map_or_else(|| Manifests::new(objects), Ok);
         let manifests = objects.map(write).and_then(|manifests| findings.check(manifests)).ok();
@@ -196,6 +201,14 @@ impl<'a> Pipeline<'a> {
         let suppressed = std::mem::take(&mut findings.suppressed);
         let report = Report::from(findings);
         let manifests = manifests.filter(|_| !report.failed());
-        Outcome { manifests, report, custom_kinds: self.custom_kinds.asked(), suppressed, kept, policy_inputs }
+        Outcome {
+            manifests,
+            report,
+            custom_kinds: self.custom_kinds.asked(),
+            suppressed,
+            transition,
+            kept,
+            policy_inputs,
+        }
     }
 }

@@ -44,9 +44,18 @@ pub fn warned<'w>(
     const MOST: usize = 10;
     const LONGEST: usize = 250;
     let printable = |c| if matches!(c, ' '..='~') && !matches!(c, '"' | '\\') { c } else { '\'' };
-    for warning in warnings.into_iter().take(MOST) {
-        let message: String = warning.message.chars().take(LONGEST).map(printable).collect();
-        response.append_header((header::WARNING, format!("299 - \"{}: {message}\"", warning.code)));
+    let mut warnings = warnings.into_iter();
+    let mut add = |code, lines: Vec<String>| {
+        _ = response.append_header((header::WARNING, format!("299 - \"{code}: {}\"", lines.join("; "))))
+    };
+    for warning in warnings.by_ref().take(MOST - 1) {
+        add(
+            warning.code,
+            warning.message.lines().take(2).map(|it| it.chars().take(LONGEST).map(printable).collect()).collect(),
+        );
+    }
+    if let Some(next) = warnings.next() {
+        add(next.code, vec![format!("there are {} more warnings", 1 + warnings.count())]);
     }
     response
 }

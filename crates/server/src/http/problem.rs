@@ -101,7 +101,10 @@ impl ResponseError for Error {
             Error::Rejected(it) if it.report.errors.iter().any(|error| error.code == Code::Syntax) => {
                 StatusCode::BAD_REQUEST
             }
-            Error::Rejected(_) if matches!(self.code(), Code::Owned | Code::InUse | Code::Conflict) => {
+            Error::Rejected(_)
+                if matches!(self.code(), Code::Owned | Code::InUse | Code::Conflict)
+                    || Code::HAZARDS.contains(&self.code()) =>
+            {
                 StatusCode::CONFLICT
             }
             Error::Rejected(_) => StatusCode::UNPROCESSABLE_ENTITY,

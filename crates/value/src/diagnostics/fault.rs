@@ -51,6 +51,7 @@ pub enum Code {
     DuplicateItem,
     PolicyViolation,
     EncryptedInput,
+    LeftBehind,
     // Hazards.
     DataLoss,
     SecretChanged,
@@ -68,6 +69,19 @@ pub enum Code {
     PreconditionFailed,
     Unavailable,
     Internal,
+}
+
+impl Code {
+    /// What a write may accept. A plan that a stand-in kept from judging counts too.
+    pub const HAZARDS: [Code; 7] = [
+        Code::DataLoss,
+        Code::SecretChanged,
+        Code::ImmutableField,
+        Code::Republished,
+        Code::Moved,
+        Code::MassDelete,
+        Code::StandIn,
+    ];
 }
 
 impl fmt::Display for Code {

@@ -22,6 +22,12 @@ const NAMED: usize = 20;
 pub fn report(outcome: &Outcome) -> String {
     let mut blocks = vec![format!("### Manifestry: {}\n", headline(outcome))];
     let warnings = outcome.warnings.iter().filter(|it| !it.known && outcome.errors.is_empty()).map(|it| &it.diagnostic);
+    if !outcome.hazards.is_empty() {
+        let trailers = String::from_iter(outcome.acceptances().into_iter().map(|it| format!("Accept: {it}\n")));
+        blocks.extend(["**Hazards**\n".into(), fenced("text", &list(&outcome.hazards), LIST_ROOM)]);
+        blocks.push("If they are meant, accept them. With the example pipelines, end a commit message with:\n".into());
+        blocks.push(fenced("text", &trailers, LIST_ROOM));
+    }
     for (title, text) in [("Errors", list(&outcome.errors)), ("Warnings", list(warnings))] {
         if !text.is_empty() {
             blocks.extend([format!("**{title}**\n"), fenced("text", &text, LIST_ROOM)]);
@@ -119,6 +125,10 @@ fn headline(outcome: &Outcome) -> String {
     let broken = BTreeSet::from_iter(outcome.errors.iter().filter_map(|error| error.application.as_deref()));
     match (broken.len(), outcome.changed_renders().count()) {
         (0, _) if !outcome.errors.is_empty() => "this cannot be applied".into(),
+        (0, _) if !outcome.hazards.is_empty() => match outcome.hazards.len() {
+            1 => "1 hazard must be accepted before this can be applied".into(),
+            count => format!("{count} hazards must be accepted before this can be applied"),
+        },
         (0, 0) if outcome.changed_documents().next().is_none() => "nothing would change".into(),
         (0, 0) => "no manifests would change".into(),
         (0, changed) => format!("{} would change", applications(changed)),

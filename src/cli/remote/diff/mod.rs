@@ -4,6 +4,7 @@
 mod markdown;
 mod text;
 
+use indexmap::IndexSet;
 use serde_json::Value;
 
 pub(super) use self::text::print_unified;
@@ -12,7 +13,7 @@ use super::submit::{Outcome, SubmitArgs};
 use super::table::print_json;
 use crate::cli::diagnostics::printable;
 use crate::cli::{Failure, print};
-use manifestry_engine::model::Kind;
+use manifestry_engine::model::{Diagnostic, Kind};
 use manifestry_server::service::{AppliedDocument, AppliedRender, ApplyResult};
 
 /// As with `kubectl diff`, 1 says that something differs, so every failure is above it.
@@ -26,7 +27,7 @@ const FAILED: u8 = 2;
 #[command(mut_arg("paths", |it| it.required(false).required_unless_present("application").conflicts_with_all(["application", "record", "at", "from", "against"])))]
 pub(in crate::cli) struct Args {
     /// With no PATH: compare a stored record of this application with the one before
-    #[arg(long, value_name = "[NAMESPACE/]NAME", conflicts_with_all = ["owner", "force", "fail_on_held"])]
+    #[arg(long, value_name = "[NAMESPACE/]NAME", conflicts_with_all = ["owner", "force", "live", "accept", "fail_on_held"])]
     application: Option<String>,
     #[command(flatten)]
     record: RecordArgs,
@@ -75,7 +76,7 @@ fn dry_run(args: &Args) -> Result<bool, Failure> {
     }
     // Going back to a version that is stored changes renders, and no document.
     let differs = outcome.changed_documents().next().is_some() || outcome.changed_renders().next().is_some();
-    if outcome.errors.is_empty() {
+    if outcome.errors.is_empty() && outcome.hazards.is_empty() {
         Ok(differs || args.submit.refusal_of_holds(&outcome).is_some())
     } else {
         Err(Failure::Documents)
@@ -98,6 +99,15 @@ fn stored(args: &Args, application: &str) -> Result<bool, Failure> {
 impl Outcome {
     fn changed_documents(&self) -> impl Iterator<Item = &AppliedDocument> {
         self.documents.iter().filter(|it| it.result != ApplyResult::Unchanged || it.owner.is_some())
+    }
+
+    /// For each hazard that is not accepted, the value of `--accept` that would let it through.
+    fn acceptances(&self) -> IndexSet<String> {
+        let value = |it: &Diagnostic| match &it.application {
+            Some(application) => format!("{}:{}", it.code, printable(application)),
+            None => it.code.to_string(),
+        };
+        self.hazards.iter().map(value).collect()
     }
 
     fn changed_renders(&self) -> impl Iterator<Item = &AppliedRender> {

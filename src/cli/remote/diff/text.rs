@@ -11,7 +11,10 @@ const HEADING: Style = Style::new().bold();
 
 pub fn print_report(outcome: &Outcome) -> Result<(), Failure> {
     let documents = outcome.changed_documents().map(describe);
-    let mut lines = Vec::from_iter(documents.map(|(what, result)| (Style::new(), format!("{what} would be {result}"))));
+    let hazard =
+        |it| (AnsiColor::Red.on_default().bold(), format!("hazard: this would be refused without --accept {it}"));
+    let mut lines = Vec::from_iter(outcome.acceptances().into_iter().map(hazard));
+    lines.extend(documents.map(|(what, result)| (Style::new(), format!("{what} would be {result}"))));
     for render in outcome.changed_renders() {
         lines.extend([
             (Style::new(), String::new()),

@@ -31,6 +31,9 @@ pub struct Label {
     /// It is a chart that the client fetched for a pin, to be stored in this namespace.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fetched_for: Option<Name>,
+    /// It holds the objects of a live release, and no documents.
+    #[serde(default, rename = "live", skip_serializing_if = "std::ops::Not::not")]
+    pub is_live: bool,
 }
 
 pub fn append_bytes(bundle: &mut Vec<u8>, label: &Label, bytes: &[u8]) {
@@ -59,7 +62,7 @@ fn labelled(file: &[u8]) -> Option<(Label, Cow<'_, [u8]>)> {
     let end = memchr::memchr(b'\n', file).filter(|end| *end <= MAX_NAME_BYTES)?;
     let (header, rest) = (&file[..end], &file[end + 1..]);
     match serde_json::from_slice(header) {
-        Ok(name) => Some((Label { name: Some(name), fetched_for: None }, rest.into())),
+        Ok(name) => Some((Label { name: Some(name), ..Label::default() }, rest.into())),
         Err(_) => Some((serde_json::from_slice(header).ok()?, BASE64_STANDARD.decode(rest).ok()?.into())),
     }
 }

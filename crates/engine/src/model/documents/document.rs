@@ -99,6 +99,12 @@ impl Document {
         Self { key, labels: BTreeMap::new(), spec: Spec::Application(Box::new(application)), root }
     }
 
+    /// An application's target namespace, or else its own.
+    pub fn release_namespace(&self) -> &str {
+        let target = self.as_application().and_then(|spec| spec.target_namespace.as_ref()?.text());
+        target.or(self.key.namespace.as_ref().map(Name::as_str)).unwrap_or_default()
+    }
+
     pub fn source(&self) -> &Arc<Source> {
         &self.root.origin.source
     }

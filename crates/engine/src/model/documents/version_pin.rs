@@ -24,6 +24,13 @@ impl VersionPin {
         fitting.max_by_key(|(version, _)| (version.clone(), version.metadata() == build)).map(|(_, chosen)| chosen)
     }
 
+    /// Whether it is one version, and no range.
+    pub fn is_exact(&self) -> bool {
+        let text = self.text.trim().trim_start_matches('=').trim_start();
+        // `1.2` is a version too, but as a pin it means `1.2.x`.
+        Version::parse(text).is_ok() && text.split(['-', '+']).next().is_some_and(|it| it.matches('.').count() == 2)
+    }
+
     pub fn not_found(&self, component: &DocumentKey, mut present: Vec<Version>) -> Fault {
         const LISTED: usize = 20;
         present.sort_by(|one, other| other.cmp(one));

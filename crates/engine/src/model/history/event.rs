@@ -6,6 +6,8 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use manifestry_value::Code;
+
 use crate::model::{Digest, DocumentKey, Name, Time};
 
 /// One link of the hash chain.
@@ -96,6 +98,8 @@ pub enum Action {
     VersionWithdrawn,
     Owned,
     Disowned,
+    /// A write let a hazard of this kind through.
+    Accepted(Code),
 }
 
 impl Action {
@@ -118,6 +122,13 @@ impl Action {
             Action::VersionWithdrawn => "version.withdrawn",
             Action::Owned => "document.owned",
             Action::Disowned => "document.disowned",
+            Action::Accepted(Code::DataLoss) => "application.accepted.data-loss",
+            Action::Accepted(Code::SecretChanged) => "application.accepted.secret-changed",
+            Action::Accepted(Code::ImmutableField) => "application.accepted.immutable-field",
+            Action::Accepted(Code::Republished) => "application.accepted.republished",
+            Action::Accepted(Code::Moved) => "application.accepted.moved",
+            Action::Accepted(Code::MassDelete) => "application.accepted.mass-delete",
+            Action::Accepted(_) => "application.accepted.other",
         }
     }
 }

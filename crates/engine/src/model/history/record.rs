@@ -124,6 +124,18 @@ pub struct Details {
     pub objects: Vec<ObjectId>,
     pub conversions: Vec<Conversion>,
     pub warnings: Vec<Diagnostic>,
+    /// The hazards that its write accepted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub accepted: Vec<Diagnostic>,
+}
+
+/// The value of an immutable field from before an accepted change. A cluster that refused the change still has it, so a
+/// return to it is no hazard. Each record passes these on to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Superseded {
+    pub object: Digest,
+    pub field: Digest,
+    pub value: Digest,
 }
 
 /// A field whose value a chart generated.

@@ -3,6 +3,7 @@
 pub mod custom_kinds;
 pub mod defaults;
 pub mod library;
+pub mod live;
 pub mod reader;
 
 use std::sync::Arc;

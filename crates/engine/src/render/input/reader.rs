@@ -9,6 +9,7 @@ use crate::model::{Document, DocumentKey, Name, ReadOptions, Report, read_docume
 use manifestry_value::limits::{MAX_INPUT_BYTES, input_too_large};
 use manifestry_value::{Code, Extent, Fault, Findings, Origin};
 
+use super::live::Live;
 use crate::render::Input;
 
 /// Of all charts in one input.
@@ -18,6 +19,8 @@ const MAX_UNPACKED_BYTES: u64 = 2 * Allowance::MAX_BYTES;
 #[derive(Debug)]
 pub struct Loaded {
     pub inputs: Vec<Input>,
+    /// The releases that a request takes over.
+    pub live: Vec<Live>,
     pub report: Report,
 }
 
@@ -32,6 +35,7 @@ pub fn read(bytes: &[u8], options: &ReadOptions) -> Loaded {
 #[derive(Debug, Default)]
 pub struct Reader {
     inputs: Vec<Input>,
+    live: Vec<Live>,
     /// Where each version of each document is.
     seen: HashMap<DocumentKey, BTreeMap<Option<String>, Origin>>,
     findings: Findings,
@@ -49,7 +53,12 @@ impl Reader {
 
     /// Reads a request, which may be a bundle of files.
     pub fn add_body(&mut self, body: &[u8], namespace: Option<&Name>) {
-        for (Label { name, fetched_for }, bytes) in bundle::labelled_files(body) {
+        for (Label { name, fetched_for, is_live }, bytes) in bundle::labelled_files(body) {
+            if is_live {
+                let live = Live::read(&bytes, name.as_deref().unwrap_or("live").into(), &mut self.extent);
+                self.live.extend(self.findings.check(live));
+                continue;
+            }
             // A stored chart's origins name paths within it, and so do those of a chart that is about to be.
             let (file, earlier) = (name.as_deref().map(Arc::from), self.findings.errors.len());
             let (file, archive) = if archive::is_archive(&bytes) { (None, file) } else { (file, None) };
@@ -133,7 +142,7 @@ impl Reader {
     }
 
     pub fn finish(self) -> Loaded {
-        Loaded { inputs: self.inputs, report: self.findings.into() }
+        Loaded { inputs: self.inputs, live: self.live, report: self.findings.into() }
     }
 }
 

@@ -20,7 +20,11 @@ pub struct Field {
 pub(super) fn to_bundle(body: Bytes, boundary: String) -> Result<Bytes> {
     let mut files = Vec::new();
     for_each(body, boundary, |Field { name, file_name, bytes }| {
-        bundle::append_bytes(&mut files, &Label { name: file_name.or(name), fetched_for: None }, &bytes);
+        bundle::append_bytes(
+            &mut files,
+            &Label { is_live: name.as_deref() == Some("live"), name: file_name.or(name), ..Label::default() },
+            &bytes,
+        );
         Ok(())
     })?;
     Ok(files.into())

@@ -58,6 +58,15 @@ pub struct Force {
     force: Option<bool>,
 }
 
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query)]
+#[expect(dead_code, reason = "it only describes the parameter, since serde cannot read one that repeats")]
+pub struct AcceptedHazards {
+    /// Let a hazard through, as `CODE` or `CODE:NAMESPACE/APPLICATION`. It may be repeated.
+    #[param(explode)]
+    accept: Option<Vec<String>>,
+}
+
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Claim {
@@ -74,7 +83,7 @@ pub struct Claim {
 pub struct Prune {
     /// Delete the owner's documents and versions that the body lacks, in the namespaces that you may write.
     prune: Option<bool>,
-    /// Let that delete more than three applications and more than half of the owner's.
+    /// The same as `accept=mass-delete`.
     allow_mass_delete: Option<bool>,
 }
 
@@ -100,7 +109,11 @@ pub fn write_options(request: &HttpRequest, others: &[&str]) -> Result<WriteOpti
         return Err(Error::Malformed(format!("there is no parameter {unknown:?} here, only {}", known.join(", "))));
     }
     let ClaimParameters { message, author, source } = parse(request)?;
+    let accepted = form_urlencoded::parse(request.query_string().as_bytes()).filter(|(name, _)| name == "accept");
+    let accepted =
+        accepted.map(|(_, text)| text.parse().map_err(|why| Error::Malformed(format!("in `accept`, {why}"))));
     Ok(WriteOptions {
+        accepted: accepted.collect::<Result<_>>()?,
         claims: Claims { message, author, source },
         dry_run: parse::<DryRun>(request)?.dry_run.unwrap_or_default(),
         force: parse::<Force>(request)?.force.unwrap_or_default(),

@@ -218,6 +218,9 @@ fn subject(subject: &str) -> Markup {
 }
 
 pub fn action(event: &Event) -> Markup {
+    if let Some(hazard) = event.action.strip_prefix("application.accepted.") {
+        return html! { span.tag.bad title=(event.action) { "Accepted " (hazard) } };
+    }
     let (words, tone) = match event.action.as_str() {
         "document.created" | "token.created" | "webhook.created" => ("Created", "good"),
         "document.updated" => ("Changed", "plain"),

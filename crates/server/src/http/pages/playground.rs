@@ -64,7 +64,7 @@ impl Pasted {
         }
         for Field { file_name, bytes, .. } in charts {
             let name = file_name.clone().unwrap_or_else(|| "chart".into());
-            bundle::append_bytes(&mut input, &Label { name: Some(name), fetched_for: None }, bytes);
+            bundle::append_bytes(&mut input, &Label { name: Some(name), ..Label::default() }, bytes);
         }
         bundle::append_bytes(&mut input, &Label::default(), documents.as_bytes());
         Ok(Pasted { documents, strict: named("strict").next().is_some(), has_charts, input: input.into() })

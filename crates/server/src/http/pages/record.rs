@@ -44,6 +44,7 @@ pub async fn show(
         html! {
             (notice)
             (summary(&caller, &record))
+            (diagnostics::accepted(&details.accepted, Places::Stored(&caller)))
             (diagnostics::warnings(&details.warnings, Places::Stored(&caller)))
             (diagnostics::conversions(&details.conversions, Places::Stored(&caller)))
             (parts::charts::generated(&generated))

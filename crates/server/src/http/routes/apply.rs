@@ -7,7 +7,7 @@ use crate::http::answer;
 use crate::http::api::Api;
 use crate::http::extract::body::Body;
 use crate::http::extract::query::{
-    Claim, ClaimParameters, DefaultNamespace, DryRun, Force, Prune, Query, owning, write_options,
+    AcceptedHazards, Claim, ClaimParameters, DefaultNamespace, DryRun, Force, Prune, Query, owning, write_options,
 };
 use crate::service::{Applied, Caller, Result, Service};
 
@@ -21,10 +21,13 @@ pub fn register(api: &mut Api) {
 /// those would fail, nothing is stored. Needs `write` in each document's namespace, and `read` in any other that an
 /// application refers to. The body may also be a chart's archive, or a multipart form of archives and files.
 ///
+/// A change that cannot be undone is a hazard, and is refused with 409 unless `accept` names it. A form part named
+/// `live` holds the objects of a live release, which an application of the request takes over.
+///
 /// For a dry run `plan` will do. It then renders both sides of each diff with stand-ins for the stored secrets.
 #[utoipa::path(
     post, path = "/v1/apply", tag = "Writing",
-    params(DefaultNamespace, Claim, Prune, DryRun, Force, ClaimParameters),
+    params(DefaultNamespace, Claim, Prune, DryRun, Force, AcceptedHazards, ClaimParameters),
     responses((status = 200, description = "What was stored and rendered", body = Applied), (status = 409), (status = 422)),
 )]
 async fn apply(
@@ -34,8 +37,10 @@ async fn apply(
     Query(namespace): Query<DefaultNamespace>,
     body: Body,
 ) -> Result<HttpResponse> {
-    let options =
-        write_options(&request, &["namespace", "dryRun", "force", "owner", "adopt", "prune", "allowMassDelete"])?;
+    let options = write_options(
+        &request,
+        &["namespace", "dryRun", "accept", "force", "owner", "adopt", "prune", "allowMassDelete"],
+    )?;
     let applied =
         service.apply(&caller, body.files(&caller).await?, namespace.parse()?, options, owning(&request)?).await;
     answer::json(&service, &caller, applied).await

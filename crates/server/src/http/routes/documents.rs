@@ -11,7 +11,8 @@ use crate::http::api::Api;
 use crate::http::extract::body::Body;
 use crate::http::extract::path::{Collection, PathKey};
 use crate::http::extract::query::{
-    Claim, ClaimParameters, DryRun, Force, FormatParameter, OneOwner, Query, Selection, owning, write_options,
+    AcceptedHazards, Claim, ClaimParameters, DryRun, Force, FormatParameter, OneOwner, Query, Selection, owning,
+    write_options,
 };
 use crate::service::{
     Applied, ApplyResult, Caller, DocumentSummary, Error, Format, Page, Paging, Precondition, Result, Service,
@@ -106,7 +107,7 @@ async fn get_document(
 /// A component may be a chart's `.tgz`. Needs `write`.
 #[utoipa::path(
     put, path = "/v1/{writable}/{name}",
-    params(Claim, DryRun, Force, ClaimParameters, ("If-Match" = Option<String>, Header, nullable = false, description = "The revision that you mean to replace")),
+    params(Claim, DryRun, Force, AcceptedHazards, ClaimParameters, ("If-Match" = Option<String>, Header, nullable = false, description = "The revision that you mean to replace")),
     responses(
         (status = 200, description = "Updated or unchanged", body = Applied, headers(("ETag" = String, description = "Its revision"))),
         (status = 201, description = "Created", body = Applied, headers(("ETag" = String, description = "Its revision"))),
@@ -121,7 +122,7 @@ async fn put_document(
     precondition: Precondition,
     body: Body,
 ) -> Result<HttpResponse> {
-    let options = write_options(&request, &["dryRun", "force", "owner", "adopt"])?;
+    let options = write_options(&request, &["dryRun", "accept", "force", "owner", "adopt"])?;
     let is_real = !options.dry_run;
     let applied =
         service.put(&caller, &key, body.files(&caller).await?, precondition, options, owning(&request)?).await;
@@ -143,8 +144,8 @@ async fn put_document(
 /// Hides it; its revisions and records stay. One that an application uses cannot be deleted. Needs `write`.
 #[utoipa::path(
     delete, path = "/v1/{collection}/{name}",
-    params(OneVersion, DryRun, ClaimParameters, ("If-Match" = Option<String>, Header, nullable = false, description = "The revision that you mean to delete")),
-    responses((status = 204, description = "Deleted", headers(("Warning" = String, description = "If it has an owner, and in a dry run if data would be lost"))), (status = 409), (status = 412)),
+    params(OneVersion, DryRun, AcceptedHazards, ClaimParameters, ("If-Match" = Option<String>, Header, nullable = false, description = "The revision that you mean to delete")),
+    responses((status = 204, description = "Deleted", headers(("Warning" = String, description = "If it has an owner or leaves objects behind, and in a dry run for its hazards"))), (status = 409), (status = 412)),
 )]
 async fn delete_document(
     caller: Caller,
@@ -155,8 +156,11 @@ async fn delete_document(
     Query(only): Query<OneVersion>,
 ) -> Result<HttpResponse> {
     // Every write takes `force`, so that a script can always pass it, but none deletes what is in use.
-    let known: &[&str] =
-        if key.kind == Kind::Component { &["dryRun", "force", "version"] } else { &["dryRun", "force"] };
+    let known: &[&str] = if key.kind == Kind::Component {
+        &["dryRun", "accept", "force", "version"]
+    } else {
+        &["dryRun", "accept", "force"]
+    };
     let options = write_options(&request, known)?;
     let warnings = match only.version {
         Some(version) => Vec::from_iter(service.withdraw(&caller, key, &version, precondition, options).await?),

@@ -8,7 +8,7 @@ use crate::http::answer;
 use crate::http::api::{Api, collection_name};
 use crate::http::extract::body::Body;
 use crate::http::extract::path::PathKey;
-use crate::http::extract::query::{At, ClaimParameters, FormatParameter, Query, write_options};
+use crate::http::extract::query::{AcceptedHazards, At, ClaimParameters, FormatParameter, Query, write_options};
 use crate::service::{Caller, Format, Pull, Result, Service, Which};
 use manifestry_engine::model::{DocumentKey, Name};
 
@@ -78,10 +78,10 @@ async fn get_record_manifests(
 /// `components` without its `componentName`, and may be empty. Needs `write`.
 #[utoipa::path(
     post, path = "/v1/{renderable}/{name}/render", tag = "Manifests",
-    params(FormatParameter, ClaimParameters),
+    params(FormatParameter, AcceptedHazards, ClaimParameters),
     responses(
         (status = 200, description = "The manifests", headers(("Location" = String, description = "The record"))),
-        (status = 422),
+        (status = 409), (status = 422),
     ),
 )]
 async fn render(
@@ -92,7 +92,7 @@ async fn render(
     format: Format,
     body: Body,
 ) -> Result<HttpResponse> {
-    let options = write_options(&request, &["format"])?;
+    let options = write_options(&request, &["format", "accept"])?;
     let pull = service.render(&caller, key.clone(), body.documents().await?, options).await?;
     let mut response = answer::tagged(HttpResponse::Ok(), &tag(&pull, format));
     response.insert_header((header::LOCATION, record_url(&key, pull.number())));

@@ -7,7 +7,7 @@ use crate::http::answer;
 use crate::http::api::Api;
 use crate::http::extract::body::Body;
 use crate::http::extract::path::PathKey;
-use crate::http::extract::query::{ClaimParameters, DryRun, write_options};
+use crate::http::extract::query::{AcceptedHazards, ClaimParameters, DryRun, write_options};
 use crate::service::{Caller, HeldRecord, Intervention, Result, Rollback, Rotate, Service};
 
 pub fn register(api: &mut Api) {
@@ -22,9 +22,9 @@ pub fn register(api: &mut Api) {
 /// only those to its sensitive sets change its manifests until it is released. Needs `write`.
 #[utoipa::path(
     post, path = "/v1/namespaces/{namespace}/applications/{name}/rollback", tag = "Holds",
-    params(DryRun, ClaimParameters),
+    params(DryRun, AcceptedHazards, ClaimParameters),
     request_body(content = Rollback, example = json!({"to": 1})),
-    responses((status = 200, description = "The new record", body = HeldRecord), (status = 410), (status = 422)),
+    responses((status = 200, description = "The new record", body = HeldRecord), (status = 409), (status = 410), (status = 422)),
 )]
 async fn roll_back(
     caller: Caller,
@@ -33,7 +33,7 @@ async fn roll_back(
     PathKey(key): PathKey,
     body: Body,
 ) -> Result<HttpResponse> {
-    let options = write_options(&request, &["dryRun"])?;
+    let options = write_options(&request, &["dryRun", "accept"])?;
     let held = service.intervene(&caller, key, Intervention::RollBack(body.settings(&caller).await?), options).await;
     answer::json(&service, &caller, held).await
 }
@@ -44,8 +44,8 @@ async fn roll_back(
 /// render, the hold stays. Needs `write`.
 #[utoipa::path(
     delete, path = "/v1/namespaces/{namespace}/applications/{name}/rollback", tag = "Holds",
-    params(DryRun, ClaimParameters),
-    responses((status = 200, description = "The record that is now current", body = HeldRecord), (status = 422)),
+    params(DryRun, AcceptedHazards, ClaimParameters),
+    responses((status = 200, description = "The record that is now current", body = HeldRecord), (status = 409), (status = 422)),
 )]
 async fn release(
     caller: Caller,
@@ -53,7 +53,8 @@ async fn release(
     request: HttpRequest,
     PathKey(key): PathKey,
 ) -> Result<HttpResponse> {
-    let released = service.intervene(&caller, key, Intervention::Release, write_options(&request, &["dryRun"])?).await;
+    let released =
+        service.intervene(&caller, key, Intervention::Release, write_options(&request, &["dryRun", "accept"])?).await;
     answer::json(&service, &caller, released).await
 }
 
@@ -63,7 +64,7 @@ async fn release(
 /// them: all, or those of one object or field. Needs `write`.
 #[utoipa::path(
     post, path = "/v1/namespaces/{namespace}/applications/{name}/rotate", tag = "Generated values",
-    params(DryRun, ClaimParameters),
+    params(DryRun, AcceptedHazards, ClaimParameters),
     request_body(content = Rotate, example = json!({"object": "Secret/site", "path": "data.PASSWORD"})),
     responses((status = 200, description = "The new record", body = HeldRecord), (status = 409), (status = 422)),
 )]
@@ -74,6 +75,7 @@ async fn rotate(
     PathKey(key): PathKey,
     body: Body,
 ) -> Result<HttpResponse> {
-    let (options, wanted) = (write_options(&request, &["dryRun"])?, body.optional_settings::<Rotate>(&caller).await?);
+    let (options, wanted) =
+        (write_options(&request, &["dryRun", "accept"])?, body.optional_settings::<Rotate>(&caller).await?);
     answer::json(&service, &caller, service.intervene(&caller, key, wanted.try_into()?, options).await).await
 }

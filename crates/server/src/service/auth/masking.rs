@@ -81,7 +81,7 @@ pub fn diagnostics(caller: &Caller, mut found: Vec<Diagnostic>) -> Vec<Diagnosti
 /// `details` are those stored with `record`.
 pub fn details(caller: &Caller, record: &Record, mut details: Details) -> Details {
     let owners = owners(record);
-    let warned = details.warnings.iter_mut().filter_map(|warning| warning.source.as_mut());
+    let warned = details.warnings.iter_mut().chain(&mut details.accepted).filter_map(|warning| warning.source.as_mut());
     for source in warned.chain(details.conversions.iter_mut().map(|conversion| &mut conversion.source)) {
         source.owner = owners.get(&source.document).cloned().unwrap_or_default();
     }
@@ -90,7 +90,11 @@ pub fn details(caller: &Caller, record: &Record, mut details: Details) -> Detail
             (conversion.path, conversion.value) = (HIDDEN.into(), HIDDEN.into());
         }
     }
-    Details { warnings: diagnostics(caller, details.warnings), ..details }
+    Details {
+        warnings: diagnostics(caller, details.warnings),
+        accepted: diagnostics(caller, details.accepted),
+        ..details
+    }
 }
 
 /// A stored location has only its document's name. Whose that is, the record's inputs say.

@@ -105,7 +105,9 @@ impl View<'_> {
         let before = self.contents(&Vec::from_iter(pairs.iter().map(|(old, ..)| old.as_ref()))).await?;
         let compare = |((old, new, content), before): ((Option<Predecessor>, Record, Content), Option<Content>)| {
             let (from, inputs, tree) = match old.as_ref().zip(before) {
-                Some((old, content)) => (Some(old.record.number), &old.record.inputs[..], content.tree()?),
+                Some((old, content)) => {
+                    (Some(old.record.number).filter(|it| *it > 0), &old.record.inputs[..], content.tree()?)
+                }
                 None => (None, &[][..], Manifests::default()),
             };
             let manifests = render::diff(&tree, &content.tree()?);

@@ -77,7 +77,7 @@ fn preview(reader: Reader, body: &[u8], options: PreviewOptions) -> Result<Previ
 fn render_input(mut reader: Reader, body: &[u8], options: PreviewOptions) -> (Option<Manifests>, Report) {
     let PreviewOptions { namespace, application, strict, .. } = options;
     reader.add_body(body, namespace.as_ref());
-    let Loaded { inputs, mut report } = reader.finish();
+    let Loaded { inputs, mut report, .. } = reader.finish();
     if report.failed() {
         return (None, report);
     }

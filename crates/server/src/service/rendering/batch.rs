@@ -48,7 +48,8 @@ impl Batch {
             let before = view.contents(&Vec::from_iter(needed.iter().map(|(job, _)| job.previous.as_ref()))).await?;
             for ((job, mut binding), previous) in needed.into_iter().zip(before) {
                 if let Ok(binding) = &mut binding {
-                    binding.previous = previous;
+                    binding.is_live = job.live.is_some();
+                    binding.previous = job.live.or(previous);
                 }
                 self.bound.push_back((job.key, binding));
             }

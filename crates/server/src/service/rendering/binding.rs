@@ -18,7 +18,7 @@ use manifestry_engine::model::Digest;
 use manifestry_engine::model::{
     Diagnostic, DocumentKey, GroupKind, Record, RecordInput, Reference, Report, Revision, VersionPin,
 };
-use manifestry_engine::render::{self, Context, Input, Library, Manifests, Options, State, System};
+use manifestry_engine::render::{self, Context, Input, Library, Manifests, Options, State, System, Transition};
 use manifestry_value::{Cause, Code, Suppression, Text, Version};
 
 pub(super) type Found = (Arc<Revision>, Arc<Input>);
@@ -44,6 +44,8 @@ pub(super) struct Binding {
     judges: Arc<Judges>,
     /// The content of the record before.
     pub previous: Option<Content>,
+    /// Whether that is a live release.
+    pub is_live: bool,
 }
 
 /// Two bindings with the same one render alike, just as a record replays from its inputs.
@@ -51,7 +53,7 @@ pub(super) struct Binding {
 pub(super) struct Fingerprint {
     pub inputs: Vec<RecordInput>,
     judges: (Judging, Arc<[RecordInput]>),
-    previous: Option<Digest>,
+    previous: Option<([Digest; 2], bool)>,
     /// Whether it keeps its tree, follows a record's inputs, and is what a plan is compared with.
     ways: [bool; 3],
 }
@@ -64,6 +66,7 @@ pub(super) struct Attempt {
     new_values: Option<Blob>,
     is_whole: bool,
     judged_by: Vec<DocumentKey>,
+    transition: Arc<Transition>,
     /// Kept only of a render with stand-ins.
     generated: Arc<State>,
     suppressed: Arc<HashSet<Cause>>,
@@ -170,6 +173,7 @@ impl Binding {
             judging: job.judging,
             judges,
             previous: None,
+            is_live: false,
         };
         binding.resolve_kinds(loader, &job.likely_kinds)?;
         for revision in recorded_definitions(job, loader) {
@@ -204,7 +208,7 @@ impl Binding {
         Fingerprint {
             inputs: self.inputs.iter().cloned().chain(generated).chain(definitions).collect(),
             judges: (self.judging, self.judges.inputs.clone()),
-            previous: self.previous.as_ref().map(|content| content.manifests.digest),
+            previous: self.previous.as_ref().map(|it| ([it.manifests.digest, it.details.digest], self.is_live)),
             ways: [self.keep_tree, self.follows_definitions, is_baseline],
         }
     }
@@ -222,7 +226,7 @@ impl Binding {
     pub fn render(&self) -> Attempt {
         let generated = self.generated.as_ref();
         let (stored, rotation) = (generated.and_then(Generated::state), generated.and_then(|it| it.rotation.as_ref()));
-        let previous = self.previous.as_ref().map(Content::as_previous);
+        let previous = self.previous.as_ref().map(|content| content.as_previous(self.is_live));
         let context = Context {
             stored,
             rotation,
@@ -256,8 +260,12 @@ impl Binding {
         let mut custom_kinds = Vec::from_iter(outcome.custom_kinds.iter().map(definition_name));
         custom_kinds.sort();
         custom_kinds.dedup();
-        let pack =
-            |tree: Manifests| (Content::pack(&tree, &outcome.report, kept.fields), self.keep_tree.then_some(tree));
+        let pack = |tree: Manifests| {
+            (
+                Content::pack(&tree, &outcome.report, kept.fields, &outcome.transition.superseded),
+                self.keep_tree.then_some(tree),
+            )
+        };
         let output = outcome.manifests.map(pack);
         // There may be very many, and the content has them.
         let conversions = if output.is_some() { Vec::new() } else { outcome.report.conversions };
@@ -267,6 +275,7 @@ impl Binding {
             new_values,
             is_whole,
             judged_by,
+            transition: Arc::new(outcome.transition),
             generated: left,
             suppressed: Arc::new(outcome.suppressed.into_iter().collect()),
             report: Report { conversions, ..outcome.report },
@@ -298,6 +307,10 @@ impl Binding {
             inputs,
             content,
             warnings: attempt.report.warnings.clone(),
+            hazards: attempt.report.hazards.clone(),
+            transition: attempt.transition.clone(),
+            live: self.previous.filter(|_| self.is_live),
+            application: self.application,
             new_values,
             suppressed: attempt.suppressed.clone(),
             tree,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::store::blobs::Blob;
 use crate::store::{Error, Result};
-use manifestry_engine::model::{Details, Digest, GeneratedField, Record, Report};
+use manifestry_engine::model::{Details, Digest, GeneratedField, Record, Report, Superseded};
 use manifestry_engine::render::{Manifests, Previous};
 use manifestry_value::Node;
 
@@ -23,6 +23,8 @@ pub struct StoredDetails {
     pub details: Details,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub generated: Vec<GeneratedField>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub superseded: Vec<Superseded>,
     /// Which scalars of the manifests are secret, which their text alone does not say.
     secrets: Vec<u32>,
     /// Of the text that they were read from.
@@ -37,23 +39,46 @@ impl StoredDetails {
             .map_err(|_| Error::Corrupt(format!("{} is not a record's details", blob.digest)))?;
         Ok(StoredDetails { size: text.len(), ..stored })
     }
+
+    fn pack(&self) -> Blob {
+        Blob::pack(&serde_json::to_vec(self).expect("details have only string keys"))
+    }
+}
+
+/// Every write asks this of every record before, and few have any, so it reads nothing else.
+pub(super) fn superseded_in(details: &Blob) -> Vec<Superseded> {
+    #[derive(Default, Deserialize)]
+    #[serde(default)]
+    struct Only {
+        superseded: Vec<Superseded>,
+    }
+    details.unpack().ok().and_then(|text| serde_json::from_slice::<Only>(&text).ok()).unwrap_or_default().superseded
 }
 
 impl Content {
-    pub(super) fn pack(manifests: &Manifests, report: &Report, generated: Vec<GeneratedField>) -> Content {
+    pub(super) fn pack(
+        manifests: &Manifests,
+        report: &Report,
+        generated: Vec<GeneratedField>,
+        superseded: &[Superseded],
+    ) -> Content {
         let Report { warnings, conversions, .. } = report.clone().in_revisions();
-        let details = Details { objects: manifests.object_ids(), conversions, warnings };
-        let details =
-            serde_json::to_vec(&StoredDetails { details, generated, secrets: manifests.secret_marks(), size: 0 });
-        Content {
-            manifests: Blob::pack(manifests.yaml().as_bytes()),
-            details: Blob::pack(&details.expect("details have only string keys")),
-        }
+        let details = Details { objects: manifests.object_ids(), conversions, warnings, accepted: Vec::new() };
+        let (superseded, secrets) = (superseded.to_vec(), manifests.secret_marks());
+        let details = StoredDetails { details, generated, superseded, secrets, size: 0 }.pack();
+        Content { manifests: Blob::pack(manifests.yaml().as_bytes()), details }
+    }
+
+    /// With more details than its render could know.
+    pub fn amended(&self, amend: impl FnOnce(&mut StoredDetails)) -> Result<Content> {
+        let mut stored = StoredDetails::unpack(&self.details)?;
+        amend(&mut stored);
+        Ok(Content { manifests: self.manifests.clone(), details: stored.pack() })
     }
 
     /// Of no objects at all.
     pub fn empty() -> Content {
-        Content::pack(&Manifests::default(), &Report::default(), Vec::new())
+        Content::pack(&Manifests::default(), &Report::default(), Vec::new(), &[])
     }
 
     /// `None` if the record has been erased.
@@ -70,13 +95,19 @@ impl Content {
     }
 
     /// A damaged record counts as empty, since it must not keep a sound one from taking its place.
-    pub(super) fn as_previous(&self) -> impl Previous {
-        Earlier { content: self, yaml: self.manifests.unpack_text().unwrap_or_default(), tree: OnceCell::new() }
+    pub(super) fn as_previous(&self, is_live: bool) -> impl Previous {
+        Earlier {
+            content: self,
+            is_live,
+            yaml: self.manifests.unpack_text().unwrap_or_default(),
+            tree: OnceCell::new(),
+        }
     }
 }
 
 struct Earlier<'a> {
     content: &'a Content,
+    is_live: bool,
     yaml: String,
     tree: OnceCell<Manifests>,
 }
@@ -84,6 +115,14 @@ struct Earlier<'a> {
 impl Previous for Earlier<'_> {
     fn yaml(&self) -> &str {
         &self.yaml
+    }
+
+    fn is_live(&self) -> bool {
+        self.is_live
+    }
+
+    fn superseded(&self) -> Vec<Superseded> {
+        superseded_in(&self.content.details)
     }
 
     fn objects(&self) -> &[Node] {

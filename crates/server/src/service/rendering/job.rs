@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::Predecessor;
 use super::loader::{Loader, Numbered};
 use super::stand_ins::StandIns;
+use super::{Content, Predecessor};
 use manifestry_engine::model::{Digest, DocumentKey, Hold, Kind, Record, RecordInput, Reference, Revision, VersionPin};
 use manifestry_engine::render::{Input, Rotation};
 use manifestry_value::Version;
@@ -25,6 +25,8 @@ pub(in crate::service) struct Job {
     /// Read only by a loader that uses them.
     pub stand_ins: StandIns,
     pub previous: Option<Predecessor>,
+    /// The objects of a live release, which take the place of the record before.
+    pub live: Option<Content>,
     pub judging: Judging,
 }
 
@@ -62,6 +64,7 @@ impl Job {
             unless,
             stand_ins,
             previous,
+            live: None,
             judging,
         }
     }

@@ -8,9 +8,11 @@ mod binding;
 mod content;
 mod generated;
 mod job;
+mod live;
 mod loader;
 mod policies;
 mod predecessor;
+mod republished;
 mod stand_ins;
 
 use std::collections::HashSet;
@@ -26,7 +28,7 @@ pub(super) use predecessor::{Known, Predecessor};
 
 use super::Result;
 use manifestry_engine::model::{Diagnostic, DocumentKey, Record, RecordInput, Revision};
-use manifestry_engine::render::{self, Input, Manifests, State};
+use manifestry_engine::render::{self, Input, Manifests, State, Transition};
 use manifestry_value::Cause;
 
 /// A successful render, ready to be recorded.
@@ -35,6 +37,12 @@ pub(super) struct Rendered {
     pub inputs: Vec<RecordInput>,
     pub content: Content,
     pub warnings: Vec<Diagnostic>,
+    /// Those that one render can find by itself.
+    pub hazards: Vec<Diagnostic>,
+    pub transition: Arc<Transition>,
+    /// The live release that it was compared with.
+    pub live: Option<Content>,
+    pub application: Arc<Input>,
     /// They are among `inputs`.
     pub new_values: Option<NewValues>,
     /// Only if the job asked for it.

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use super::content::superseded_in;
 use super::stand_ins::{StandInErrors, StandIns};
 use super::{Content, Job, Loader};
 use crate::service::Result;
 use crate::service::view::View;
-use manifestry_engine::model::{Digest, Record};
+use manifestry_engine::model::{Digest, Name, Record, RecordInput, Revision};
 
 /// The record that a render follows, as the caller may compare with it.
 #[derive(Clone)]
@@ -40,7 +41,15 @@ impl Loader {
         }
         let stand_ins = StandIns { generated: Arc::default(), errors: StandInErrors::All };
         let jobs = records.iter().map(|record| Job { stand_ins: stand_ins.clone(), ..Job::recorded(record) });
-        let renders = self.render_all(view, jobs.collect()).await?;
+        let mut renders = self.render_all(view, jobs.collect()).await?;
+        let details = view.blobs(records.iter().map(|record| record.details).collect()).await?;
+        let stored = records.iter().map(|record| details.get(&record.details).cloned()).collect();
+        let superseded = view.compute(stored, |blob| blob.as_ref().map(superseded_in).unwrap_or_default()).await?;
+        for (rendered, superseded) in renders.iter_mut().zip(superseded).filter(|(_, it)| !it.is_empty()) {
+            if let Ok(rendered) = rendered {
+                rendered.content = rendered.content.amended(|it| it.superseded = superseded)?;
+            }
+        }
 
         let predecessor = |(record, rendered): (Arc<Record>, Result<super::Rendered, _>)| {
             let judges = record.sources_and_judges().1.to_vec();
@@ -58,6 +67,21 @@ impl Loader {
             }
         };
         Ok(records.into_iter().zip(renders).map(predecessor).collect())
+    }
+
+    /// Where each record's objects are, if they name no namespace.
+    pub async fn release_namespaces(&mut self, view: &mut View<'_>, of: &[Predecessor]) -> Result<Vec<String>> {
+        let own = |it: &Predecessor| it.record.inputs.first().and_then(RecordInput::stored);
+        self.load_revisions(view, of.iter().filter_map(own).collect()).await?;
+        let revisions =
+            Vec::from_iter(of.iter().map(|it| own(it).and_then(|(key, number)| self.revision(&key, number).cloned())));
+        self.load_inputs(view, revisions.iter().flatten().cloned().collect()).await?;
+        let namespace = |(before, revision): (&Predecessor, &Option<Arc<Revision>>)| {
+            let input = revision.as_ref().and_then(|revision| self.input(revision).as_ref().ok());
+            let own = before.record.key.namespace.as_ref().map(Name::as_str);
+            input.map(|it| it.document.release_namespace()).or(own).unwrap_or_default().to_owned()
+        };
+        Ok(of.iter().zip(&revisions).map(namespace).collect())
     }
 }
 

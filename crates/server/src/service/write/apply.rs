@@ -9,8 +9,9 @@ use super::owners::Owning;
 use super::submission::Submission;
 use crate::service::auth::caller::to_write;
 use crate::service::{Caller, Error, Result, Scope, Service, WriteOptions};
-use manifestry_engine::model::{DocumentKey, Name, Permission};
+use manifestry_engine::model::{Acceptance, DocumentKey, Name, Permission};
 use manifestry_engine::render::Input;
+use manifestry_value::Code;
 
 /// What a writer believes the current revision to be.
 #[derive(Clone, Debug, Default)]
@@ -45,11 +46,14 @@ impl Service {
         caller: &Caller,
         body: Bytes,
         namespace: Option<Name>,
-        options: WriteOptions,
+        mut options: WriteOptions,
         owning: Owning,
     ) -> Result<Applied> {
         caller.require(to_write(options.dry_run), Scope::Anywhere)?;
         owning.check()?;
+        options
+            .accepted
+            .extend(owning.allow_mass_delete.then_some(Acceptance { code: Code::MassDelete, application: None }));
         let _permit = self.admit_dry_run(caller, &options).await?;
         let mut submission = self.queue.run(caller, move || Submission::read(&body, namespace)).await??;
         if owning.prune && submission.documents.is_empty() {

@@ -10,19 +10,16 @@ use super::prune::Removal;
 use crate::service::auth::masking::application_name;
 use crate::service::read::held_references;
 use crate::service::view::queries::{ActiveHold, Dependents, Owner};
-use crate::service::{Caller, Error, Precondition, Result, Service, Which, WriteOptions};
+use crate::service::{Caller, Error, Precondition, Result, Service, WriteOptions};
 use crate::store::dependencies::Target;
-use manifestry_engine::model::{Diagnostic, DocumentKey, Kind, Name, Permission};
-use manifestry_engine::render::loss_of;
+use manifestry_engine::model::{Diagnostic, DocumentKey, Kind, Name};
 use manifestry_value::Code;
 
 /// How many applications a refusal names.
 const NAMED: usize = 10;
-/// These warnings travel in headers, which have room for ten.
-const NAMED_LOSSES: usize = 8;
 
 impl Service {
-    /// Gives a warning if the document has an owner, and in a dry run those of what an application would take along.
+    /// Gives a warning if the document has an owner, or leaves objects behind. A dry run gives its hazards first.
     pub async fn delete(
         self: &Arc<Self>,
         caller: &Caller,
@@ -30,20 +27,8 @@ impl Service {
         precondition: Precondition,
         options: WriteOptions,
     ) -> Result<Vec<Diagnostic>> {
-        let (writer, dry_run) = (caller.writing([&key], options.dry_run)?, options.dry_run);
-        let deletion = Deletion { key: key.clone(), precondition };
-        let mut warnings =
-            Vec::from_iter(self.perform(&writer, WriteOptions { force: false, ..options }, deletion).await?);
-        if dry_run && key.kind == Kind::Application && caller.may_on(Permission::Read, &key) {
-            let objects = self.record(caller, &key, Which::Latest).await?.details.objects;
-            let mut losses = objects.iter().filter_map(loss_of);
-            warnings.extend(losses.by_ref().take(NAMED_LOSSES).map(Diagnostic::from));
-            if let more @ 1.. = losses.count() {
-                warnings
-                    .push(Diagnostic::new(Code::DataLoss, format!("the same holds for {more} more of its objects")));
-            }
-        }
-        Ok(warnings)
+        let caller = caller.writing([&key], options.dry_run)?;
+        self.perform(&caller, WriteOptions { force: false, ..options }, Deletion { key, precondition }).await
     }
 }
 
@@ -54,7 +39,7 @@ pub(super) struct Deletion {
 
 impl Operation for Deletion {
     type Plan = (Removal, Option<Name>, Effects);
-    type Output = Option<Diagnostic>;
+    type Output = Vec<Diagnostic>;
 
     async fn plan(&mut self, draft: &mut Draft<'_>) -> Result<Self::Plan> {
         let (key, view) = (&self.key, &mut draft.view);
@@ -68,9 +53,9 @@ impl Operation for Deletion {
         let hold = if key.kind == Kind::Application { view.ask(ActiveHold(key.clone())).await? } else { None };
         let (owner, removal) =
             (view.ask(Owner(key.clone())).await?.owner, Removal { revision: current, among: None, hold });
-        // The applications that a policy judged lose its warnings.
-        let effects = if key.kind.is_policy() {
-            draft.propagate(&[], std::slice::from_ref(&removal)).await?
+        // An application's objects leave, and those that a policy checked lose its warnings.
+        let effects = if key.kind.is_policy() || key.kind == Kind::Application {
+            draft.propagate(&[], std::slice::from_ref(&removal), &Arc::default(), Vec::new()).await?
         } else {
             Effects::default()
         };
@@ -79,10 +64,13 @@ impl Operation for Deletion {
 
     fn enter(&mut self, (removal, owner, effects): Self::Plan, entries: &mut Entries) -> Self::Output {
         entries.delete(&removal.revision, removal.hold.as_ref());
+        entries.accept(effects.accepted);
         for (rendered, before) in effects.renders {
             entries.record(&rendered, before.as_ref().map(|before| &*before.record));
         }
-        owner.map(|owner| overwritten(&self.key, &owner))
+        let left_behind = effects.report.warnings.into_iter().filter(|it| it.code == Code::LeftBehind);
+        let owned = owner.map(|owner| overwritten(&self.key, &owner));
+        effects.report.hazards.into_iter().chain(owned).chain(left_behind).collect()
     }
 }
 

@@ -7,6 +7,7 @@ pub(super) mod apply;
 pub(super) mod commit;
 mod delete;
 pub(super) mod erase;
+mod hazards;
 pub(super) mod outcome;
 pub(super) mod owners;
 mod propagate;

@@ -11,7 +11,6 @@ use crate::service::rendering::{Known, StoredDetails};
 use crate::service::view::View;
 use crate::service::{Caller, Error, RecordDiff, Rejection, Result};
 use manifestry_engine::model::{Diagnostic, Digest, DocumentKey, Name, Permission, Report, Revision};
-use manifestry_engine::render::loss_of;
 use manifestry_value::Code;
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
@@ -22,6 +21,9 @@ pub struct Applied {
     /// is last, with the `number` 0.
     pub renders: Vec<AppliedRender>,
     pub warnings: Vec<Warning>,
+    /// In a dry run: the hazards that are not accepted, for which the write would be refused.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hazards: Vec<Diagnostic>,
     /// The applications, as `namespace/name`, that a hold keeps a document of this request from.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub held: Vec<String>,
@@ -81,10 +83,10 @@ impl AppliedDocument {
 impl Submitted {
     pub(super) async fn answer(self, mut view: View<'_>, caller: &Caller, dry_run: bool) -> Result<Applied> {
         let known = if dry_run { self.known_warnings(&mut view).await? } else { Vec::new() };
-        let Submitted { documents, renders: steps, held, mut report } = self;
+        let Submitted { documents, renders: steps, held, report } = self;
 
         let (mut renders, mut places, mut pairs) = (Vec::new(), Vec::new(), Vec::new());
-        for Step { before, record, content } in steps {
+        for Step { before, record, content } in steps.into_iter().filter(|it| dry_run || it.record.number > 0) {
             let readable = caller.may_on(Permission::Read, &record.key);
             renders.push(AppliedRender {
                 namespace: record.key.namespace.clone(),
@@ -102,20 +104,17 @@ impl Submitted {
         }
         for (place, diff) in places.into_iter().zip(view.compare_all(pairs).await?) {
             let render = &mut renders[place];
-            let application =
-                Some(format!("{}/{}", render.namespace.as_ref().map_or("", Name::as_str), render.application));
-            let losses = diff.manifests.objects.iter().filter(|_| render.number == 0).filter_map(|it| loss_of(&it.id));
-            report.warnings.extend(losses.map(|loss| Diagnostic { application: application.clone(), ..loss.into() }));
+            render.changed |= !diff.manifests.objects.is_empty();
             render.diff = Some(diff);
         }
         if report.failed() {
             return Err(Error::Rejected(Box::new(Rejection { report, renders })));
         }
-        let Report { warnings, .. } = report;
+        let Report { warnings, hazards, .. } = report;
         let warning = |(at, diagnostic)| Warning { diagnostic, known: known.get(at) == Some(&true) };
         let (warnings, held) =
             (warnings.into_iter().enumerate().map(warning).collect(), held.iter().map(application_name).collect());
-        Ok(Applied { documents, renders, warnings, held })
+        Ok(Applied { documents, renders, warnings, hazards, held })
     }
 
     /// For each warning, whether the record before had it, or it is about something that the request leaves alone.
@@ -138,7 +137,7 @@ impl Submitted {
         let is_known =
             |Diagnostic { code, message, application, object, path, source, .. }: Diagnostic| match application {
                 Some(name) if code == Code::Held => self.held.iter().all(|key| application_name(key) != name),
-                Some(_) if matches!(code, Code::ImmutableField | Code::DataLoss) => false,
+                Some(_) if matches!(code, Code::ImmutableField | Code::LeftBehind) => false,
                 Some(name) => earlier.contains(&(name, code, object, path, message)),
                 None => source.is_some_and(|it| sent.contains(&it.document) && !changed.contains(&it.document)),
             };

@@ -3,18 +3,20 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::commit::operation::Draft;
+use super::hazards::Hazard;
 use super::prune::Removal;
-use crate::service::Result;
 use crate::service::auth::masking::{about_application, application_name};
-use crate::service::rendering::{Batch, Job, Judging, Known, Predecessor, Rendered};
+use crate::service::rendering::{Batch, Content, Job, Judging, Known, Predecessor, Rendered};
 use crate::service::view::queries::{ActiveHold, AllOf, Dependents, LastRecord};
+use crate::service::{Error, Result};
 use crate::store::dependencies::Target;
 use manifestry_engine::model::{
     Diagnostic, DocumentKey, Hold, HoldReason, Kind, Permission, Record, RecordInput, Report, Revision,
 };
+use manifestry_engine::render::Live;
 use manifestry_value::Code;
 
 /// A write that has this many renders no further. More would tell its writer nothing new, and cost everybody.
@@ -55,64 +57,88 @@ pub(super) struct Effects {
     pub holds: Vec<(DocumentKey, Hold)>,
     /// Each with the record that it follows.
     pub renders: Vec<(Rendered, Option<Predecessor>)>,
-    /// In a dry run, the last records of the applications that would be deleted.
+    /// The last records of the applications that it deletes.
     pub deleted: Vec<Predecessor>,
+    pub accepted: IndexSet<(DocumentKey, Code)>,
     /// The applications that a hold keeps the request from.
     pub kept_back: Vec<DocumentKey>,
     /// As the caller may see it.
     pub report: Report,
 }
 
-/// The applications that a request concerns, as they stand before it.
+/// The applications that a request concerns, in the order of the answer.
 struct Affected {
-    /// Those whose inputs change, in the order of the answer.
-    changed: IndexSet<DocumentKey>,
-    /// Also of the applications whose documents were only sent again: a pipeline must learn why nothing moves.
-    holds: BTreeMap<DocumentKey, Hold>,
-    /// Those of `holds` that `force` places.
-    placed: HashSet<DocumentKey>,
-    last: HashMap<DocumentKey, Arc<Record>>,
-    /// The same records, as the caller may compare with them.
-    before: HashMap<DocumentKey, Predecessor>,
-    created: HashSet<DocumentKey>,
-    rotated: HashSet<DocumentKey>,
+    applications: IndexMap<DocumentKey, Concerned>,
+    /// The sensitive sets that change.
+    rotated: Vec<DocumentKey>,
     /// Whether policies have changed, so that the same inputs may get another verdict.
-    is_judged_anew: bool,
-    /// Those of `changed` that are there for no other reason.
-    only_judged: HashSet<DocumentKey>,
+    has_new_policies: bool,
+}
+
+/// One application, as it stands before the request.
+#[derive(Default)]
+struct Concerned {
+    /// Whether its inputs or policies change. If not, its documents were only sent again, and a pipeline must still
+    /// learn of its hold.
+    is_changed: bool,
+    /// Whether only its policies do.
+    is_only_checked: bool,
+    is_created: bool,
+    hold: Option<Hold>,
+    /// Whether `force` has just placed that hold.
+    is_newly_held: bool,
+    last: Option<Arc<Record>>,
+    /// The same record, as the caller may compare with it.
+    before: Option<Predecessor>,
+    live: Option<Content>,
 }
 
 impl Affected {
-    /// What, if anything, a held application must render.
-    fn job_while_held(&self, key: &DocumentKey, hold: &Hold) -> Option<Job> {
-        let last = self.last.get(key)?;
-        let rotates = !hold.secrets && last.inputs.iter().any(|input| self.rotated.iter().any(|set| input.names(set)));
-        (rotates || self.is_judged_anew).then(|| Job::held(last, hold))
+    fn job(&self, key: &DocumentKey) -> Option<Job> {
+        let Concerned { hold, last, before, live, is_only_checked, .. } = &self.applications[key];
+        let job = match (hold, last) {
+            (Some(hold), last) => {
+                let last = last.as_ref()?;
+                let rotates =
+                    !hold.secrets && last.inputs.iter().any(|it| self.rotated.iter().any(|set| it.names(set)));
+                (rotates || self.has_new_policies).then(|| Job::held(last, hold))?
+            }
+            // From its record, so that a check that came after that stands in no policy's way.
+            (None, Some(last)) if *is_only_checked => Job::again(last, false, Judging::Strictly),
+            // A new version concerns every application that pins some version, and changes the choice of few.
+            (None, _) => Job {
+                unless: last.clone().filter(|_| !self.has_new_policies && live.is_none()),
+                live: live.clone(),
+                ..Job::current(key, last.as_deref())
+            },
+        };
+        Some(job.after(before.as_ref()))
     }
 
-    fn job(&self, key: &DocumentKey) -> Option<Job> {
-        let job = match (self.holds.get(key), self.last.get(key)) {
-            (Some(hold), _) => self.job_while_held(key, hold),
-            // From its record, so that a check that came after that stands in no policy's way.
-            (None, Some(last)) if self.only_judged.contains(key) => Some(Job::again(last, false, Judging::Strictly)),
-            // A new version concerns every application that pins some version, and changes the choice of few.
-            (None, _) => Some(Job {
-                unless: self.last.get(key).cloned().filter(|_| !self.is_judged_anew),
-                ..Job::current(key, self.last.get(key).map(Arc::as_ref))
-            }),
-        }?;
-        Some(job.after(self.before.get(key)))
+    /// A hold keeps no policy back, and whoever writes one team's parameters must not hear of another's holds.
+    fn holds(&self) -> BTreeMap<DocumentKey, Hold> {
+        let told = self.applications.iter().filter(|(_, it)| !it.is_only_checked || it.is_newly_held);
+        told.filter_map(|(key, it)| Some((key.clone(), it.hold.clone()?))).collect()
     }
 }
 
 impl Draft<'_> {
-    /// The loader must have the changes laid over it.
-    pub(super) async fn propagate(&mut self, changes: &[Change], removals: &[Removal]) -> Result<Effects> {
+    /// The loader must have the changes laid over it. `hazards` are those that the caller has found already.
+    pub(super) async fn propagate(
+        &mut self,
+        changes: &[Change],
+        removals: &[Removal],
+        live: &Arc<[Live]>,
+        hazards: Vec<Hazard>,
+    ) -> Result<Effects> {
         for Removal { revision, among, .. } in removals {
             if among.is_some() { self.loader.withdraw(revision) } else { self.loader.remove(&revision.key) }
         }
-        let mut affected = self.find_affected(changes, removals).await?;
-        let mut batch = Batch::new(affected.changed.iter().filter_map(|key| affected.job(key)).collect());
+        let sent = changes.iter().map(|it| &it.after.key).filter(|key| key.kind == Kind::Application);
+        let live = self.loader.assign_live(&mut self.view, live, sent.cloned().collect()).await?;
+        let mut affected = self.find_affected(changes, removals, live).await?;
+        let changed = affected.applications.iter().filter(|(_, it)| it.is_changed);
+        let mut batch = Batch::new(changed.filter_map(|(key, _)| affected.job(key)).collect());
         let mut effects = Effects::default();
         while batch.remaining() > 0 && effects.report.errors.len() < MOST_ERRORS {
             for (key, result) in batch.next(&mut self.view, &mut self.loader).await? {
@@ -126,17 +152,20 @@ impl Draft<'_> {
             let idle = judges.policies.idle().filter(|(key, _)| changes.iter().any(|it| it.after.key == **key));
             effects.report.warnings.extend(idle.map(|(_, warning)| warning.into()));
         }
-        // A hold keeps no policy back, and whoever writes one team's parameters must not hear of another's holds.
-        affected.holds.retain(|key, _| !affected.only_judged.contains(key) || affected.placed.contains(key));
-        effects.kept_back = self.kept_back(&affected.holds, changes).await?;
-        if self.options.dry_run {
-            let deleted = removals.iter().filter(|it| it.deletes_an_application());
-            let last = self.view.ask_all(deleted.map(|it| LastRecord(it.revision.key.clone())).collect()).await?;
-            effects.deleted = self.loader.predecessors(&mut self.view, last.into_iter().flatten().collect()).await?;
+        let holds = affected.holds();
+        effects.kept_back = self.kept_back(&holds, changes).await?;
+        let deleted = removals.iter().filter(|it| it.deletes_an_application());
+        let last = self.view.ask_all(deleted.map(|it| LastRecord(it.revision.key.clone())).collect()).await?;
+        effects.deleted = self.loader.predecessors(&mut self.view, last.into_iter().flatten().collect()).await?;
+        // An application that failed might have taken over what another one drops.
+        if !effects.report.failed() {
+            let review = self.review(&mut effects.renders, &effects.deleted, hazards).await?;
+            effects.report.extend(review.report);
+            effects.accepted = review.accepted;
         }
 
         let Report { errors, warnings, .. } = &mut effects.report;
-        warnings.extend(affected.holds.iter().map(|(key, hold)| held_warning(key, hold)));
+        warnings.extend(holds.iter().map(|(key, hold)| held_warning(key, hold)));
         if batch.remaining() > 0 || errors.len() > MOST_ERRORS {
             errors.truncate(MOST_ERRORS);
             let message = format!("the write was given up at its first {MOST_ERRORS} errors; there may be more");
@@ -154,29 +183,31 @@ impl Draft<'_> {
         effects: &mut Effects,
     ) -> Option<Job> {
         let shown = |found| about_application(self.caller, &key, found);
-        let last = affected.last.get(&key);
-        match (result, last.filter(|_| self.options.force && !affected.created.contains(&key))) {
+        let concerned = &mut affected.applications[&key];
+        match (
+            result,
+            concerned.last.as_ref().filter(|_| self.options.force && !concerned.is_created && concerned.live.is_none()),
+        ) {
             (Ok(mut rendered), _) => {
                 if self.caller.may_on(Permission::Read, &key) {
                     // What has just made it held is listed already.
-                    if affected.placed.contains(&key) {
+                    if concerned.is_newly_held {
                         rendered.warnings.retain(|warning| warning.code != Code::PolicyViolation);
                     }
                     effects.report.warnings.extend(shown(std::mem::take(&mut rendered.warnings)));
                 }
-                let before = affected.before.get(&key);
-                if !before.is_some_and(|before| rendered.repeats(&before.record)) {
+                let before = concerned.before.as_ref();
+                if rendered.live.is_some() || !before.is_some_and(|before| rendered.repeats(&before.record)) {
                     effects.renders.push((rendered, before.cloned()));
                 }
             }
             (Err(report), None) => effects.report.errors.extend(shown(report.errors)),
             (Err(report), Some(last)) => {
                 effects.report.warnings.extend(shown(report.errors));
-                if !affected.holds.contains_key(&key) {
+                if concerned.hold.is_none() {
                     let hold = Hold { reason: HoldReason::Force, record: last.number, secrets: false };
                     effects.holds.push((key.clone(), hold.clone()));
-                    affected.holds.insert(key.clone(), hold);
-                    affected.placed.insert(key.clone());
+                    (concerned.hold, concerned.is_newly_held) = (Some(hold), true);
                     return affected.job(&key);
                 }
             }
@@ -206,7 +237,12 @@ impl Draft<'_> {
         Ok(kept.map(|(record, _)| record.key.clone()).collect())
     }
 
-    async fn find_affected(&mut self, changes: &[Change], removals: &[Removal]) -> Result<Affected> {
+    async fn find_affected(
+        &mut self,
+        changes: &[Change],
+        removals: &[Removal],
+        mut live: HashMap<DocumentKey, Content>,
+    ) -> Result<Affected> {
         let (real, repeated): (Vec<_>, Vec<_>) = changes.iter().partition(|change| change.is_real());
         let [others, repeated] = [&real, &repeated]
             .map(|all| Vec::from_iter(all.iter().copied().filter(|it| !it.after.key.kind.is_policy())));
@@ -216,39 +252,48 @@ impl Draft<'_> {
         changed.extend(self.users_of(gone.iter().copied().filter(|it| !it.key.kind.is_policy()).collect()).await?);
 
         let written = Vec::from_iter(real.iter().map(|it| &it.after).chain(gone));
-        let judged = self.judged_anew(&written).await?;
-        let is_judged_anew = !judged.is_empty();
-        let mut only_judged = HashSet::from_iter(judged.iter().filter(|key| !changed.contains(*key)).cloned());
-        changed.extend(judged);
+        let checked = self.judged_anew(&written).await?;
+        let has_new_policies = !checked.is_empty();
+        let resent = self.concerned_by(&repeated).await?;
+
+        let mut applications = IndexMap::<_, Concerned>::new();
+        for key in changed.into_iter().chain(resent.iter().filter(|key| live.contains_key(key)).cloned()) {
+            applications.entry(key).or_default().is_changed = true;
+        }
+        for key in checked {
+            let is_only_checked = !resent.contains(&key);
+            applications.entry(key).or_insert(Concerned { is_changed: true, is_only_checked, ..Concerned::default() });
+        }
+        resent.into_iter().for_each(|key| _ = applications.entry(key).or_default());
         let deleted = HashSet::<_>::from_iter(deleted.iter().map(|it| &it.revision.key));
-        changed.retain(|key| !deleted.contains(key));
+        applications.retain(|key, _| !deleted.contains(key));
+
+        let changed = Vec::from_iter(applications.iter().filter(|(_, it)| it.is_changed).map(|(key, _)| key.clone()));
         if changed.len() > HEAVY_FAN_OUT && !self.options.dry_run {
             self.admit().await?;
         }
-        let last = self.view.ask_all(changed.iter().cloned().map(LastRecord).collect()).await?;
-        let before = self.loader.predecessors(&mut self.view, last.iter().flatten().cloned().collect()).await?;
-        let resent = self.concerned_by(&repeated).await?;
-        only_judged.retain(|key| !resent.contains(key));
-        let concerned = Vec::from_iter(resent.union(&changed).filter(|key| !deleted.contains(key)).cloned());
-        let holds = self.view.ask_all(concerned.iter().cloned().map(ActiveHold).collect()).await?;
-        let keys_where =
-            |test: fn(&Change) -> bool| changes.iter().filter(move |it| test(it)).map(|it| it.after.key.clone());
-        let created: HashSet<_> = keys_where(|change| change.before.is_none()).collect();
-        let following = |it: Predecessor| {
-            let content = if created.contains(&it.record.key) { Known::Deleted } else { it.content };
-            (it.record.key.clone(), Predecessor { content, ..it })
-        };
-        Ok(Affected {
-            changed,
-            holds: concerned.into_iter().zip(holds).filter_map(|(key, hold)| Some((key, hold?))).collect(),
-            last: last.into_iter().flatten().map(|record| (record.key.clone(), record)).collect(),
-            before: before.into_iter().map(following).collect(),
-            created,
-            is_judged_anew,
-            only_judged,
-            placed: HashSet::new(),
-            rotated: keys_where(Change::rotates_secrets).collect(),
-        })
+        for change in changes.iter().filter(|it| it.before.is_none()) {
+            applications.entry(change.after.key.clone()).and_modify(|it| it.is_created = true);
+        }
+        let last = Vec::from_iter(
+            self.view.ask_all(changed.into_iter().map(LastRecord).collect()).await?.into_iter().flatten(),
+        );
+        for (before, last) in self.loader.predecessors(&mut self.view, last.clone()).await?.into_iter().zip(last) {
+            let concerned = &mut applications[&last.key];
+            let content = if concerned.is_created { Known::Deleted } else { before.content };
+            (concerned.before, concerned.last) = (Some(Predecessor { content, ..before }), Some(last));
+        }
+        let holds = self.view.ask_all(applications.keys().cloned().map(ActiveHold).collect()).await?;
+        for ((key, concerned), hold) in applications.iter_mut().zip(holds) {
+            (concerned.hold, concerned.live) = (hold, live.remove(key));
+            if concerned.hold.is_some() && concerned.live.is_some() {
+                return Err(Error::Conflict(format!(
+                    "{key} is held, so it takes over no live objects; release it first"
+                )));
+            }
+        }
+        let rotated = changes.iter().filter(|it| it.rotates_secrets()).map(|it| it.after.key.clone()).collect();
+        Ok(Affected { applications, rotated, has_new_policies })
     }
 
     async fn users_of(&mut self, revisions: Vec<&Arc<Revision>>) -> Result<Vec<DocumentKey>> {

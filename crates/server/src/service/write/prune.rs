@@ -1,10 +1,11 @@
-//! Deleting an owner's documents and versions that a request lacks, unless that would take too much.
+//! Deleting an owner's documents and versions that a request lacks.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::commit::operation::Draft;
 use super::delete::some_of;
+use super::hazards::{Hazard, mass_delete};
 use super::owners::{Claimed, Owning};
 use super::propagate::Change;
 use super::submission::Numbered;
@@ -13,12 +14,9 @@ use crate::service::view::queries::{
     ActiveHold, Dependents, Document, HeldApplications, LastRecord, Owned, Owner, Versions,
 };
 use crate::store::dependencies::Target;
-use manifestry_engine::model::{Diagnostic, DocumentKey, Hold, Kind, Name, Reference, Revision, VersionPin};
+use manifestry_engine::model::{Diagnostic, DocumentKey, Hold, Kind, Reference, Revision, VersionPin};
 use manifestry_engine::render::Input;
 use manifestry_value::Code;
-
-/// A prune may always delete this many applications.
-const FEW: usize = 3;
 
 /// A document, or one version of a component.
 pub(super) struct Removal {
@@ -39,6 +37,7 @@ pub(super) struct Pruned {
     pub removals: Vec<Removal>,
     /// Components that are left with versions which are nobody's, and go to the highest of those.
     pub fallbacks: Vec<Change>,
+    pub hazards: Vec<Hazard>,
 }
 
 impl Removal {
@@ -76,7 +75,7 @@ impl Draft<'_> {
         let Some(owner) = owning.owner.as_ref().filter(|_| owning.prune) else { return Ok(Pruned::default()) };
         let mut owned = BTreeSet::from_iter(self.view.ask(Owned(owner.clone())).await?);
         owned.retain(|key| self.caller.reaches(key));
-        let applications = owned.iter().filter(|key| key.kind == Kind::Application).count();
+        let applications = Vec::from_iter(owned.iter().filter(|key| key.kind == Kind::Application).cloned());
         owned
             .extend(claimed.grants.iter().map(|(it, _)| it.key.clone()).filter(|key| claimed.before.contains_key(key)));
 
@@ -99,9 +98,7 @@ impl Draft<'_> {
         let keys = Vec::from_iter(deleted.iter().map(|it| it.revision.key.clone()));
         let holds = self.view.ask_all(keys.iter().cloned().map(ActiveHold).collect()).await?;
         deleted.iter_mut().zip(holds).for_each(|(removal, hold)| removal.hold = hold);
-        if keys.len() > FEW && 2 * keys.len() > applications && !owning.allow_mass_delete {
-            claimed.report.errors.push(too_many(&keys, applications, owner));
-        }
+        pruned.hazards = mass_delete(&keys, &applications, owner);
         let refusals = self.still_in_use(&mut pruned.removals, &sent).await?;
         claimed.report.errors.extend(refusals);
         Ok(pruned)
@@ -203,14 +200,4 @@ fn in_use(Removal { revision, among, .. }: &Removal, users: &[DocumentKey]) -> D
     let message =
         format!("{what} would be pruned, but is used by {}; keep it, or change or release those first", some_of(users));
     Diagnostic::new(Code::InUse, message)
-}
-
-fn too_many(deleted: &[DocumentKey], of: usize, owner: &Name) -> Diagnostic {
-    let message = format!(
-        "this would prune {} of the {of} applications of {owner}: {}. If no file is missing by mistake, add \
-         `allowMassDelete=true` or --allow-mass-delete",
-        deleted.len(),
-        some_of(deleted)
-    );
-    Diagnostic::new(Code::Conflict, message)
 }

@@ -7,8 +7,9 @@ use bytes::Bytes;
 use super::apply::require_references;
 use super::commit::entries::Entries;
 use super::commit::operation::{Draft, Operation};
+use super::hazards::Review;
 use crate::service::auth::masking;
-use crate::service::rendering::{Job, Rendered, read_body};
+use crate::service::rendering::{Job, Predecessor, Rendered, read_body};
 use crate::service::view::queries::{ActiveHold, LastRecord};
 use crate::service::{Caller, Error, Pull, Result, Service, WriteOptions};
 use crate::store::blobs::{self, Blob};
@@ -54,7 +55,7 @@ struct RenderNow {
 }
 
 impl Operation for RenderNow {
-    type Plan = (Rendered, Option<Arc<Record>>);
+    type Plan = (Rendered, Option<Arc<Record>>, Review);
     type Output = Pull;
 
     async fn plan(&mut self, draft: &mut Draft<'_>) -> Result<Self::Plan> {
@@ -66,14 +67,16 @@ impl Operation for RenderNow {
             (Some(last), Some(hold)) => Job::held(last, hold),
             _ => Job::current(key, last.as_deref()),
         };
-        if self.body.is_none() {
-            job = job.after(last.clone().map(Into::into).as_ref());
-        }
         job.body = self.body.as_ref().map(|(text, input)| (text.digest, input.clone()));
-        Ok((draft.render(job).await?, last))
+        // Direct renders do not follow from each other.
+        let before = last.clone().filter(|_| self.body.is_none()).map(Predecessor::from);
+        let rendered = draft.render(job.after(before.as_ref())).await?;
+        let (rendered, review) = draft.review_one(rendered, before.as_ref()).await?;
+        Ok((rendered, last, review))
     }
 
-    fn enter(&mut self, (rendered, last): Self::Plan, entries: &mut Entries) -> Pull {
+    fn enter(&mut self, (rendered, last, review): Self::Plan, entries: &mut Entries) -> Pull {
+        entries.accept(review.accepted);
         if let Some((text, _)) = self.body.take() {
             blobs::add(&mut entries.journal, text);
         }

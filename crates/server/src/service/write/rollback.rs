@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 
 use super::commit::entries::Entries;
 use super::commit::operation::{Draft, Operation};
+use super::hazards::Review;
 use super::rotate;
 use crate::service::auth::masking;
 use crate::service::read::records;
@@ -15,7 +16,7 @@ use crate::service::view::only;
 use crate::service::view::queries::{ActiveHold, LastRecord, NumberedRecord};
 use crate::service::{Caller, Error, RecordDiff, RenderRecord, Result, Service, WriteOptions};
 use crate::store::holds;
-use manifestry_engine::model::{DocumentKey, Hold, HoldReason, Record};
+use manifestry_engine::model::{Diagnostic, DocumentKey, Hold, HoldReason, Record};
 use manifestry_engine::render::Rotation;
 use manifestry_value::Code;
 
@@ -40,6 +41,9 @@ pub struct HeldRecord {
     /// In a dry run, what would change.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<RecordDiff>,
+    /// In a dry run: the hazards that are not accepted, for which the write would be refused.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hazards: Vec<Diagnostic>,
 }
 
 /// Why an application is rendered again, though none of its documents has changed.
@@ -63,11 +67,16 @@ impl Service {
         let (_permit, dry_run) = (self.admit_dry_run(caller, &options).await?, options.dry_run);
         let (plan, record) =
             self.perform(caller, options, change).await.map_err(|error| masking::error(caller, error))?;
-        let Plan { before, hold, rendered, details, .. } = plan;
+        let Plan { before, hold, rendered, details, review, .. } = plan;
         let is_comparable = dry_run && rendered.is_whole && !matches!(before.content, Known::No);
         let pair = is_comparable.then(|| (Some(before), record.clone(), rendered.content));
         let diff = self.view(caller).compare_all(Vec::from_iter(pair)).await?.pop();
-        Ok(HeldRecord { record: RenderRecord::shown_to(caller, record, Some(details)), hold, diff })
+        Ok(HeldRecord {
+            record: RenderRecord::shown_to(caller, record, Some(details)),
+            hold,
+            diff,
+            hazards: review.report.hazards,
+        })
     }
 }
 
@@ -82,6 +91,7 @@ struct Plan {
     hold: Option<Hold>,
     rendered: Rendered,
     details: StoredDetails,
+    review: Review,
 }
 
 impl Operation for Rerender {
@@ -112,12 +122,14 @@ impl Operation for Rerender {
                 }
             }
         };
+        let (rendered, review) = draft.review_one(rendered, Some(&before)).await?;
         let unpacked = draft.view.compute_one(rendered.content.details.clone(), |blob| StoredDetails::unpack(&blob));
         let details = unpacked.await??;
-        Ok(Plan { before, held_before, hold, rendered, details })
+        Ok(Plan { before, held_before, hold, rendered, details, review })
     }
 
     fn enter(&mut self, plan: Plan, entries: &mut Entries) -> (Plan, Record) {
+        entries.accept(plan.review.accepted.clone());
         let record = match (&plan.held_before, &plan.hold) {
             (before, Some(hold)) if before.as_ref() != Some(hold) => {
                 holds::place(&mut entries.journal, &self.key, hold);

@@ -19,13 +19,14 @@ use crate::service::{Error, Result};
 use crate::store::blobs::{self, Blob};
 use crate::store::{holds, ownerships, revisions, versions};
 use manifestry_engine::model::{Action, Diagnostic, DocumentKey, Kind, Name, Provides, Record, Report, Revision};
-use manifestry_engine::render::{Input, Reader};
+use manifestry_engine::render::{Input, Live, Reader};
 use manifestry_value::Findings;
 
 pub(super) struct Submission {
     pub documents: Vec<Sent>,
     pub precondition: Precondition,
     pub owning: Owning,
+    live: Arc<[Live]>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -119,6 +120,7 @@ impl Submission {
             documents,
             precondition: Precondition::None,
             owning: Owning::default(),
+            live: loaded.live.into(),
             warnings: loaded.report.warnings,
         })
     }
@@ -211,7 +213,7 @@ impl Operation for Submission {
             }
         }
         let mut claimed = self.owning.claim(&mut draft.view, &numbered).await?;
-        let Pruned { removals, fallbacks } = draft.prune(&self.owning, &numbered, &mut claimed).await?;
+        let Pruned { removals, fallbacks, hazards } = draft.prune(&self.owning, &numbered, &mut claimed).await?;
         let Claimed { grants, adopted, mut report, .. } = claimed;
         if report.failed() && !draft.options.dry_run {
             return Err(report.into());
@@ -223,7 +225,7 @@ impl Operation for Submission {
             changes.retain(|change| change.after.key != fallback.after.key);
             changes.push(fallback);
         }
-        let mut effects = draft.propagate(&changes, &removals).await?;
+        let mut effects = draft.propagate(&changes, &removals, &self.live, hazards).await?;
         report.warnings.splice(..0, self.warnings.iter().cloned());
         report.extend(std::mem::take(&mut effects.report));
         if report.failed() && !draft.options.dry_run {
@@ -273,11 +275,21 @@ impl Operation for Submission {
             holds::place(&mut entries.journal, application, hold);
         }
 
+        entries.accept(effects.accepted);
+
         let mut renders = Vec::new();
         for (rendered, before) in effects.renders {
             let mut record = entries.record(&rendered, before.as_ref().map(|before| &*before.record));
             record.changed |=
                 !rendered.is_whole || before.as_ref().is_some_and(|it| matches!(it.content, Known::Deleted));
+            // A live release takes the place of the record before in the diff too.
+            let before = match rendered.live {
+                Some(live) => {
+                    let none = || Arc::new(Record { number: 0, inputs: Vec::new(), ..record.clone() });
+                    Some(Predecessor { content: Known::Rendered(live), ..before.unwrap_or_else(|| none().into()) })
+                }
+                None => before,
+            };
             renders.push(Step { before, record, content: rendered.is_whole.then_some(rendered.content) });
         }
         for before in effects.deleted {

@@ -11,6 +11,7 @@ use crate::store::driver::table::{KEY, Table};
 use crate::store::{Connection, Journal, Result};
 use manifestry_engine::model::Time;
 use manifestry_engine::model::{Action, DocumentKey, Kind, Name, Record, Revision, Subject};
+use manifestry_value::Code;
 
 pub(in crate::store) static TABLE: Table = Table {
     name: "records",
@@ -41,6 +42,11 @@ pub(super) const FIELDS: &str = "r.id, r.seq, r.kind, r.namespace, r.name, r.num
 pub const NOW: u64 = u64::MAX;
 
 /// `record.seq` must be the journal's next.
+pub fn accept(journal: &mut Journal, application: &DocumentKey, hazard: Code) {
+    let (action, subject) = (Action::Accepted(hazard), Subject::document(application));
+    journal.append_event(NewEvent { action, subject, number: None, digest: None }, None);
+}
+
 pub fn add(journal: &mut Journal, record: &Record) {
     let mut row = cell::key(&record.key);
     row.extend(cells![record.number, record.id.to_string(), record.digest, record.changed]);

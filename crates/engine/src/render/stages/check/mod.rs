@@ -3,6 +3,7 @@
 //! Normalizing comes first, so that the rules judge the values that a cluster would be sent.
 
 mod identity;
+mod immutable;
 mod normalize;
 mod outline;
 mod rules;
@@ -14,9 +15,8 @@ use identity::Identities;
 use normalize::Normalizer;
 use rules::Inspector;
 pub(crate) use stored::as_stored;
-pub use updates::Previous;
-pub(crate) use updates::check_update;
-pub use updates::loss_of;
+pub(crate) use updates::{Comparison, check_update};
+pub use updates::{Previous, Transition};
 use verdicts::Verdicts;
 
 use crate::model::{Checks, Waiver};

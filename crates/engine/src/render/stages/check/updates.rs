@@ -1,22 +1,16 @@
-//! What a cluster that runs the record before would say of this one. These are warnings, since the cluster may hold
-//! something else, or be told to replace the object.
+//! What a cluster that runs the record before would say of this one, and which objects come and go.
 
-use indexmap::IndexMap;
+use foldhash::HashMap;
 
+use super::immutable::{self, Refusal, is_rewritten};
 use super::outline::Outline;
-use super::rules::drop_gated;
-use super::rules::select::{Spot, Starts, amount, remove, select};
-use super::stored::respelt;
-use super::{as_stored, object};
-use crate::model::ObjectId;
-use crate::render::Manifests;
-use crate::render::output::diff::pair_up;
+use crate::model::{Digest, Superseded};
+use crate::render::object::{self, Identity};
+use crate::render::{Manifests, deletion};
 use crate::schema::crd::Patterns;
-use crate::schema::kubernetes::rules::{Change, Step, Update, updates_of};
-use crate::schema::kubernetes::{Struct, Type, group_of};
+use crate::schema::kubernetes::rules::{Step, updates_of};
 use crate::schema::{Catalog, ObjectType};
-use manifestry_value::diff::{Difference, diff};
-use manifestry_value::{Budget, Code, Fault, Findings, Node, Origin, Path, Place, Unkeyed};
+use manifestry_value::{Budget, Code, Fault, Findings, Node};
 
 /// The manifests of an application's record before.
 pub trait Previous {
@@ -24,59 +18,142 @@ pub trait Previous {
     /// Parsing them costs about as much as a render, and few changes need it.
     fn objects(&self) -> &[Node];
     /// Whether they are the objects of a live release that is being taken over, and no record of ours.
-    fn is_live(&self) -> bool {
-        false
+    fn is_live(&self) -> bool;
+    fn superseded(&self) -> Vec<Superseded>;
+}
+
+/// How a render's objects follow from those of the record before.
+///
+/// An object that leaves is no hazard yet, since another application of the same write may take it over.
+#[derive(Debug, Clone, Default)]
+pub struct Transition {
+    /// As the record before had them.
+    pub departed: Vec<(Identity, Node)>,
+    /// A Secret comes with its tree, whose origins say which of its values a user gave.
+    pub arrived: Vec<(Identity, Option<Node>)>,
+    /// For the new record to keep.
+    pub superseded: Vec<Superseded>,
+}
+
+/// Compares one application's objects with earlier ones.
+pub(crate) struct Comparison<'a> {
+    pub catalog: &'a Catalog,
+    /// The application's document.
+    pub application: &'a Node,
+    /// Where an object that names no namespace is taken to be.
+    pub namespace: &'a str,
+    /// Whether the application names that namespace as its target.
+    pub is_targeted: bool,
+}
+
+impl Comparison<'_> {
+    /// For an application with no record before.
+    pub fn first(&self, objects: &[Node]) -> Transition {
+        let arrived = object::unlisted(objects).iter().map(|object| self.arrival(object)).collect();
+        Transition { arrived, ..Transition::default() }
+    }
+
+    pub fn with(&self, previous: &dyn Previous, manifests: &Manifests, findings: &mut Findings) -> Transition {
+        let mut superseded = previous.superseded();
+        if let Some(count) = count_if_plainly_allowed(previous.yaml(), manifests, self.catalog) {
+            return Transition { superseded, ..self.first(&manifests.objects()[count..]) };
+        }
+        let before = object::unlisted(previous.objects());
+        let mut single = HashMap::<_, Vec<usize>>::default();
+        for (index, object) in before.iter().enumerate().rev() {
+            single.entry(self.identity(object)).or_default().push(index);
+        }
+        let (mut arrived, mut work) = (Vec::new(), Default::default());
+        for new in &object::unlisted(manifests.objects()) {
+            match single.get_mut(&self.identity(new)).and_then(Vec::pop).map(|index| &before[index]) {
+                Some(old) if object::metadata(new, "name").is_none() || old.same_as(new) => {}
+                Some(old) => {
+                    findings.turn_to(Some(object::label(new)));
+                    self.moved(old, new).filter(|_| !previous.is_live()).into_iter().for_each(|it| findings.hazard(it));
+                    check_update((old, new), self.catalog, (self.identity(new), &mut superseded), &mut work, findings);
+                }
+                None => arrived.push(self.arrival(new)),
+            }
+        }
+        findings.turn_to(None);
+        let mut gone = Vec::from_iter(single.into_values().flatten());
+        gone.sort_unstable();
+        let departed = Vec::from_iter(gone.into_iter().map(|at| (self.identity(&before[at]), before[at].clone())));
+        superseded.retain(|it| departed.iter().all(|(object, _)| object.digest() != it.object));
+        Transition { departed, arrived, superseded }
+    }
+
+    fn identity(&self, object: &Node) -> Identity {
+        Identity::of(object, self.namespace, self.catalog)
+    }
+
+    fn arrival(&self, object: &Node) -> (Identity, Option<Node>) {
+        (self.identity(object), object::is_secret(object).then(|| object.clone()))
+    }
+
+    /// `old` and `new` have one identity, so a namespace that only `new` names is the application's.
+    fn moved(&self, old: &Node, new: &Node) -> Option<Fault> {
+        let namespace = object::metadata(new, "namespace").filter(|_| object::metadata(old, "namespace").is_none())?;
+        let is_implied = namespace.is_default() || namespace.origin.source.is_in_chart();
+        let message = format!(
+            "it named no namespace, and now gets `{}`. Whoever applied it may have put it elsewhere, and would then \
+             get a second one; write the namespace that it runs in as the application's `targetNamespace`",
+            self.namespace
+        );
+        (is_implied && !self.is_targeted && self.catalog.is_namespaced(new))
+            .then(|| Fault::new(Code::Moved, message).at(&self.application.origin).path("metadata.namespace"))
     }
 }
 
-/// `manifests` are `objects` as they are printed, and `at` is the application.
+/// Reports the changes that the cluster would refuse, and notes the values that they replace in `superseded`.
 pub(crate) fn check_update(
-    previous: &dyn Previous,
-    (objects, manifests): (&[Node], &Manifests),
+    (old, new): (&Node, &Node),
     catalog: &Catalog,
-    at: &Origin,
+    (identity, superseded): (Identity, &mut Vec<Superseded>),
+    work: &mut (Patterns, Budget),
     findings: &mut Findings,
 ) {
-    if is_plainly_allowed(previous.yaml(), manifests, catalog) {
+    let is_replaced = deletion::is_replaced(new) || deletion::removes_itself(old);
+    let loss = deletion::lost_with(old);
+    if is_replaced && loss.is_none() {
         return;
     }
-    // A limit ends only these warnings.
-    let (mut patterns, mut budget) = (Patterns::default(), Budget::default());
-    for (old, new) in pair_up(previous.objects(), objects) {
-        match (old, new) {
-            (Some(old), None) => loss_of(&object::id(old)).into_iter().for_each(|loss| findings.warn(loss.at(at))),
-            (Some(old), Some(new))
-                if object::metadata(new, "name").is_some() && !old.same_as(new) && !is_made_anew(old) =>
-            {
-                findings.turn_to(Some(object::label(new)));
-                let mut report = |fault: Fault| {
-                    let advice = match loss_of(&object::id(old)) {
-                        Some(_) => "keep it as it is, since making the object anew loses what it holds",
-                        None => "delete the object there first, or rename it",
-                    };
-                    let message = format!("{}, so the cluster will refuse this update; {advice}", fault.message);
-                    findings.warn(Fault { code: Code::ImmutableField, message, ..fault });
-                };
-                match catalog.type_of(new) {
-                    ObjectType::BuiltIn(root) => built_in(old, new, root, &mut budget, &mut report),
-                    ObjectType::Custom(version) if old.text_at("apiVersion") == new.text_at("apiVersion") => {
-                        version.apply_rules(new, Some(old), &mut patterns, &mut budget, &mut report)
-                    }
-                    _ => Ok(()),
-                }
-                .ok();
+    for Refusal { fault, field, digests: [before, after] } in immutable::refusals(old, new, catalog.type_of(new), work)
+    {
+        let (object, problem) = (identity.digest(), &fault.message);
+        let field = Digest::of(field);
+        if let Some(lost) = loss.filter(|_| is_replaced) {
+            let message = format!("{problem}, and the object is marked to be replaced, which deletes {lost}");
+            findings.hazard(Fault { code: Code::DataLoss, message, ..fault });
+        } else if superseded.contains(&Superseded { object, field, value: after }) {
+            superseded.retain(|it| (it.object, it.field) != (object, field));
+            let message = format!(
+                "{problem}, but this is its value from before an accepted change. A cluster that refused that change \
+                 still has this value, and needs nothing more"
+            );
+            findings.warn(Fault { code: Code::ImmutableField, message, ..fault });
+        } else {
+            // A plan could test its guesses against the digest of a secret.
+            if !fault.secret && (!object::is_secret(new) || fault.path.as_deref() == Some("type")) {
+                superseded.push(Superseded { object, field, value: before });
             }
-            _ => {}
+            let advice =
+                if loss.is_some() { "Keep the field as it is" } else { "Keep the field, or rename the object" };
+            let message = format!(
+                "{problem}, so a cluster that has the value before will refuse this object, and apply the others. {advice}"
+            );
+            findings.hazard(Fault { code: Code::ImmutableField, message, ..fault });
         }
     }
 }
 
-/// Whether the texts alone show that every object is still in its place, and unchanged wherever a rule looks.
-fn is_plainly_allowed(previous: &str, manifests: &Manifests, catalog: &Catalog) -> bool {
+/// How many objects there were before, if the texts alone show that each is still in its place, and unchanged wherever
+/// a rule looks.
+fn count_if_plainly_allowed(previous: &str, manifests: &Manifests, catalog: &Catalog) -> Option<usize> {
     const IDENTITY: [&[Step]; 2] =
         [&[Step::Fields("apiVersion|kind")], &[Step::Fields("metadata"), Step::Fields("name|generateName|namespace")]];
     let mut now = Outline::of_each(manifests.yaml()).zip(manifests.objects());
-    Outline::of_each(previous).all(|old| {
+    let is_allowed = Outline::of_each(previous).all(|old| {
         let Some((new, object)) = now.next() else { return false };
         old == new
             || !IDENTITY.iter().any(|steps| is_rewritten(old, new, steps))
@@ -85,209 +162,8 @@ fn is_plainly_allowed(previous: &str, manifests: &Manifests, catalog: &Catalog) 
                         !updates_of(root.name, root.release.minor).any(|rule| is_rewritten(old, new, &rule.path.steps))
                     }
                     ObjectType::Custom(version) => !version.has_rules(),
-                    _ => true,
+                    _ => object.get("items").is_none(),
                 }
-    })
-}
-
-/// The warning for an object that is no longer among the manifests, if others go with it.
-pub fn loss_of(id: &ObjectId) -> Option<Fault> {
-    let lost = match (group_of(&id.api_version), id.kind.as_str()) {
-        ("", "PersistentVolumeClaim") => "its volume, as a rule with the data",
-        ("", "Namespace") => "everything in it",
-        ("apiextensions.k8s.io", "CustomResourceDefinition") => "every object of its kind",
-        _ => return None,
-    };
-    let message = format!("{id} is no longer among the manifests; a tool that prunes it deletes {lost}");
-    Some(Fault { object: Some(id.to_string()), ..Fault::new(Code::DataLoss, message) })
-}
-
-/// A hook's Job that removes itself is gone before the next one comes.
-fn is_made_anew(old: &Node) -> bool {
-    let is_hook = object::metadata(old, "annotations")
-        .is_some_and(|it| it.get("helm.sh/hook").or(it.get("argocd.argoproj.io/hook")).is_some());
-    is_hook
-        && object::is(old, "batch/v1", "Job")
-        && old.get("spec").is_some_and(|spec| spec.field("ttlSecondsAfterFinished").is_some())
-}
-
-fn built_in(
-    old: &Node,
-    new: &Node,
-    root: &'static Struct,
-    budget: &mut Budget,
-    report: &mut dyn FnMut(Fault),
-) -> Result<(), Fault> {
-    let rules = Vec::from_iter(updates_of(root.name, root.release.minor));
-    // Filling in defaults costs more than a render.
-    if !rules.iter().any(|rule| is_rewritten(old, new, &rule.path.steps)) {
-        return Ok(());
-    }
-    let [written, mut applied] = [old, new].map(|object| {
-        let mut copy = object.clone();
-        comparable(&mut copy, &Type::Struct(root));
-        copy
     });
-    let old = &as_stored(&written, ObjectType::BuiltIn(root), budget)?;
-    keep_defaults(&mut applied, Some(&written), old);
-    let new = &as_stored(&applied, ObjectType::BuiltIn(root), budget)?;
-    let starts = Starts { object: old, owner: new, scope: old };
-    for rule in rules.iter().filter(|rule| rule.conditions.iter().all(|condition| starts.meet(condition))) {
-        let mut sides = IndexMap::<String, [Option<Spot>; 2]>::new();
-        for (side, object) in [old, new].into_iter().enumerate() {
-            select(Spot::Member(object), &rule.path.steps, &Place::Root, &mut |spot, place| {
-                sides.entry(place.to_string()).or_default()[side] = Some(spot)
-            });
-        }
-        for (path, [before, after]) in sides {
-            let [old, now] = [before, after].map(|spot| Some(compared(spot?.node()?, rule)));
-            if let Some(problem) = objection(rule.change, old.as_ref(), now.as_ref()) {
-                let fault = after
-                    .unwrap_or(Spot::Member(new))
-                    .locate(Fault::new(Code::ImmutableField, format!("`{path}` {problem}")));
-                report(at_first_change(fault, &path, old.zip(now)));
-            }
-        }
-    }
-    Ok(())
-}
-
-/// An object or a part of one, as a tree or as text.
-trait Fields: Copy {
-    fn named(self, name: &str) -> Option<Self>;
-    fn is_same(self, other: Self) -> bool;
-}
-
-impl Fields for &Node {
-    fn named(self, name: &str) -> Option<Self> {
-        self.get(name)
-    }
-
-    fn is_same(self, other: Self) -> bool {
-        self.same_as(other)
-    }
-}
-
-impl Fields for Outline<'_> {
-    fn named(self, name: &str) -> Option<Self> {
-        self.field(name)
-    }
-
-    fn is_same(self, other: Self) -> bool {
-        self == other
-    }
-}
-
-/// Whether anything at the path may be written otherwise. What is not keeps its defaults too.
-fn is_rewritten<T: Fields>(old: T, new: T, steps: &[Step]) -> bool {
-    let [Step::Fields(names), rest @ ..] = steps else { return !old.is_same(new) };
-    names.split('|').any(|name| match (old.named(name), new.named(name)) {
-        (Some(old), Some(new)) => is_rewritten(old, new, rest),
-        (old, new) => old.or(new).is_some(),
-    })
-}
-
-/// An apply leaves alone what the server once filled in, even where it would now fill in something else.
-fn keep_defaults(new: &mut Node, written: Option<&Node>, stored: &Node) {
-    for (key, held) in stored.entries() {
-        let before = written.and_then(|written| written.field(key.as_str()));
-        if let Some(now) = new.get_mut(key.as_str()).filter(|now| !now.is_null()) {
-            keep_defaults(now, before, held);
-        } else if before.is_none() {
-            new.as_map_mut().map(|entries| entries.insert(key.clone(), held.clone()));
-        }
-    }
-    let before = written.map_or(&[][..], Node::items);
-    if !before.is_empty() && before.len() == new.items().len() {
-        for ((now, before), held) in new.as_list_mut().into_iter().flatten().zip(before).zip(stored.items()) {
-            keep_defaults(now, Some(before), held);
-        }
-    }
-}
-
-/// Without gated fields, and with each quantity as its amount. [`as_stored`] does neither: a policy should see such a
-/// field in case the cluster has switched it on, and the server keeps `1Ki` apart from `1024` until it compares them.
-fn comparable(node: &mut Node, of: &Type) {
-    match of {
-        Type::Struct(of) => {
-            drop_gated(of.rules().all(), node);
-            if of.name == "PodSpec" {
-                drop_image_volumes(node);
-            }
-            for (key, value) in node.as_map_mut().into_iter().flatten() {
-                of.field(key.as_str()).into_iter().for_each(|field| comparable(value, &field.of));
-            }
-        }
-        Type::List(of) => node.as_list_mut().into_iter().flatten().for_each(|item| comparable(item, of)),
-        Type::Map(of) => node.as_map_mut().into_iter().flatten().for_each(|(_, value)| comparable(value, of)),
-        Type::Quantity if !node.is_null() => {
-            amount(node).into_iter().for_each(|it| *node = respelt(node, it.to_string()))
-        }
-        _ => {}
-    }
-}
-
-/// With their feature off, the server drops them whole, and their mounts too.
-fn drop_image_volumes(spec: &mut Node) {
-    let mut names = foldhash::HashSet::<String>::default();
-    if let Some(volumes) = spec.get_mut("volumes").and_then(Node::as_list_mut) {
-        let images = volumes.iter().filter(|volume| volume.field("image").is_some());
-        names.extend(images.filter_map(|volume| volume.text_at("name")).map(str::to_owned));
-        volumes.retain(|volume| volume.field("image").is_none());
-    }
-    for list in ["containers", "initContainers"] {
-        for container in spec.get_mut(list).and_then(Node::as_list_mut).into_iter().flatten() {
-            if let Some(mounts) = container.get_mut("volumeMounts").and_then(Node::as_list_mut) {
-                mounts.retain(|mount| mount.text_at("name").is_none_or(|name| !names.contains(name)));
-            }
-        }
-    }
-}
-
-/// Without the parts that may change.
-fn compared(node: &Node, rule: &Update) -> Node {
-    let mut copy = node.clone();
-    rule.but.iter().for_each(|path| remove(&mut copy, &path.steps, true));
-    copy
-}
-
-fn objection(change: Change, old: Option<&Node>, new: Option<&Node>) -> Option<&'static str> {
-    let is_same = old.zip(new).map_or(old.is_none() && new.is_none(), |(old, new)| old.same_as(new));
-    let size = |side: Option<&Node>| side.and_then(amount);
-    let (is_refused, problem) = match change {
-        _ if is_same => return None,
-        Change::Fixed => (true, "cannot change"),
-        Change::OnceSet => (old.is_some(), "cannot change once it is set"),
-        // Whoever writes down a value that the server chose changes nothing, but no server chooses `None`.
-        Change::Allocated => (new.is_some_and(|new| old.is_some() || new.text() == Some("None")), "cannot change"),
-        Change::Grows => (size(new) < size(old), "cannot get smaller"),
-        Change::Shrinks => (old.is_some() && (new.is_none() || size(new) > size(old)), "can only get smaller"),
-        Change::Gains => (!is_within(old, new), "cannot lose or change what it has"),
-        Change::Loses => (!is_within(new, old), "cannot gain anything"),
-    };
-    is_refused.then_some(problem)
-}
-
-fn is_within(part: Option<&Node>, whole: Option<&Node>) -> bool {
-    let Some((part, whole)) = part.zip(whole) else { return part.is_none() };
-    let sorted = |item: &Node| {
-        let mut copy = item.clone();
-        copy.as_map_mut().into_iter().for_each(|entries| entries.sort_by(|one, _, other, _| one.text.cmp(&other.text)));
-        copy.to_json()
-    };
-    let items = foldhash::HashSet::from_iter(whole.items().iter().map(sorted));
-    part.items().iter().all(|item| items.contains(&sorted(item)))
-        && part.entries().all(|(key, value)| whole.get(key.as_str()).is_some_and(|other| value.same_as(other)))
-}
-
-fn at_first_change(fault: Fault, path: &str, sides: Option<(Node, Node)>) -> Fault {
-    let changes = sides.as_ref().map(|(old, new)| diff(old, new, &Unkeyed)).unwrap_or_default();
-    let (Some(first), Ok(start)) = (changes.first(), Path::parse(path)) else { return fault.path(path) };
-    let fault = fault.path(Path { steps: [&start.steps[..], &first.path.steps].concat() });
-    match first.what {
-        Difference::Added(node) | Difference::Changed { to: node, .. } => {
-            Fault { secret: node.holds_secret(), ..fault.at(&node.origin) }
-        }
-        _ => fault,
-    }
+    is_allowed.then(|| manifests.objects().len() - now.count())
 }

@@ -1,6 +1,6 @@
 //! Which objects a policy or a binding is for.
 
-use manifestry_value::{Key, Node};
+use manifestry_value::Node;
 
 /// The request that would create an object.
 pub(super) struct Request<'a> {
@@ -12,17 +12,6 @@ pub(super) struct Request<'a> {
     pub name: &'a str,
     /// Nothing for a kind that has none.
     pub namespace: Option<&'a str>,
-}
-
-/// An item of a list, which takes its type from the list if it has none.
-pub(super) fn listed(item: &Node, api_version: &str, kind: &str) -> Node {
-    let mut object = item.clone();
-    for (field, text) in [("apiVersion", api_version), ("kind", kind.strip_suffix("List").unwrap_or(kind))] {
-        if let Some(fields) = object.as_map_mut().filter(|_| item.text_at(field).is_none_or(str::is_empty)) {
-            fields.insert(Key::new(field, &item.origin), Node::string(text, &item.origin));
-        }
-    }
-    object
 }
 
 pub(super) const NAME_LABEL: &str = "kubernetes.io/metadata.name";

@@ -124,10 +124,10 @@ impl Evaluation<'_> {
     fn judge(&mut self, object: &Node, bound: &[(&Input, &Input)], params: &[(Input, Datum)]) -> Result<(), Fault> {
         let (api_version, kind) =
             (object.text_at("apiVersion").unwrap_or_default(), object.text_at("kind").unwrap_or_default());
-        // kubectl and Flux create the `items` of whatever has them, so a list must not carry an object past a policy.
-        for item in object.get("items").into_iter().flat_map(Node::items).filter(|it| it.get("metadata").is_some()) {
+        // A list must not carry an object past a policy.
+        for item in object::listed(object) {
             self.work.spend(cost::ENTRY)?;
-            self.judge(&matching::listed(item, api_version, kind), bound, params)?;
+            self.judge(&item, bound, params)?;
         }
         let (group, version) = api_version.rsplit_once('/').unwrap_or(("", api_version));
         let text = |field| object::metadata(object, field).and_then(Node::text);

@@ -23,6 +23,17 @@ pub fn warnings(warnings: &[Diagnostic], places: Places<'_>) -> Markup {
     }
 }
 
+pub fn accepted(hazards: &[Diagnostic], places: Places<'_>) -> Markup {
+    html! {
+        @if !hazards.is_empty() {
+            details.findings.warn open {
+                summary { (count(hazards.len(), "accepted hazard")) }
+                (list(hazards, "bad", places))
+            }
+        }
+    }
+}
+
 pub fn conversions(conversions: &[Conversion], places: Places<'_>) -> Markup {
     html! {
         @if !conversions.is_empty() {

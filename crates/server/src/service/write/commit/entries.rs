@@ -8,6 +8,7 @@ use crate::store::blobs;
 use crate::store::{Connection, Journal, dependencies, documents, holds, records, revisions};
 use manifestry_engine::model::{DocumentKey, Hold, Kind, Record, Revision};
 use manifestry_engine::render::ENGINE;
+use manifestry_value::Code;
 
 pub(in crate::service) struct Entries {
     pub journal: Journal,
@@ -29,6 +30,11 @@ impl Entries {
         if current.key.kind == Kind::Application {
             self.unlinked.push(current.key.clone());
         }
+    }
+
+    /// Notes in the audit log that the write let these hazards through.
+    pub fn accept(&mut self, accepted: impl IntoIterator<Item = (DocumentKey, Code)>) {
+        accepted.into_iter().for_each(|(application, code)| records::accept(&mut self.journal, &application, code));
     }
 
     /// Adds the record that follows `last`.

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use crate::service::{Caller, Error, Requester, Result, Service};
 use crate::store::{Connection, Journal};
-use manifestry_engine::model::{Attribution, Claims};
+use manifestry_engine::model::{Acceptance, Attribution, Claims};
 
 const MAX_CLAIM_BYTES: usize = 4096;
 
@@ -19,6 +19,8 @@ pub struct WriteOptions {
     pub dry_run: bool,
     /// Hold the applications that would break, instead of refusing the write.
     pub force: bool,
+    /// The hazards to let through.
+    pub accepted: Vec<Acceptance>,
 }
 
 /// One write in progress. Nothing reaches the database before [`Write::save`].

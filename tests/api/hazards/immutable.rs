@@ -1,39 +1,14 @@
-//! What a cluster that runs the record before would refuse, or lose.
+//! What a cluster that runs the record before would refuse.
 
 use serde_json::{Value, json};
 
+use super::*;
 use crate::support::documents::*;
 use crate::support::{Backend, TestApp};
 
-on_both_databases!(a_record_keeps_the_warning_with_its_object_path_and_line, dropping_what_holds_data_is_a_warning);
+on_both_databases!(a_return_to_the_value_before_an_accepted_change_is_no_hazard);
 
-/// Each object is in flow style, on line 6 and those after it.
-fn component(name: &str, objects: &[&str]) -> String {
-    format!(
-        "apiVersion: manifestry/v1\nkind: Component\nmetadata: {{name: {name}}}\nspec:\n  resources:\n  - {}\n",
-        objects.join("\n  - ")
-    )
-}
-
-fn install(app: &TestApp, name: &str, objects: &[&str]) -> Value {
-    app.apply(&[&component(name, objects), &application(name, &format!("componentName: {name}"))])
-}
-
-fn dry_run(app: &TestApp, name: &str, objects: &[&str]) -> Value {
-    app.try_apply("&dryRun=true", &[&component(name, objects)]).expect(200).json()
-}
-
-fn object(api_version: &str, kind: &str, rest: &str) -> String {
-    format!("{{apiVersion: {api_version}, kind: {kind}, metadata: {{name: a}}, {rest}}}")
-}
-
-/// One field of each warning with this code.
-fn warned(answer: &Value, code: &str, field: &str) -> Vec<String> {
-    let found = answer["warnings"].as_array().unwrap().iter().filter(|warning| warning["code"] == code);
-    found.map(|warning| warning[field].as_str().unwrap().to_owned()).collect()
-}
-
-/// Each edit is a text, what replaces it, and the path that is warned of, if any.
+/// Each edit is a text, what replaces it, and the path that is a hazard, if any.
 #[track_caller]
 fn check(original: &str, edits: &[(&str, &str, Option<&str>)]) {
     let app = TestApp::start(Backend::Sqlite);
@@ -41,14 +16,10 @@ fn check(original: &str, edits: &[(&str, &str, Option<&str>)]) {
     for (from, to, path) in edits {
         assert!(original.contains(from), "{from}");
         let answer = dry_run(&app, "a", &[&original.replace(from, to)]);
-        assert_eq!(warned(&answer, "immutable-field", "path"), Vec::from_iter(*path), "{from} to {to}");
+        assert_eq!(fields(&answer["hazards"], "immutable-field", "path"), Vec::from_iter(*path), "{from} to {to}");
     }
 }
 
-const PODS: &str = "selector: {matchLabels: {app: one}}, \
-    template: {metadata: {labels: {app: one}}, spec: {containers: [{name: a, image: 'web:1'}]}}";
-const CLAIM: &str =
-    "spec: {accessModes: [ReadWriteOnce], storageClassName: fast, resources: {requests: {storage: 2Gi}}}";
 const JOB: &str = "spec: {backoffLimit: 1, template: {spec: {restartPolicy: Never, \
     containers: [{name: a, image: 'web:1', resources: {limits: {cpu: 500m}}}]}}}";
 
@@ -190,62 +161,57 @@ fn a_storage_class_keeps_how_it_provisions() {
     );
 }
 
-const DISKS: &str = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, \
-    metadata: {name: disks.example.com}, spec: {group: example.com, scope: Namespaced, names: {kind: Disk, plural: disks}, \
-    versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, properties: {\
-    spec: {type: object, properties: {size: {type: integer}, \
-    zone: {type: string, default: east, x-kubernetes-validations: [{rule: self == oldSelf, message: it stays put}]}}}}}}}]}}";
-
 #[test]
 fn a_crd_says_with_old_self_what_cannot_change() {
     let app = TestApp::start(Backend::Sqlite);
     let disk = |spec| object("example.com/v1", "Disk", spec);
     install(&app, "a", &[DISKS, &disk("spec: {size: 1}")]);
     let moved = dry_run(&app, "a", &[DISKS, &disk("spec: {zone: west}")]);
-    assert_eq!(warned(&moved, "immutable-field", "path"), ["spec.zone"]);
-    assert!(warned(&moved, "immutable-field", "message")[0].contains("it stays put"), "{moved}");
-    assert_eq!(dry_run(&app, "a", &[DISKS, &disk("spec: {size: 2, zone: east}")])["warnings"], json!([]));
+    assert_eq!(fields(&moved["hazards"], "immutable-field", "path"), ["spec.zone"]);
+    assert!(fields(&moved["hazards"], "immutable-field", "message")[0].contains("it stays put"), "{moved}");
+    assert_eq!(dry_run(&app, "a", &[DISKS, &disk("spec: {size: 2, zone: east}")])["hazards"], Value::Null);
 }
 
-fn a_record_keeps_the_warning_with_its_object_path_and_line(backend: Backend) {
-    let app = TestApp::start(backend);
-    let claim = object("v1", "PersistentVolumeClaim", &CLAIM.replace("fast", "'${{ values.class }}'"));
-    let shop = application("shop", "componentName: a, valuesFrom: [{parameterSet: prod}]");
-    let schema = "  schema: {type: object, properties: {class: {type: string}}}\n";
-    assert_eq!(
-        app.apply(&[&(component("a", &[&claim]) + schema), &set("prod", "class: fast"), &shop])["warnings"],
-        json!([])
-    );
-
-    let applied = app.apply(&[&set("prod", "class: slow")]);
-    for answer in [applied, app.json(&format!("{SHOP}/renders/2"))] {
-        assert_eq!(warned(&answer, "immutable-field", "path"), ["spec.storageClassName"]);
-        assert!(warned(&answer, "immutable-field", "object")[0].contains("PersistentVolumeClaim"), "{answer}");
-        assert_eq!(answer["warnings"][0]["source"]["line"], 5, "{answer}");
+#[test]
+fn an_object_that_is_marked_to_be_replaced_may_change() {
+    let marked = |object: &str, annotation: &str| {
+        object.replace("{name: a}", &format!("{{name: a, annotations: {{{annotation}}}}}"))
+    };
+    let (job, claim) = (object("batch/v1", "Job", JOB), object("v1", "PersistentVolumeClaim", CLAIM));
+    let (flux, argo) =
+        ("kustomize.toolkit.fluxcd.io/force: enabled", "argocd.argoproj.io/sync-options: 'Force=true,Replace=true'");
+    for annotation in [flux, argo] {
+        check(&marked(&job, annotation), &[("web:1", "web:2", None)]);
     }
-    assert_eq!(app.json(&format!("{SHOP}/renders/2/replay"))["identical"], true);
+    let image = Some("spec.template.spec.containers[name=a].image");
+    check(&marked(&job, "argocd.argoproj.io/sync-options: Replace=true"), &[("web:1", "web:2", image)]);
 
+    let app = TestApp::start(Backend::Sqlite);
+    install(&app, "a", &[&marked(&claim, flux)]);
+    let answer = dry_run(&app, "a", &[&marked(&claim, flux).replace("fast", "slow")]);
+    assert_eq!(column(&answer["hazards"], "code"), json!(["data-loss"]));
+}
+
+fn a_return_to_the_value_before_an_accepted_change_is_no_hazard(backend: Backend) {
+    let app = TestApp::start(backend);
+    let with = |name: &str, image: &str| {
+        let spec = format!("spec: {{serviceName: {name}, {}}}", PODS.replace("web:1", image));
+        component("a", &[&object("apps/v1", "StatefulSet", &spec)])
+    };
+    app.apply(&[&with("one", "web:1"), &application("shop", "componentName: a")]);
+    let refusal = app.try_apply("", &[&with("two", "web:1")]).hazard("immutable-field");
+    assert!(!refusal["detail"].as_str().unwrap().contains("delete"), "{refusal}");
+    app.try_apply("&accept=immutable-field", &[&with("two", "web:1")]).expect(200);
+    app.apply(&[&with("two", "web:2")]);
+    app.try_apply("", &[&with("three", "web:2")]).hazard("immutable-field");
+
+    let planned = app.token("planner", "team", "plan").try_apply("&dryRun=true", &[&with("one", "web:2")]);
+    assert_eq!(planned.expect(200).json()["hazards"], Value::Null);
     let back = app.post(&format!("{SHOP}/rollback"), "to: 1").expect(200).json();
-    assert_eq!(warned(&back, "immutable-field", "path"), ["spec.storageClassName"]);
-}
-
-fn dropping_what_holds_data_is_a_warning(backend: Backend) {
-    let app = TestApp::start(backend);
-    let (claim, settings) = (object("v1", "PersistentVolumeClaim", CLAIM), object("v1", "ConfigMap", ""));
-    let (namespace, account) = (object("v1", "Namespace", ""), object("v1", "ServiceAccount", ""));
-    install(&app, "a", &[&claim, &namespace, DISKS, &settings, &account]);
-    assert_eq!(dry_run(&app, "a", &[&claim, &namespace, DISKS, &account])["warnings"], json!([]));
-
-    let renamed = claim.replace("{name: a}", "{name: b}");
-    let lost = warned(&dry_run(&app, "a", &[&renamed, &namespace, DISKS]), "data-loss", "message");
-    assert!(matches!(&lost[..], [one] if one.contains("its volume")), "{lost:?}");
-
-    let lost = warned(&install(&app, "a", &[&settings]), "data-loss", "object");
-    assert_eq!(lost.len(), 3, "{lost:?}");
-    for kind in ["PersistentVolumeClaim", "Namespace", "CustomResourceDefinition"] {
-        assert!(lost.iter().any(|object| object.contains(kind)), "{lost:?}");
-    }
-    assert_eq!(install(&app, "a", &[&account])["warnings"], json!([]));
+    assert_eq!(fields(&back["warnings"], "immutable-field", "path"), ["spec.serviceName"]);
+    // The consent was for once.
+    app.delete(&format!("{SHOP}/rollback")).hazard("immutable-field");
+    app.delete(&format!("{SHOP}/rollback?accept=immutable-field:team/shop")).expect(200);
 }
 
 #[test]
@@ -257,8 +223,8 @@ fn a_dry_run_that_raises_the_release_lists_what_the_upgrade_would_break() {
     let before = app.apply(&[&component("a", &[&objects[0], &objects[1]]), &on("1.31")]);
     assert_eq!(column(&before["warnings"], "code"), json!(["deprecated"]));
     let after = app.try_apply("&dryRun=true", &[&on("1.33")]).expect(200).json();
-    assert!(warned(&after, "unknown-type", "message")[0].contains("removed in Kubernetes 1.32"), "{after}");
-    assert!(warned(&after, "deprecated", "object")[0].contains("Endpoints"), "{after}");
+    assert!(fields(&after["warnings"], "unknown-type", "message")[0].contains("removed in Kubernetes 1.32"), "{after}");
+    assert!(fields(&after["warnings"], "deprecated", "object")[0].contains("Endpoints"), "{after}");
 }
 
 #[test]
@@ -277,7 +243,7 @@ fn an_object_is_compared_wherever_it_moves_among_the_others() {
         (vec![&elsewhere, &map], 0, 1),
     ] {
         let answer = dry_run(&app, "a", &Vec::from_iter(objects.iter().map(|it| it.as_str())));
-        let counts = ["immutable-field", "data-loss"].map(|code| warned(&answer, code, "object").len());
+        let counts = ["immutable-field", "data-loss"].map(|code| fields(&answer["hazards"], code, "object").len());
         assert_eq!(counts, [refusals, losses], "{objects:?}");
     }
 }

@@ -1,0 +1,62 @@
+//! Finds the exact pins whose version got other content, and whether that changes the manifests.
+
+use super::{Job, Known, Loader, Predecessor, Rendered};
+use crate::service::Result;
+use crate::service::view::View;
+use manifestry_engine::model::{Diagnostic, Record, RecordInput, VersionPin};
+use manifestry_value::{Code, Fault};
+
+impl Loader {
+    /// The hazards, each with the place of its render.
+    ///
+    /// The same write may change values too, so each suspect is rendered with both contents, and all else equal.
+    pub async fn republished(
+        &mut self,
+        view: &mut View<'_>,
+        renders: &[(Rendered, Option<Predecessor>)],
+    ) -> Result<Vec<(usize, Diagnostic)>> {
+        let (mut suspects, mut jobs) = (Vec::new(), Vec::new());
+        for (at, (rendered, before)) in renders.iter().enumerate() {
+            let before = before.as_ref().filter(|it| !matches!(it.content, Known::Deleted)).map(|it| &*it.record);
+            let Some(before) = before.filter(|it| it.digest != rendered.content.manifests.digest) else { continue };
+            for (pin, old, new) in replaced(rendered, before) {
+                // Generated values that this write makes are not stored yet.
+                let generated = before.key.generated_values();
+                let inputs = rendered.inputs.iter().filter(|it| !it.names(&generated));
+                let inputs = inputs.chain(before.inputs.iter().filter(|it| it.names(&generated)));
+                for chosen in [old, new] {
+                    let inputs = inputs.clone().map(|it| if it == new { chosen } else { it }).cloned().collect();
+                    jobs.push(Job::recorded(&Record { inputs, ..before.clone() }));
+                }
+                let message = format!(
+                    "version {} of {} is pinned here, and gets other content that changes the manifests; give the new \
+                     content a new version",
+                    pin.text, new.name
+                );
+                suspects.push((at, Fault::new(Code::Republished, message).at(&pin.origin).into()));
+            }
+        }
+        let digests = Vec::from_iter(
+            self.render_all(view, jobs).await?.into_iter().map(|it| it.ok().map(|it| it.content.manifests.digest)),
+        );
+        let differs = digests.chunks(2).map(|pair| pair[0].is_none() || pair[0] != pair[1]);
+        Ok(suspects.into_iter().zip(differs).filter(|(_, differs)| *differs).map(|(suspect, _)| suspect).collect())
+    }
+}
+
+/// Each exact pin with the revision that it meant before, and the later one that it means now.
+fn replaced<'a>(
+    rendered: &'a Rendered,
+    before: &'a Record,
+) -> impl Iterator<Item = (&'a VersionPin, &'a RecordInput, &'a RecordInput)> {
+    rendered.application.instances().iter().filter_map(|instance| {
+        let pin = instance.version.as_ref().filter(|pin| pin.is_exact())?;
+        let chosen = |inputs: &'a [RecordInput]| {
+            let own = inputs.iter().filter(|it| it.names(&instance.component.key) && !it.pinned);
+            pin.choose(own.filter_map(|it| Some((it.provides().parsed_version()?, it))))
+        };
+        let (old, new) = (chosen(&before.inputs)?, chosen(&rendered.inputs)?);
+        (old.defines == new.defines && old.revision < new.revision && old.digest != new.digest)
+            .then_some((pin, old, new))
+    })
+}

@@ -1,0 +1,108 @@
+//! The objects that leave an application's manifests: each is lost, left behind, or taken over by another application.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use super::Hazard;
+use crate::service::Result;
+use crate::service::rendering::{Content, Known, Predecessor, Rendered, StoredDetails};
+use crate::service::write::commit::operation::Draft;
+use crate::store;
+use manifestry_engine::model::{Diagnostic, DocumentKey, Permission};
+use manifestry_engine::render::{Departure, Identity, Transition, check_handover, departure};
+use manifestry_value::{Code, Node};
+
+#[derive(Default)]
+pub(super) struct Departures {
+    pub hazards: Vec<Hazard>,
+    pub left_behind: Vec<(DocumentKey, Diagnostic)>,
+}
+
+/// One application's manifests, before or after the write.
+struct Side {
+    key: DocumentKey,
+    content: Content,
+    /// Its release's.
+    namespace: String,
+    /// Nothing for a deleted application, all of whose objects leave.
+    transition: Option<Arc<Transition>>,
+    /// Whether it was compared with a live release, which is what the cluster really has.
+    is_live: bool,
+}
+
+impl Draft<'_> {
+    pub(super) async fn departures(
+        &mut self,
+        renders: &[(Rendered, Option<Predecessor>)],
+        deleted: &[Predecessor],
+    ) -> Result<Departures> {
+        let losing = Vec::from_iter(renders.iter().filter(|(it, _)| !it.transition.departed.is_empty()));
+        if losing.is_empty() && deleted.is_empty() {
+            return Ok(Departures::default());
+        }
+        let side = |rendered: &Rendered, content| Side {
+            key: rendered.subject.key.clone(),
+            content,
+            namespace: rendered.application.document.release_namespace().to_owned(),
+            transition: Some(rendered.transition.clone()),
+            is_live: rendered.live.is_some(),
+        };
+        let contents = self.view.contents(&Vec::from_iter(losing.iter().map(|(_, before)| before.as_ref()))).await?;
+        let losing = losing.into_iter().zip(contents);
+        let mut old =
+            Vec::from_iter(losing.filter_map(|((it, _), before)| Some(side(it, it.live.clone().or(before)?))));
+        let new = Vec::from_iter(renders.iter().map(|(it, _)| side(it, it.content.clone())));
+
+        let contents = self.view.contents(&Vec::from_iter(deleted.iter().map(Some))).await?;
+        let namespaces = self.loader.release_namespaces(&mut self.view, deleted).await?;
+        let mut unjudged = Vec::new();
+        for ((before, content), namespace) in deleted.iter().zip(contents).zip(namespaces) {
+            let key = before.record.key.clone();
+            if matches!(before.content, Known::No) && self.caller.may_on(Permission::Read, &key) {
+                let message = "it does not render without its secrets, so the plan could not judge its deletion";
+                unjudged.push(Hazard::of(&key, Diagnostic::new(Code::StandIn, message)));
+            }
+            old.extend(content.map(|content| Side { key, content, namespace, transition: None, is_live: false }));
+        }
+        let mut found = self.view.compute_one((old, new), |(old, new)| follow(&old, &new)).await??;
+        found.hazards.extend(unjudged);
+        Ok(found)
+    }
+}
+
+fn follow(old: &[Side], new: &[Side]) -> store::Result<Departures> {
+    let mut arrivals = HashMap::<&Identity, (usize, Option<&Node>)>::new();
+    for (at, side) in new.iter().enumerate() {
+        let arrived = side.transition.iter().flat_map(|it| &it.arrived);
+        arrivals.extend(arrived.map(|(identity, secret)| (identity, (at, secret.as_ref()))));
+    }
+    let mut found = Departures::default();
+    for from in old {
+        let departed = match &from.transition {
+            Some(transition) => transition.departed.clone(),
+            None => from.content.tree()?.identified(&from.namespace),
+        };
+        let mut handed = BTreeMap::<_, Vec<_>>::new();
+        for (identity, object) in &departed {
+            match (arrivals.get(identity), departure(object)) {
+                (Some((to, secret)), _) => handed.entry(*to).or_default().push((identity, object, *secret)),
+                (None, Departure::Hazard(loss)) => found.hazards.push(Hazard::of(&from.key, loss)),
+                (None, Departure::LeftBehind(warning)) => found.left_behind.push((from.key.clone(), warning.into())),
+                (None, Departure::Harmless) => {}
+            }
+        }
+        for (to, objects) in handed.into_iter().map(|(to, it)| (&new[to], it)).filter(|(to, _)| !to.is_live) {
+            let mut generated = StoredDetails::unpack(&from.content.details)?.generated;
+            generated.extend(StoredDetails::unpack(&to.content.details)?.generated);
+            let stored = HashMap::<_, _>::from_iter(to.content.tree()?.identified(&to.namespace));
+            for (identity, before, secret) in objects {
+                let hazards =
+                    secret.or(stored.get(identity)).map(|now| check_handover(identity, before, now, &generated));
+                // A line of the stored manifests is no place that anyone wrote.
+                let unplaced = hazards.into_iter().flatten().map(|it| Diagnostic { source: None, ..it.into() });
+                found.hazards.extend(unplaced.map(|it| Hazard::of(&to.key, it)));
+            }
+        }
+    }
+    Ok(found)
+}
