@@ -270,7 +270,7 @@ fn a_team_is_kept_to_its_own_namespaces(backend: Backend) {
     let rendering = |team: &str, object: &str| {
         let head = "apiVersion: manifestry/v1\nkind: Component\nmetadata: {name: it}";
         let documents = [format!("{head}\nspec: {{resources: [{object}]}}\n"), application("it", "componentName: it")];
-        app.post(&format!("/v1/apply?namespace={team}"), documents.join("---\n"))
+        app.post(&format!("/v1/apply?namespace={team}&accept=data-loss"), documents.join("---\n"))
     };
     let account = |namespace| format!("{{apiVersion: v1, kind: ServiceAccount, metadata: {{name: a, {namespace}}}}}");
     for own in ["", "namespace: ''", "namespace: team", "namespace: team--staging"] {

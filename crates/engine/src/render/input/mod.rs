@@ -8,7 +8,7 @@ pub mod reader;
 
 use std::sync::Arc;
 
-use super::stages::policy::{Binding, Policy};
+use super::stages::policy::{Binding, Policies, Policy};
 use crate::chart::Files;
 use crate::model::{
     Digest, Document, DocumentKey, Instance, Kind, Name, Reference, Report, Spec, parse_document, read_tree,
@@ -135,10 +135,6 @@ impl Input {
         (!self.is_fetched(), self.document.version())
     }
 
-    pub(super) fn policy(&self) -> Option<&Policy> {
-        if let Prepared::Policy(policy) = &self.prepared { Some(policy) } else { None }
-    }
-
     pub fn binding(&self) -> Option<&Binding> {
         if let Prepared::Binding(binding) = &self.prepared { Some(binding) } else { None }
     }
@@ -182,6 +178,21 @@ impl Input {
 
     pub fn generated_values(&self) -> Option<&super::State> {
         if let Prepared::GeneratedValues(state) = &self.prepared { Some(state) } else { None }
+    }
+}
+
+impl Policies {
+    pub fn among<'a>(inputs: impl IntoIterator<Item = &'a Input>) -> Self {
+        let (mut policies, mut bindings, mut config_maps) = (Vec::new(), Vec::new(), Vec::new());
+        for Input { document, prepared } in inputs {
+            match prepared {
+                Prepared::Policy(policy) => policies.push((document.clone(), policy.clone())),
+                Prepared::Binding(binding) => bindings.push((document.clone(), binding.clone())),
+                _ if document.key.kind == Kind::ConfigMap => config_maps.push(document),
+                _ => {}
+            }
+        }
+        Policies::new(policies, bindings, config_maps.into_iter())
     }
 }
 

@@ -5,14 +5,15 @@ mod read;
 mod variables;
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 
 use self::matching::Request;
 pub use self::read::{Binding, Policy};
 use super::check::as_stored;
-use crate::model::{DocumentKey, Kind, Name};
-use crate::render::{Input, object};
+use crate::model::{Document, DocumentKey, Name};
+use crate::render::object;
 use crate::schema::Catalog;
 use crate::schema::crd::HOST;
 use manifestry_cel::{Datum, Program, Work, cost};
@@ -21,11 +22,15 @@ use manifestry_value::{Budget, Code, Failed, Fault, Findings, Node};
 /// Policies, their bindings, and the ConfigMaps that those may take their parameters from.
 #[derive(Default)]
 pub struct Policies {
-    policies: Vec<Input>,
+    policies: Vec<Written<Policy>>,
     /// By name.
-    bindings: Vec<Input>,
-    params: Vec<(Input, Datum)>,
+    bindings: Vec<Written<Binding>>,
+    params: Vec<(Document, Datum)>,
 }
+
+/// A policy or a binding, with the document that it was read from.
+pub type Written<T> = (Document, Arc<T>);
+type Bound<'a> = (&'a Written<Policy>, &'a Written<Binding>);
 
 struct Violation {
     /// The same for the same violation in another record.
@@ -45,43 +50,38 @@ struct Evaluation<'a> {
 }
 
 impl Policies {
-    pub fn among<'a>(inputs: impl IntoIterator<Item = &'a Input> + Clone) -> Self {
-        let of_kind = |kind| inputs.clone().into_iter().filter(move |input| input.document.key.kind == kind);
-        let mut bindings = Vec::from_iter(of_kind(Kind::PolicyBinding).cloned());
-        bindings.sort_by(|one, other| one.document.key.cmp(&other.document.key));
-        let is_wanted =
-            |it: &&Input| bindings.iter().filter_map(Input::binding).any(|binding| binding.may_use(&it.document.key));
-        let mut params = Vec::from_iter(
-            of_kind(Kind::ConfigMap).filter(is_wanted).map(|it| (it.clone(), variables::params(&it.document))),
-        );
-        params.sort_by(|one, other| one.0.document.key.cmp(&other.0.document.key));
-        Self { policies: of_kind(Kind::Policy).cloned().collect(), bindings, params }
+    pub(crate) fn new<'a>(
+        policies: Vec<Written<Policy>>,
+        mut bindings: Vec<Written<Binding>>,
+        config_maps: impl Iterator<Item = &'a Document>,
+    ) -> Self {
+        bindings.sort_by(|(one, _), (other, _)| one.key.cmp(&other.key));
+        let wanted = config_maps.filter(|it| bindings.iter().any(|(_, binding)| binding.may_use(&it.key)));
+        let mut params = Vec::from_iter(wanted.map(|it| (it.clone(), variables::params(it))));
+        params.sort_by(|(one, _), (other, _)| one.key.cmp(&other.key));
+        Self { policies, bindings, params }
     }
 
-    fn bound(&self) -> impl Iterator<Item = (&Input, &Input)> {
-        let policy = |binding: &Input| {
-            self.policies.iter().find(|it| binding.binding().is_some_and(|own| own.policy == it.document.key))
-        };
-        self.bindings.iter().filter_map(move |binding| Some((policy(binding)?, binding)))
+    fn bound(&self) -> impl Iterator<Item = Bound<'_>> {
+        let policy = |binding: &Binding| self.policies.iter().find(|(document, _)| document.key == binding.policy);
+        self.bindings.iter().filter_map(move |binding| Some((policy(&binding.1)?, binding)))
     }
 
     /// Whether a change of this document can change a verdict.
     pub fn depend_on(&self, key: &DocumentKey) -> bool {
-        let is_meant = |input: &Input| input.document.key == *key || input.binding().is_some_and(|it| it.may_use(key));
-        self.bound().any(|(policy, binding)| is_meant(policy) || is_meant(binding))
+        self.bound().any(|((policy, _), (bound_by, binding))| {
+            [&policy.key, &bound_by.key].contains(&key) || binding.may_use(key)
+        })
     }
 
     /// A warning for each policy that has no binding, and each binding that has no policy.
     pub fn idle(&self) -> impl Iterator<Item = (&DocumentKey, Fault)> {
-        let busy = HashSet::<_>::from_iter(
-            self.bound().flat_map(|(policy, binding)| [&policy.document.key, &binding.document.key]),
-        );
-        self.policies.iter().chain(&self.bindings).filter(move |it| !busy.contains(&it.document.key)).map(|input| {
-            let lack = input
-                .binding()
-                .map_or("no binding names it".to_owned(), |binding| format!("there is no {}", binding.policy));
-            let message = format!("{} judges nothing, since {lack}", input.document.key);
-            (&input.document.key, Fault::new(Code::NotFound, message).at(&input.document.root.origin))
+        let busy = HashSet::<_>::from_iter(self.bound().flat_map(|(policy, binding)| [&policy.0.key, &binding.0.key]));
+        let policies = self.policies.iter().map(|(document, _)| (document, "no binding names it".to_owned()));
+        let bindings = self.bindings.iter().map(|(document, it)| (document, format!("there is no {}", it.policy)));
+        policies.chain(bindings).filter(move |(it, _)| !busy.contains(&it.key)).map(|(document, lack)| {
+            let message = format!("{} judges nothing, since {lack}", document.key);
+            (&document.key, Fault::new(Code::NotFound, message).at(&document.root.origin))
         })
     }
 
@@ -121,7 +121,7 @@ impl Policies {
 
 impl Evaluation<'_> {
     /// An error is a limit.
-    fn judge(&mut self, object: &Node, bound: &[(&Input, &Input)], params: &[(Input, Datum)]) -> Result<(), Fault> {
+    fn judge(&mut self, object: &Node, bound: &[Bound<'_>], params: &[(Document, Datum)]) -> Result<(), Fault> {
         let (api_version, kind) =
             (object.text_at("apiVersion").unwrap_or_default(), object.text_at("kind").unwrap_or_default());
         // A list must not carry an object past a policy.
@@ -146,15 +146,14 @@ impl Evaluation<'_> {
         };
 
         let mut given = None;
-        for (source, bound_by) in bound {
-            let Some((policy, binding)) = source.policy().zip(bound_by.binding()) else { continue };
+        for ((source, policy), (bound_by, binding)) in bound {
             self.work.spend(cost::ENTRY + cost::STEP * params.len())?;
             if !request.matches(&policy.constraints)
                 || binding.resources.as_ref().is_some_and(|it| !request.matches(it))
             {
                 continue;
             }
-            self.applied.extend([source, bound_by].map(|it| it.document.key.clone()));
+            self.applied.extend([source, bound_by].map(|it| it.key.clone()));
             let given = match &given {
                 Some(given) => given,
                 None => given.insert(variables::of(
@@ -166,14 +165,13 @@ impl Evaluation<'_> {
 
             let mut found = Vec::new();
             if policy.takes_params && binding.params.is_some() {
-                let chosen = Vec::from_iter(
-                    params.iter().filter(|(it, _)| binding.uses(&it.document.key, &it.document.labels, namespace)),
-                );
+                let chosen =
+                    Vec::from_iter(params.iter().filter(|(it, _)| binding.uses(&it.key, &it.labels, namespace)));
                 if chosen.is_empty() && !binding.allows_missing_params() && policy.fails_closed {
                     found.push((usize::MAX, "the ConfigMap of its parameters does not exist".to_owned(), false));
                 }
-                for (input, params) in chosen {
-                    self.applied.insert(input.document.key.clone());
+                for (document, params) in chosen {
+                    self.applied.insert(document.key.clone());
                     let mut variables = given.clone();
                     variables[variables::PARAMS] = Some(params.clone());
                     found.extend(policy.violations(variables, &mut self.work)?);
@@ -182,18 +180,15 @@ impl Evaluation<'_> {
                 found = policy.violations(given.clone(), &mut self.work)?;
             }
             for (place, message, secret) in found {
-                let (id, name) = (object::id(object), &source.document.key.name);
+                let (id, name) = (object::id(object), &source.key.name);
                 let fault = Fault {
                     object: Some(id.to_string()),
                     policy: Some(name.as_str().into()),
                     secret,
                     ..Fault::new(Code::PolicyViolation, format!("the policy {name} says: {message}")).at(&object.origin)
                 };
-                let identity = (
-                    format!("{}/{id}", id.namespace.as_deref().unwrap_or_default()),
-                    bound_by.document.key.clone(),
-                    place,
-                );
+                let identity =
+                    (format!("{}/{id}", id.namespace.as_deref().unwrap_or_default()), bound_by.key.clone(), place);
                 self.violations.push(Violation { identity, fault, denies: binding.denies });
             }
         }

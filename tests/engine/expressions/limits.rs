@@ -2,7 +2,7 @@
 
 use manifestry_value::Code;
 
-use crate::expressions::{component, whole};
+use super::{component, whole};
 use crate::support::{preview, rendered};
 
 fn numbers(count: usize) -> String {

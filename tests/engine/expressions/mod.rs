@@ -1,5 +1,7 @@
 //! What each operator and function gives, and how it fails.
 
+mod limits;
+
 use manifestry_engine::render::Outcome;
 use manifestry_value::Code;
 use proptest::prelude::*;
