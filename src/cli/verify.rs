@@ -30,7 +30,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     let verdict = progress::counting("verifying", |progress| {
         runtime::run(service::verify(&database, &keys, &args.checkpoint, args.replay, progress))
     })?;
-    let (Verdict { audit, replayed }, superseded) = verdict.map_err(|error| Failure::Other(error.to_string()))?;
+    let Verdict { audit, replayed, superseded } = verdict.map_err(|error| Failure::Other(error.to_string()))?;
     if !superseded.is_empty() {
         let list = String::from_iter(superseded.iter().map(|record| format!("  {}\n", printable(record))));
         write!(
@@ -44,7 +44,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         let more = if audit.unlisted > 0 { ", and has more flaws than are listed" } else { "" };
         return Err(Failure::Other(format!("{database} does not verify{more}")));
     };
-    if let Ok(Some(unconverted)) = runtime::run(database.for_snapshots().check_keys(&keys))? {
+    if let Some(unconverted) = audit.unconverted {
         writeln!(io::stderr(), "warning: {unconverted}").ok();
     }
     let replayed = replayed.map_or(String::new(), |count| match superseded.len() {

@@ -96,7 +96,8 @@ impl From<store::Error> for Error {
     fn from(error: store::Error) -> Error {
         match error {
             store::Error::Panicked(_) => Error::internal("writing", error),
-            error => error.unstorable_text().map_or(Error::Store(error), |advice| Error::Malformed(advice.into())),
+            store::Error::UnstorableText => Error::Malformed(error.to_string()),
+            error => Error::Store(error),
         }
     }
 }

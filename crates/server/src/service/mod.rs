@@ -46,7 +46,6 @@ pub use read::charts::{ChartListing, Representation};
 pub use read::dependents::Dependent;
 pub use read::diff::{InputChange, RecordDiff};
 pub use read::documents::{DocumentSummary, DocumentText};
-pub use read::events::OwnedEvent;
 pub use read::events::{EventFilter, Order};
 pub use read::explain::{ExplainedRecord, FieldFilter};
 pub use read::history::{History, Waiting};
@@ -107,23 +106,27 @@ pub struct Service {
 }
 
 impl Service {
-    /// Migrates the database, and starts the background tasks on the current runtime.
-    ///
-    /// It encrypts content with a key that [`DatabaseUrl::admit`] has let in.
+    /// Migrates the database. Call [`Service::start`] before it takes requests.
     pub async fn open(url: &DatabaseUrl, keys: &Keys, admin_token: Option<&str>) -> Result<Arc<Service>, OpenError> {
         url.migrate().await?;
-        url.check_keys(keys).await?;
-        let service = Arc::new(Service::new(url, keys, admin_token));
-        tokio::spawn(Service::keep_index(Arc::downgrade(&service)));
+        Ok(Arc::new(Service::new(url, keys, admin_token)))
+    }
+
+    /// Checks the keys, starts the background tasks on the current runtime, and says what is left for `rekey` to do.
+    ///
+    /// It lets the first key write, which cannot be undone, so a server calls it when nothing else can stop its start.
+    pub async fn start(self: &Arc<Self>, url: &DatabaseUrl, keys: &Keys) -> Result<Option<&'static str>, OpenError> {
+        let unconverted = url.admit(keys).await?;
+        tokio::spawn(Service::keep_index(Arc::downgrade(self)));
         if matches!(url, DatabaseUrl::Sqlite(_)) {
-            tokio::spawn(Service::finish_erasures(Arc::downgrade(&service)));
+            tokio::spawn(Service::finish_erasures(Arc::downgrade(self)));
         }
-        Ok(service)
+        Ok(unconverted)
     }
 
     /// Touches the database only when it is asked to.
     fn new(url: &DatabaseUrl, keys: &Keys, admin_token: Option<&str>) -> Service {
-        let database = |connections| Database::new(url, connections).with_keys(keys);
+        let database = |connections| Database::new(url, keys, connections);
         let (writing, watching) = (database(1), database(1));
         let writer = Writer::start(writing.clone());
         Service {

@@ -35,10 +35,10 @@ pub async fn copy(
 ) -> Result<Copied, CopyError> {
     use CopyError::Writing;
 
-    let source = &mut from.for_snapshots().snapshot_with(from_keys).await?;
+    let source = &mut from.snapshot(from_keys).await?;
     source.progress = progress;
     // Before migrating, so that a database which is named by mistake stays as it is.
-    if let Ok(mut existing) = to.for_snapshots().snapshot_with(to_keys).await
+    if let Ok(mut existing) = to.snapshot(to_keys).await
         && scan::count(&mut existing, "events").await.map_err(Writing)? > 0
     {
         return Err(CopyError::NotEmpty("events"));

@@ -11,6 +11,11 @@ pub enum Error {
     Unavailable(String),
     #[error("the database's disk is full; writes will work again once there is room")]
     Full,
+    #[error(
+        "the request has a character that the database's encoding cannot hold; leave it out, \
+         or move the history to a database in UTF8 with `manifestry copy`"
+    )]
+    UnstorableText,
     #[error("too many writes are waiting")]
     Overloaded,
     #[error("the database holds something that Manifestry did not write: {0}")]
@@ -26,11 +31,6 @@ impl Error {
         Error::Panicked(message.unwrap_or("with no message").into())
     }
 
-    /// Whether the request is at fault, so that trying again would not help.
-    pub fn unstorable_text(&self) -> Option<&'static str> {
-        matches!(self, Error::Unavailable(reason) if reason == UNSTORABLE_TEXT).then_some(UNSTORABLE_TEXT)
-    }
-
     pub(super) fn silence() -> Error {
         Error::Unavailable("it did not answer in time".into())
     }
@@ -42,7 +42,7 @@ impl From<sqlx::Error> for Error {
             sqlx::Error::Database(error) => match error.code().as_deref().unwrap_or_default() {
                 code if LOCKED.contains(&code) => Error::Locked,
                 code if FULL.contains(&code) => Error::Full,
-                UNTRANSLATABLE => Error::Unavailable(UNSTORABLE_TEXT.into()),
+                UNTRANSLATABLE => Error::UnstorableText,
                 code if STRAY_STATEMENT.contains(&code) => Error::Unavailable(format!(
                     "{}; a pooler must keep sessions whole, as PgBouncer does with pool_mode = session",
                     error.message()
@@ -63,10 +63,8 @@ const LOCKED: [&str; 5] = ["55P03", "5", "261", "517", "773"];
 const FULL: [&str; 3] = ["53100", "13", "4874"];
 /// Postgres's `duplicate_prepared_statement` and `invalid_sql_statement_name`.
 const STRAY_STATEMENT: [&str; 2] = ["42P05", "26000"];
-/// Postgres's `untranslatable_character`. [`Error`] is released with its variants, so this reason stands for one.
+/// Postgres's `untranslatable_character`.
 const UNTRANSLATABLE: &str = "22P05";
-const UNSTORABLE_TEXT: &str = "the request has a character that the database's encoding cannot hold; leave it out, \
-    or move the history to a database in UTF8 with `manifestry copy`";
 
 /// Why a database cannot be used at all. `database` never includes a password.
 #[derive(Debug, thiserror::Error)]

@@ -27,8 +27,7 @@ pub use head::HeadReader;
 pub use rekey::{Rekeyed, rekey};
 pub use tables::journal::Journal;
 pub use tables::{
-    artifacts, blobs, dependencies, documents, erasures, events, fetches, holds, outbox, records, revisions, tokens,
-    webhooks,
+    artifacts, blobs, dependencies, documents, erasures, events, fetches, holds, outbox, ownerships, records,
+    revisions, spans, tokens, versions, webhooks,
 };
-pub use tables::{ownerships, spans, versions};
 pub use writer::Writer;

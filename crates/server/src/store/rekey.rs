@@ -53,7 +53,7 @@ pub struct Rekeyed {
 /// Leaves the database in need of `key` alone, which must be the first of `keys`.
 pub async fn rekey(url: &DatabaseUrl, key: &Key, keys: &Keys, progress: Progress) -> Result<Rekeyed, RekeyError> {
     // Before migrating, so that a mistyped URL or key neither makes a database nor changes one.
-    let reader = &mut url.for_snapshots().snapshot_with(keys).await?;
+    let reader = &mut url.snapshot(keys).await?;
     reader.commit().await?;
     reader.progress = progress;
     url.migrate().await?;

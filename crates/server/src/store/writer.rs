@@ -164,15 +164,15 @@ async fn run_job(db: &mut Connection, job: Job, done: &mut Vec<Done>) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::store::DatabaseUrl;
     use crate::store::driver::scan::count;
+    use crate::store::{DatabaseUrl, Keys};
 
     const INSERT: &str = "INSERT INTO fetches VALUES (1, 'someone', 'some time')";
 
     async fn start(folder: &tempfile::TempDir) -> Writer {
         let url: DatabaseUrl = format!("sqlite://{}/test.db", folder.path().display()).parse().unwrap();
         url.migrate().await.unwrap();
-        Writer::start(Database::new(&url, 1))
+        Writer::start(Database::new(&url, &Keys::default(), 1))
     }
 
     #[tokio::test]

@@ -27,6 +27,9 @@ pub struct Event {
     pub number: Option<u32>,
     /// The digest of that revision's text or that record's manifests.
     pub digest: Option<Digest>,
+    /// For `document.owned`, who got it. `entry` covers this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub owner: Option<Name>,
     /// The digest of the row that this event added to the history.
     pub entry: Option<Digest>,
     pub prev: Digest,

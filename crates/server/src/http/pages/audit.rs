@@ -13,7 +13,7 @@ use super::links;
 use super::parts::{self, history, kind_names};
 use crate::http::extract::path::malformed;
 use crate::http::extract::query::Query;
-use crate::service::{Caller, Error, EventFilter, Order, OwnedEvent, Page, Paging, Result, Service};
+use crate::service::{Caller, Error, EventFilter, Order, Page, Paging, Result, Service};
 use manifestry_engine::model::{Event, Name, Time};
 
 /// As a form sends them: a field that was left blank is there, and empty.
@@ -114,13 +114,13 @@ async fn events(caller: &Caller, service: &Service, filters: &Filters, position:
     let paging = Paging { limit: Some(50), cursor: position.after.or(position.cursor) };
     let mut found = service.search_events(caller, filters.parse(order)?, &paging).await?;
     service.withhold_claims(caller, found.items.iter_mut().map(|it| (&mut it.attribution, it.at)).collect()).await?;
-    let Page { mut items, next } = service.with_owners(caller, found).await?;
+    let Page { mut items, next } = found;
     let (has_newer, has_older) = match order {
         Order::Asc => (next.is_some(), paging.cursor.is_some()),
         Order::Desc => (paging.cursor.is_some(), next.is_some()),
     };
-    items.sort_by_key(|item| std::cmp::Reverse(item.event.seq));
-    let beside = |parameter, item: &OwnedEvent| filters.and(parameter, &item.event.seq.to_string());
+    items.sort_by_key(|item| std::cmp::Reverse(item.seq));
+    let beside = |parameter, item: &Event| filters.and(parameter, &item.seq.to_string());
     let newer = items.first().filter(|_| has_newer).map(|first| beside("after", first));
     let older = items.last().filter(|_| has_older).map(|last| beside("cursor", last));
     Ok(html! {
@@ -167,7 +167,7 @@ fn time_field(name: &str, text: &str) -> Markup {
     html! { input type="datetime-local" name=(name) value=[value] step=[has_seconds.then_some(1)]; }
 }
 
-fn row(OwnedEvent { event, owner }: &OwnedEvent, filters: &Filters) -> Markup {
+fn row(event: &Event, filters: &Filters) -> Markup {
     let (actor, claims) = (&event.attribution.actor, &event.attribution.claims);
     html! {
         tr {
@@ -177,7 +177,7 @@ fn row(OwnedEvent { event, owner }: &OwnedEvent, filters: &Filters) -> Markup {
                     (subject(&event.subject))
                 }
                 " " (numbered(event))
-                @if let Some(owner) = owner { " " span.quiet { "now belongs to" } " " (owner) }
+                @if let Some(owner) = &event.owner { " " span.quiet { "now belongs to" } " " (owner) }
             }
             td {
                 (message(claims.message.as_deref().unwrap_or_default()))

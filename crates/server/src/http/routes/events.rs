@@ -4,8 +4,8 @@ use actix_web::web::{Data, Json};
 
 use crate::http::api::Api;
 use crate::http::extract::query::Query;
-use crate::service::{Caller, EventFilter, OwnedEvent, Page, Paging, Result, Service};
-use manifestry_engine::model::Checkpoint;
+use crate::service::{Caller, EventFilter, Page, Paging, Result, Service};
+use manifestry_engine::model::{Checkpoint, Event};
 
 pub fn register(api: &mut Api) {
     api.add(__path_list_events, list_events);
@@ -18,15 +18,15 @@ pub fn register(api: &mut Api) {
 #[utoipa::path(
     get, path = "/v1/events", tag = "Audit",
     params(EventFilter, Paging),
-    responses((status = 200, description = "The events", body = Page<OwnedEvent>)),
+    responses((status = 200, description = "The events", body = Page<Event>)),
 )]
 async fn list_events(
     caller: Caller,
     service: Data<Service>,
     Query(filter): Query<EventFilter>,
     Query(paging): Query<Paging>,
-) -> Result<Json<Page<OwnedEvent>>> {
-    service.with_owners(&caller, service.events(&caller, &filter, &paging).await?).await.map(Json)
+) -> Result<Json<Page<Event>>> {
+    service.events(&caller, &filter, &paging).await.map(Json)
 }
 
 /// Get a checkpoint

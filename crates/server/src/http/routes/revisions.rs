@@ -84,7 +84,7 @@ async fn erase_revision(
     request: HttpRequest,
     (PathKey(key), RevisionNumber(number)): (PathKey, RevisionNumber),
 ) -> Result<HttpResponse> {
-    Ok(match service.start_erasure(&caller, key, number, write_options(&request, &["dryRun"])?).await? {
+    Ok(match service.erase(&caller, key, number, write_options(&request, &["dryRun"])?).await? {
         Erasure::Complete => HttpResponse::NoContent().finish(),
         Erasure::StillInFiles => HttpResponse::Accepted().insert_header((header::RETRY_AFTER, 5)).json(UnfinishedErasure {
             detail: "the revision is erased, but its bytes are still in the database's files, which something else is \

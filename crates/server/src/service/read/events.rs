@@ -1,12 +1,11 @@
 //! Reading the audit log.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::service::{Caller, Error, Page, Paging, Result, Scope, Service};
 use crate::store::events::{self, Filter};
-use crate::store::ownerships;
-use manifestry_engine::model::{Action, Checkpoint, Event, Name, Permission, Subject, Time};
+use manifestry_engine::model::{Checkpoint, Event, Name, Permission, Subject, Time};
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -36,28 +35,7 @@ pub enum Order {
     Desc,
 }
 
-/// One link of the hash chain.
-#[derive(Serialize, ToSchema)]
-#[schema(as = Event)]
-pub struct OwnedEvent {
-    #[serde(flatten)]
-    #[schema(inline)]
-    pub event: Event,
-    /// For `document.owned`, who got it. `entry` covers this.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub owner: Option<Name>,
-}
-
 impl Service {
-    pub async fn with_owners(&self, caller: &Caller, Page { items, next }: Page<Event>) -> Result<Page<OwnedEvent>> {
-        let owning = items.iter().filter(|event| event.action == Action::Owned.as_str()).map(|event| event.seq);
-        let mut owners = ownerships::named_by(&mut *self.db_for(caller).await?, Vec::from_iter(owning)).await?;
-        Ok(Page {
-            items: items.into_iter().map(|event| OwnedEvent { owner: owners.remove(&event.seq), event }).collect(),
-            next,
-        })
-    }
-
     pub async fn events(&self, caller: &Caller, filter: &EventFilter, paging: &Paging) -> Result<Page<Event>> {
         self.matching_events(caller, filter, None, paging).await
     }
@@ -111,7 +89,7 @@ impl Service {
             let mut found = Vec::new();
             for &audience in &audiences {
                 let filter = Filter { between, subject, actor, audience, newest_first };
-                found.extend(events::search(db, filter, part, count).await?);
+                found.extend(events::list(db, filter, part, count).await?);
             }
             found.sort_by_key(|event| if newest_first { u64::MAX - event.seq } else { event.seq });
             found.truncate(count);

@@ -20,30 +20,28 @@ pub struct Verdict {
     pub audit: Audit,
     /// How many records were rendered again, if that was asked for.
     pub replayed: Option<u64>,
+    /// The records of another engine that this one renders otherwise, which are no flaws.
+    pub superseded: Vec<String>,
 }
 
 /// Writes nothing, and sees the database as it was at one moment, so servers can go on working.
-///
-/// It also lists the records of another engine that this one
-/// renders otherwise, which are no flaws.
 pub async fn verify(
     url: &DatabaseUrl,
     keys: &Keys,
     checkpoints: &[Checkpoint],
     replay: bool,
     progress: Progress,
-) -> Result<(Verdict, Vec<String>), VerifyError> {
-    let url = url.for_snapshots();
-    let db = &mut url.snapshot_with(keys).await?;
+) -> Result<Verdict, VerifyError> {
+    let db = &mut url.snapshot(keys).await?;
     db.progress = progress;
     let mut audit = Audit::of(db, checkpoints).await.map_err(Error::from)?;
     let mut superseded = Vec::new();
     // Rendering from damaged rows would only repeat what is known.
     let replayed = match replay && audit.flaws.is_empty() {
-        true => Some(Service::new(&url, keys, None).replay_all(db, &mut audit, &mut superseded).await?),
+        true => Some(Service::new(&url.for_snapshots(), keys, None).replay_all(db, &mut audit, &mut superseded).await?),
         false => None,
     };
-    Ok((Verdict { audit, replayed }, superseded))
+    Ok(Verdict { audit, replayed, superseded })
 }
 
 impl Service {

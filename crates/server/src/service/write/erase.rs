@@ -7,7 +7,7 @@ use super::commit::transaction::Write;
 use super::delete::some_of;
 use crate::service::read::held_references;
 use crate::service::{Caller, Error, Result, Service, WriteOptions};
-use crate::store::{self, Connection, documents, erasures, records, revisions, versions};
+use crate::store::{Connection, documents, erasures, records, revisions, versions};
 use manifestry_engine::model::{DocumentKey, Kind, Permission, Record};
 
 pub enum Erasure {
@@ -17,22 +17,8 @@ pub enum Erasure {
 }
 
 impl Service {
-    /// The database counts as locked if another reader keeps the erased bytes in its files for now.
-    pub async fn erase(
-        self: &Arc<Self>,
-        caller: &Caller,
-        key: DocumentKey,
-        number: u32,
-        options: WriteOptions,
-    ) -> Result<()> {
-        match self.start_erasure(caller, key, number, options).await? {
-            Erasure::Complete => Ok(()),
-            Erasure::StillInFiles => Err(store::Error::Locked.into()),
-        }
-    }
-
     /// Asking again says whether it has become complete, by [`Error::Erased`].
-    pub async fn start_erasure(
+    pub async fn erase(
         self: &Arc<Self>,
         caller: &Caller,
         key: DocumentKey,

@@ -23,6 +23,8 @@ pub struct Audit {
     pub unlisted: u64,
     pub head: Option<Checkpoint>,
     pub blobs: u64,
+    /// What is left for `rekey` to do.
+    pub unconverted: Option<&'static str>,
 }
 
 impl Audit {

@@ -7,6 +7,7 @@ use crate::store::{Connection, Result};
 
 pub(super) async fn check(db: &mut Connection, audit: &mut Audit) -> Result<()> {
     let ids = in_use::list(db).await?;
+    audit.unconverted = in_use::unconverted(&ids, &db.keys);
     if ids.is_empty() {
         return Ok(());
     }

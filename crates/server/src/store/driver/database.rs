@@ -134,7 +134,8 @@ enum Pool {
 }
 
 impl Database {
-    pub fn new(url: &DatabaseUrl, connections: u32) -> Database {
+    /// Its connections seal and open content with `keys`.
+    pub fn new(url: &DatabaseUrl, keys: &Keys, connections: u32) -> Database {
         let pool = match url {
             DatabaseUrl::Sqlite(options) => {
                 Pool::Sqlite(pool(connections).test_before_acquire(false).connect_lazy_with(*options.clone()))
@@ -143,12 +144,7 @@ impl Database {
                 Pool::Postgres(postgres_session::configure(pool(connections)).connect_lazy_with(*options.clone()))
             }
         };
-        Database { pool, keys: Keys::default() }
-    }
-
-    /// Its connections seal and open content with these.
-    pub fn with_keys(self, keys: &Keys) -> Database {
-        Database { keys: keys.clone(), ..self }
+        Database { pool, keys: keys.clone() }
     }
 
     pub async fn connection(&self) -> Result<Connection> {

@@ -10,37 +10,25 @@ use crate::store::{Connection, Database, DatabaseUrl, OpenError, Result};
 const POSTGRES_SESSION: &str = "RESET enable_seqscan; SET idle_in_transaction_session_timeout = 0";
 
 impl DatabaseUrl {
-    /// The same database, which will refuse every write, and will not be created if it is absent.
-    pub fn read_only(&self) -> DatabaseUrl {
+    /// For a command that reads only within snapshots. An SQLite file is neither written to nor created.
+    ///
+    /// On Postgres the snapshots are read-only themselves, and PgBouncer refuses the start-up parameter that would make
+    /// the whole session so.
+    pub fn for_snapshots(&self) -> DatabaseUrl {
         match self.clone() {
             DatabaseUrl::Sqlite(options) => {
                 DatabaseUrl::Sqlite(options.read_only(true).create_if_missing(false).into())
             }
-            DatabaseUrl::Postgres(options) => {
-                DatabaseUrl::Postgres(options.options([("default_transaction_read_only", "on")]).into())
-            }
+            postgres => postgres,
         }
     }
 
-    /// For a command that reads only within snapshots. On Postgres those are read-only themselves, and PgBouncer
-    /// refuses the start-up parameter that would make the whole session so.
-    pub fn for_snapshots(&self) -> DatabaseUrl {
-        match self {
-            DatabaseUrl::Sqlite(_) => self.read_only(),
-            DatabaseUrl::Postgres(_) => self.clone(),
-        }
-    }
-
-    /// A connection that sees one moment of a database whose tables this version can read, and which is not encrypted.
-    pub async fn snapshot(&self) -> Result<Connection, OpenError> {
-        self.snapshot_with(&Keys::default()).await
-    }
-
-    /// Like [`DatabaseUrl::snapshot`], for a database that needs no key but these.
-    pub async fn snapshot_with(&self, keys: &Keys) -> Result<Connection, OpenError> {
+    /// A connection that sees one moment of a database whose tables this version can read, and which needs no key but
+    /// these.
+    pub async fn snapshot(&self, keys: &Keys) -> Result<Connection, OpenError> {
         let database = self.to_string();
         let unreachable = |error| OpenError::of(&database, error);
-        let mut db = self.patient_connection(keys).await.map_err(unreachable)?;
+        let mut db = self.for_snapshots().patient_connection(keys).await.map_err(unreachable)?;
         db.begin_snapshot().await.map_err(unreachable)?;
         match schema_version(&mut db).await.map_err(unreachable)? {
             None => Err(OpenError::Foreign { database }),
@@ -53,7 +41,7 @@ impl DatabaseUrl {
     /// A connection whose statements may take as long as they need.
     pub(in crate::store) async fn patient_connection(&self, keys: &Keys) -> Result<Connection> {
         self.probe().await?;
-        let mut db = Database::new(self, 1).with_keys(keys).connection().await?;
+        let mut db = Database::new(self, keys, 1).connection().await?;
         if !db.is_sqlite() {
             db.script(POSTGRES_SESSION).await?;
         }

@@ -124,12 +124,8 @@ pub struct Filter<'a> {
     pub newest_first: bool,
 }
 
-pub async fn list(db: &mut Connection, filter: Filter<'_>, limit: usize) -> Result<Vec<Event>> {
-    search(db, filter, None, limit).await
-}
-
-/// Only the events whose subject has `part`, which is in lower case. No index serves that.
-pub async fn search(db: &mut Connection, filter: Filter<'_>, part: Option<&str>, limit: usize) -> Result<Vec<Event>> {
+/// With `part`, only the events whose subject has it. It is in lower case. No index serves that.
+pub async fn list(db: &mut Connection, filter: Filter<'_>, part: Option<&str>, limit: usize) -> Result<Vec<Event>> {
     let Filter { between: (above, below), subject, actor, audience, newest_first } = filter;
     let direction = if newest_first { "DESC" } else { "ASC" };
     let narrowest = [("subject", subject), ("actor", actor), ("audience", audience)];
@@ -154,7 +150,9 @@ pub async fn search(db: &mut Connection, filter: Filter<'_>, part: Option<&str>,
         (false, false) => "AND 0 < strpos(lower(substr(subject, strpos(subject, '/') + 1)),",
     };
     Sql::new(format!(
-        "SELECT seq, actor, message, author, source, at, action, subject, audience, number, digest, entry, prev, hash
+        "SELECT seq, actor, message, author, source, at, action, subject, audience, number, digest,
+             CASE WHEN action = 'document.owned' THEN (SELECT o.owner FROM ownerships o WHERE o.seq = events.seq) END,
+             entry, prev, hash
          FROM events WHERE {range}"
     ))
     .bind(above)
@@ -180,6 +178,7 @@ fn read(row: &mut Row) -> Result<Event> {
         audience: row.text()?,
         number: row.optional(Row::int)?,
         digest: row.optional(Row::parse)?,
+        owner: row.optional(Row::name)?,
         entry: row.optional(Row::parse)?,
         prev: row.parse()?,
         hash: row.parse()?,

@@ -66,11 +66,3 @@ pub async fn documents(db: &mut Connection, owner: &Name) -> Result<Vec<Document
     keys.sort();
     Ok(keys)
 }
-
-/// The owner that each of these events named.
-pub async fn named_by(db: &mut Connection, events: impl IntoIterator<Item = u64>) -> Result<HashMap<u64, Name>> {
-    let rows = Sql::new("SELECT seq, owner FROM ownerships WHERE seq $among AND owner IS NOT NULL")
-        .wanted(&[("seq", Int)], events.into_iter().map(|seq| cells![seq]))
-        .all(db, |row| Ok((row.int()?, row.name()?)));
-    Ok(rows.await?.into_iter().collect())
-}

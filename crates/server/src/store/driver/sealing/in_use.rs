@@ -78,42 +78,33 @@ pub(in crate::store) async fn forget_retired(db: &mut Connection, run: &str) -> 
     Sql::new("DELETE FROM sealing_keys WHERE retired_by = $1").bind(run).execute(db).await
 }
 
-/// Says what is left for `rekey` to do, if anything.
-async fn unconverted(db: &mut Connection) -> Result<Option<&'static str>> {
-    let ids = require_all(db).await?;
-    Ok(if ids.is_empty() {
-        db.keys.writing().map(|_| "no content is encrypted; `manifestry rekey` encrypts it")
+/// Says what is left for `rekey` to do, if anything, in a database that lists these keys.
+pub(in crate::store) fn unconverted(ids: &[String], keys: &Keys) -> Option<&'static str> {
+    if ids.is_empty() {
+        keys.writing().map(|_| "no content is encrypted; `manifestry rekey` encrypts it")
     } else if ids.iter().any(|id| id == PLAIN) {
         Some("content from before the first key is not encrypted; `manifestry rekey` encrypts it")
     } else {
         (ids.len() > 1).then_some("content may be encrypted with several keys; `manifestry rekey` leaves one")
-    })
+    }
 }
 
 impl DatabaseUrl {
-    /// Refuses a missing or wrong key, and says what is left for `rekey` to do, if anything.
-    pub async fn check_keys(&self, keys: &Keys) -> Result<Option<&'static str>, OpenError> {
-        self.present_keys(keys, false).await
-    }
-
-    /// Also lets the first key write. That cannot be undone, so a server does it when nothing else can stop its start.
+    /// Refuses a missing or wrong key, lets the first key write, and says what is left for `rekey` to do, if anything.
     pub async fn admit(&self, keys: &Keys) -> Result<Option<&'static str>, OpenError> {
-        self.present_keys(keys, keys.writing().is_some()).await
-    }
-
-    async fn present_keys(&self, keys: &Keys, admits: bool) -> Result<Option<&'static str>, OpenError> {
-        let database = Database::new(self, 1).with_keys(keys);
-        let presented = async {
+        let database = Database::new(self, keys, 1);
+        let listed = async {
             let db = &mut database.connection().await?;
-            if admits {
-                db.begin_write().await?;
-                admit(db).await?;
-                db.commit().await?;
+            if keys.writing().is_none() {
+                return require_all(db).await;
             }
-            unconverted(db).await
+            db.begin_write().await?;
+            admit(db).await?;
+            db.commit().await?;
+            list(db).await
         };
-        let outcome = presented.await.map_err(|error| OpenError::of(&self.to_string(), error))?;
+        let ids = listed.await.map_err(|error| OpenError::of(&self.to_string(), error))?;
         database.close().await;
-        Ok(outcome)
+        Ok(unconverted(&ids, keys))
     }
 }
