@@ -1,4 +1,4 @@
-//! Reads the files, folders and standard input that a command is given.
+//! Reads the files, folders and standard input that a command is given, and creates the files that it writes.
 
 use std::collections::HashSet;
 use std::fs;
@@ -93,4 +93,12 @@ fn paths_in(folder: &Path, with_charts: bool) -> Result<Vec<PathBuf>, Failure> {
         return Err(Failure::Usage(format!("{} holds no .yaml, .yml or .json file", folder.display())));
     }
     Ok(paths)
+}
+
+/// Creates or empties a file. A new one is for its owner alone, since manifests and downloads may hold secrets.
+pub(super) fn create_private(path: &Path) -> io::Result<fs::File> {
+    let mut options = fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create(true).truncate(true).open(path)
 }

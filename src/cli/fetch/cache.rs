@@ -5,11 +5,13 @@
 //! written, as in a read-only container, is downloaded again.
 
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::Result;
 use super::digest::{self, Digest};
+use crate::cli::files;
 
 /// No process takes this long to write one file.
 const ABANDONED: Duration = Duration::from_secs(3600);
@@ -64,9 +66,9 @@ impl Cache {
         let Some(root) = &self.root else { return };
         let (folder, partials) = (root.join(folder), root.join("partial"));
         let partial = partials.join(uuid::Uuid::now_v7().to_string());
-        let written = create_private(&folder)
-            .and_then(|()| create_private(&partials))
-            .and_then(|()| fs::write(&partial, bytes))
+        let written = create_folder(&folder)
+            .and_then(|()| create_folder(&partials))
+            .and_then(|()| files::create_private(&partial)?.write_all(bytes))
             .and_then(|()| fs::rename(&partial, folder.join(name.hex())));
         if written.is_err() {
             fs::remove_file(&partial).ok();
@@ -84,7 +86,7 @@ impl Cache {
 }
 
 /// Charts from a private repository are not for the machine's other users.
-fn create_private(folder: &Path) -> std::io::Result<()> {
+fn create_folder(folder: &Path) -> std::io::Result<()> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);

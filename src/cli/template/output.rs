@@ -9,7 +9,7 @@ use std::path::Path;
 use bstr::ByteSlice;
 
 use super::{Args, explain};
-use crate::cli::{Failure, print};
+use crate::cli::{Failure, files, print};
 use manifestry_engine::chart::{Document, Glob, Rendered};
 use manifestry_value::{Code, Fault, did_you_mean};
 
@@ -91,7 +91,8 @@ pub(super) fn write(rendered: &Rendered, documents: &[&Document], args: &Args) -
 /// A file is emptied before its first document.
 fn append(path: &Path, text: &[u8], is_first: bool) -> Result<(), Failure> {
     let made = path.parent().map_or(Ok(()), fs::create_dir_all);
-    let file = made.and_then(|()| if is_first { File::create(path) } else { File::options().append(true).open(path) });
+    let file = made
+        .and_then(|()| if is_first { files::create_private(path) } else { File::options().append(true).open(path) });
     file.and_then(|mut file| file.write_all(text))
         .map_err(|error| Failure::Other(format!("cannot write {}: {error}", path.display())))
 }

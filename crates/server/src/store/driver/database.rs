@@ -1,6 +1,8 @@
 //! Opening and migrating a database.
 
 use std::fmt;
+use std::fs::File;
+use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -98,6 +100,7 @@ impl DatabaseUrl {
     async fn run_migrations(&self) -> Result<(), MigrateError> {
         match self {
             DatabaseUrl::Sqlite(options) => {
+                create_private(options.get_filename());
                 // The file remembers its journal mode.
                 let mut connection =
                     options.clone().create_if_missing(true).journal_mode(SqliteJournalMode::Wal).connect().await?;
@@ -113,6 +116,19 @@ impl DatabaseUrl {
                 Ok(connection.close().await?)
             }
         }
+    }
+}
+
+/// SQLite would let every user of the machine read a new database. It gives the files beside it the database's mode.
+fn create_private(path: &Path) {
+    let path = path.to_str().and_then(|text| text.strip_prefix("file:")).map_or(path, Path::new);
+    // Closing a file gives up the process's locks on it, so one that exists is not opened.
+    if !path.exists() {
+        let mut options = File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        // SQLite meets the same failure, and reports it.
+        let _ = options.create(true).append(true).open(path);
     }
 }
 
