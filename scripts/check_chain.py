@@ -3,14 +3,15 @@
 
     check_chain.py FILE [SEQ:HASH]
 
-It shares no code with Manifestry. It leaves out the blobs, since Python has no zstd before 3.14.
+It knows both formats of event, and shares no code with Manifestry.
+It leaves out the blobs, since Python has no zstd before 3.14.
 """
 
 import hashlib
 import sqlite3
 import sys
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 TABLES = {
@@ -23,6 +24,10 @@ TABLES = {
     "revocations": ["token.revoked"],
     "ownerships": ["document.owned", "document.disowned"],
 }
+PLAIN = ("seq", "prev", "at", "actor", "action", "subject", "audience", "number")
+CLAIMS = ("message", "author", "source")
+
+Event = Mapping[str, object]
 
 
 def digest(cells: Iterable[object]) -> str:
@@ -33,17 +38,45 @@ def digest(cells: Iterable[object]) -> str:
     return "sha256:" + hashlib.sha256(form).hexdigest()
 
 
+def target(event: Event) -> tuple[object, bool, object]:
+    """The revision or record that an event is about."""
+    return event["subject"], str(event["action"]).split(".")[0] in ("document", "revision", "version"), event["number"]
+
+
+def hash_of(event: Event) -> str:
+    if event.get("format") is None:
+        return digest(event[column] for column in (*PLAIN, "digest", *CLAIMS, "entry"))
+    claims = digest(event[column] for column in ("claims_salt", *CLAIMS))
+    return digest([event["format"], *(event[column] for column in PLAIN), event["salted_digest"], claims, event["entry"]])
+
+
+def salts_fit(event: Event, is_erased: bool) -> bool:
+    """Checks the columns that the hash does not cover."""
+    if event.get("format") is None:
+        return all(event.get(column) is None for column in ("salted_digest", "digest_salt", "claims_salt", "entry_salt"))
+    if event["format"] != 2 or (event["entry"] is None) != (event["entry_salt"] is None):
+        return False
+    if is_erased or event["salted_digest"] is None:
+        return event["digest"] is None and event["digest_salt"] is None
+    return event["salted_digest"] == digest([event["digest_salt"], event["digest"]])
+
+
 def check(database: sqlite3.Connection, checkpoint: str | None) -> str:
     table_of = {action: table for table, actions in TABLES.items() for action in actions}
+    erasures = map(dict, database.execute("SELECT * FROM events WHERE action IN (?, ?)", TABLES["erasures"]))
+    erased_at = {target(event): event["seq"] for event in erasures if event.get("format") == 2}
     seq, last, added = 0, "sha256:" + "0" * 64, Counter[str]()
-    for event in database.execute("SELECT * FROM events ORDER BY seq"):
+    for event in map(dict, database.execute("SELECT * FROM events ORDER BY seq")):
         seq += 1
-        if (event["seq"], event["prev"], event["hash"]) != (seq, last, digest(tuple(event)[:-1])):
+        if (event["seq"], event["prev"], event["hash"]) != (seq, last, hash_of(event)):
             sys.exit(f"the chain breaks at seq {seq}")
+        if not salts_fit(event, is_erased=erased_at.get(target(event), 0) > seq):
+            sys.exit(f"the digest or a salt of events seq {seq} is missing or changed")
         last = event["hash"]
         if table := table_of.get(event["action"]):
             row = database.execute(f"SELECT * FROM {table} WHERE seq = ?", [seq]).fetchone()
-            if row is None or digest(row) != event["entry"]:
+            salt = [event["entry_salt"]] if event.get("format") else []
+            if row is None or digest([*salt, *row]) != event["entry"]:
                 sys.exit(f"{table} seq {seq} is missing or changed")
             added[table] += 1
         if checkpoint == f"{seq}:{last}":

@@ -12,8 +12,11 @@ use crate::model::{Digest, DocumentKey, Name, Time};
 
 /// One link of the hash chain.
 #[derive(Clone, Debug, Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Event {
     pub seq: u64,
+    /// How `entry` and `hash` are computed: 2, or 1 for an event from before version 0.3.0, which has no salts.
+    pub format: u32,
     #[serde(flatten)]
     pub attribution: Attribution,
     pub at: Time,
@@ -25,13 +28,24 @@ pub struct Event {
     pub audience: String,
     /// The number of the revision or record concerned.
     pub number: Option<u32>,
-    /// The digest of that revision's text or that record's manifests.
+    /// The digest of that revision's text or that record's manifests. In format 2, it is null if they hold a secret
+    /// that you may not see, or have been erased.
     pub digest: Option<Digest>,
     /// For `document.owned`, who got it. `entry` covers this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub owner: Option<Name>,
     /// The digest of the row that this event added to the history.
     pub entry: Option<Digest>,
+    /// What `hash` covers in place of `digest`.
+    pub salted_digest: Option<Digest>,
+    /// What `hash` covers in place of `message`, `author` and `source`.
+    pub salted_claims: Option<Digest>,
+    /// With `digest`, it gives `saltedDigest`. Null where `digest` is.
+    pub digest_salt: Option<String>,
+    /// With `message`, `author` and `source`, it gives `saltedClaims`. Null where they are withheld.
+    pub claims_salt: Option<String>,
+    /// With the row, it gives `entry`. Null for a record, and where `digest` is withheld or erased.
+    pub entry_salt: Option<String>,
     pub prev: Digest,
     pub hash: Digest,
 }
@@ -106,6 +120,11 @@ pub enum Action {
 }
 
 impl Action {
+    /// Whether the `number` and `digest` of an event with this action are a revision's. Otherwise they are a record's.
+    pub fn concerns_revision(action: &str) -> bool {
+        matches!(action.split_once('.'), Some(("document" | "revision" | "version", _)))
+    }
+
     pub fn as_str(self) -> &'static str {
         match self {
             Action::DocumentCreated => "document.created",

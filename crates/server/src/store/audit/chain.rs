@@ -1,9 +1,11 @@
 //! The hash chain, walked side by side with the tables whose rows it covers.
 
 use super::Audit;
+use super::salts::{self, Erasures};
 use crate::store::driver::cell::Cell;
 use crate::store::driver::scan::Scan;
-use crate::store::driver::table::{Table, row_digest};
+use crate::store::driver::table::Table;
+use crate::store::tables::hashing::{self, column};
 use crate::store::tables::{documents, erasures, events, holds, ownerships, records, revisions, tokens};
 use crate::store::{Connection, Error, Result};
 use manifestry_engine::model::{Action, Checkpoint, Digest};
@@ -25,19 +27,24 @@ pub(super) async fn check(db: &mut Connection, checkpoints: &[Checkpoint], audit
     let mut tables = HISTORY.map(|(table, actions)| (Scan::of(table), actions));
     let mut last = Link { seq: 0, hash: Digest::ZERO.into(), at: String::new() };
     last.compare(checkpoints, audit);
+    let erased = Erasures::read(db).await?;
 
     while let Some(event) = events.next(db).await? {
-        let [Cell::Int(seq), prev, Cell::Text(at), _, Cell::Text(action), .., entry, hash] = &event[..] else {
+        let linked = [column::SEQ, column::PREV, column::AT, column::ACTION, column::HASH].map(|at| &event[at]);
+        let [Cell::Int(seq), prev, Cell::Text(at), Cell::Text(action), hash] = linked else {
             return Err(Error::Corrupt(format!("the event after seq {} has a column of the wrong type", last.seq)));
         };
         let link = Link { seq: *seq, hash: hash.clone(), at: at.clone() };
-        if Cell::from(row_digest(&event[..event.len() - 1])) != *hash {
+        if Cell::from(hashing::hash(&event)) != *hash {
             audit.flaw(place("events", *seq), "its columns do not give its hash");
+        }
+        if let Some(what) = salts::objection(&event, &erased) {
+            audit.flaw(place("events", *seq), what);
         }
         link.follow(&last, prev, action, audit);
         link.compare(checkpoints, audit);
         for (scan, actions) in &mut tables {
-            let expected = actions.iter().any(|known| known.as_str() == action).then_some(entry);
+            let expected = actions.iter().any(|known| known.as_str() == action).then_some(&event[..]);
             check_rows_up_to(db, scan, *seq, expected, audit).await?;
         }
         last = link;
@@ -82,24 +89,24 @@ impl Link {
     }
 }
 
-/// Takes a table's rows as far as `seq`. There must be none, or with `entry`, the one of that `seq` and digest.
+/// Takes a table's rows as far as `seq`. There must be none, or with `event`, the one that it added.
 async fn check_rows_up_to(
     db: &mut Connection,
     scan: &mut Scan,
     seq: i64,
-    mut entry: Option<&Cell>,
+    mut event: Option<&[Cell]>,
     audit: &mut Audit,
 ) -> Result<()> {
     let table = scan.table.name;
     let seq_of = |row: &[Cell]| if let Cell::Int(seq) = row[0] { seq } else { 0 };
     while let Some(row) = scan.next_if(db, |row| seq_of(row) <= seq).await? {
-        match entry.take_if(|_| seq_of(&row) == seq) {
-            Some(entry) if *entry == row_digest(&row).into() => {}
+        match event.take_if(|_| seq_of(&row) == seq) {
+            Some(event) if event[column::ENTRY] == Cell::from(hashing::entry(event, &row)) => {}
             Some(_) => audit.flaw(place(table, seq), "its columns do not give the digest in its event"),
             None => audit.flaw(place(table, seq_of(&row)), "no event added it"),
         }
     }
-    if entry.is_some() {
+    if event.is_some() {
         audit.flaw(place(table, seq), "it is missing, though an event added it");
     }
     Ok(())

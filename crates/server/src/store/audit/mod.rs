@@ -4,6 +4,7 @@ mod artifacts;
 mod chain;
 mod content;
 mod present;
+mod salts;
 mod sealing;
 
 use std::fmt;

@@ -30,6 +30,7 @@ const STEPS: &[Step] = &[
     step!(2, "sealing keys", "0002_sealing_keys.sql"),
     step!(3, "versions", "0003_versions.sql"),
     step!(4, "owners and search", "0004_owners_and_search.sql"),
+    step!(5, "safety", "0005_safety.sql"),
 ];
 
 pub(super) const LATEST: i64 = STEPS[STEPS.len() - 1].version;

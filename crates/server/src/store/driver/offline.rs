@@ -50,9 +50,16 @@ impl DatabaseUrl {
     }
 }
 
-/// Whether the table is absent only because no server has migrated the database yet.
-pub(in crate::store) async fn is_yet_to_come(db: &mut Connection, table: &str) -> Result<bool> {
-    Ok(!has_table(db, table).await? && schema_version(db).await? < Some(LATEST))
+/// The columns that a table has so far, if no server has migrated the database yet. A table still to come has none.
+pub(super) async fn older_columns(db: &mut Connection, table: &str) -> Result<Option<Vec<String>>> {
+    if schema_version(db).await? == Some(LATEST) {
+        return Ok(None);
+    }
+    let query = match db.is_sqlite() {
+        true => "SELECT name FROM pragma_table_info($1)",
+        false => "SELECT attname::text FROM pg_attribute WHERE attrelid = to_regclass($1) AND attnum > 0",
+    };
+    Sql::new(query).bind(table).all(db, Row::text).await.map(Some)
 }
 
 pub(in crate::store) async fn has_table(db: &mut Connection, name: &str) -> Result<bool> {

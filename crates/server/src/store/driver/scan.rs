@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::cell::{Cell, Row};
-use super::offline::is_yet_to_come;
+use super::offline::older_columns;
 use super::sql::Sql;
 use super::table::{self, Table, Type};
 use crate::store::{Connection, Error, Result};
@@ -30,6 +30,8 @@ pub struct Scan {
     pub table: &'static Table,
     /// The positions of the primary key's columns.
     key: Vec<usize>,
+    /// Those that the table has, in a database of an older version. The others are read as null.
+    older_columns: Option<Vec<String>>,
     page: std::vec::IntoIter<Vec<Cell>>,
     after: Option<Vec<Cell>>,
     ended: bool,
@@ -39,7 +41,15 @@ pub struct Scan {
 impl Scan {
     /// For a table whose first column is its primary key.
     pub fn of(table: &'static Table) -> Scan {
-        Scan { table, key: vec![0], page: Default::default(), after: None, ended: false, rows_read: 0 }
+        Scan {
+            table,
+            key: vec![0],
+            older_columns: None,
+            page: Default::default(),
+            after: None,
+            ended: false,
+            rows_read: 0,
+        }
     }
 
     /// Every table but that of the migrations. Only one-off commands ask, so the descriptions are never freed.
@@ -74,7 +84,10 @@ impl Scan {
 
     /// Empty at the end of the table.
     pub async fn next_page(&mut self, db: &mut Connection) -> Result<Vec<Vec<Cell>>> {
-        self.ended |= self.rows_read == 0 && !self.ended && is_yet_to_come(db, self.table.name).await?;
+        if self.rows_read == 0 && !self.ended {
+            self.older_columns = older_columns(db, self.table.name).await?;
+            self.ended = self.older_columns.as_ref().is_some_and(Vec::is_empty);
+        }
         if self.ended {
             return Ok(Vec::new());
         }
@@ -84,11 +97,12 @@ impl Scan {
         let filter = if self.after.is_some() { format!("WHERE ({key}) > ({places})") } else { String::new() };
         let has_bytes = columns.iter().any(|(_, kind)| matches!(kind, Type::Bytes));
         let size = if has_bytes { ROWS_OF_BYTES_PER_PAGE } else { ROWS_PER_PAGE };
-        let page =
-            Sql::new(format!("SELECT {} FROM {name} {filter} ORDER BY {key} LIMIT {size}", table::names(columns)))
-                .bind_all(self.after.take().unwrap_or_default())
-                .all(db, |row| Ok(row.rest()))
-                .await?;
+        let exists = |column: &str| self.older_columns.as_ref().is_none_or(|older| older.iter().any(|it| it == column));
+        let selected = Vec::from_iter(columns.iter().map(|(it, _)| if exists(it) { *it } else { "NULL" })).join(", ");
+        let page = Sql::new(format!("SELECT {selected} FROM {name} {filter} ORDER BY {key} LIMIT {size}"))
+            .bind_all(self.after.take().unwrap_or_default())
+            .all(db, |row| Ok(row.rest()))
+            .await?;
 
         self.after = page.last().map(|row| self.key.iter().map(|at| row[*at].clone()).collect());
         self.rows_read += page.len() as u64;

@@ -90,7 +90,7 @@ async fn insert_in_chunks(db: &mut Connection, tables: Rows<'_>) -> Result<()> {
 
 /// The digest of a row: each cell as `LENGTH:TEXT` and a line feed, a null as `-` and a line feed.
 /// Stored chains depend on this, so it can never change.
-pub fn row_digest(cells: &[Cell]) -> Digest {
+pub fn row_digest<'a>(cells: impl IntoIterator<Item = &'a Cell>) -> Digest {
     let mut form = Vec::with_capacity(512);
     let mut field = |bytes: Option<&[u8]>| {
         match bytes {

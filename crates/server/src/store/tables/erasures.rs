@@ -16,14 +16,14 @@ pub(in crate::store) static TABLE: Table =
 
 /// Marks a revision and the records made from it as erased, and removes the bytes that nothing else needs.
 pub async fn erase(db: &mut Connection, mut journal: Journal, revision: &Revision, records: &[Record]) -> Result<()> {
-    let mut mark = |action, key, number, digest, seq: u64| {
-        let event = NewEvent { action, subject: Subject::document(key), number: Some(number), digest: Some(digest) };
+    let mut mark = |action, key, number, seq: u64| {
+        let event = NewEvent { action, subject: Subject::document(key), number: Some(number), digest: None };
         journal.append(event, &TABLE, cells![seq]);
     };
-    mark(Action::RevisionErased, &revision.key, revision.revision, revision.digest, revision.seq);
+    mark(Action::RevisionErased, &revision.key, revision.revision, revision.seq);
     let mut digests = HashSet::from([revision.digest]);
     for record in records {
-        mark(Action::RecordErased, &record.key, record.number, record.digest, record.seq);
+        mark(Action::RecordErased, &record.key, record.number, record.seq);
         digests.extend([record.digest, record.details].into_iter().chain(record.body()));
     }
     if revision.provides().chart
@@ -32,6 +32,7 @@ pub async fn erase(db: &mut Connection, mut journal: Journal, revision: &Revisio
         digests.extend(chart_files::listed_in(&list)?);
     }
     journal.save(db).await?;
+    destroy_salts(db, revision, records).await?;
 
     for digest in still_needed(db, &digests).await? {
         digests.remove(&digest);
@@ -42,6 +43,30 @@ pub async fn erase(db: &mut Connection, mut journal: Journal, revision: &Revisio
         .await?;
     Sql::new("DELETE FROM artifacts WHERE record $among")
         .wanted(&[("seq", Int)], records.iter().map(|record| cells![record.seq]))
+        .execute(db)
+        .await
+}
+
+/// Leaves nothing in the events about these that their salted digests could be tested with.
+async fn destroy_salts(db: &mut Connection, revision: &Revision, records: &[Record]) -> Result<()> {
+    let target = |key, is_revision, number| (Subject::document(key).name, is_revision, Some(number));
+    let mut erased = HashSet::from([target(&revision.key, true, revision.revision)]);
+    erased.extend(records.iter().map(|record| target(&record.key, false, record.number)));
+    let subjects = HashSet::<_>::from_iter(erased.iter().map(|(subject, ..)| subject.as_str()));
+    let read = |row: &mut Row| {
+        let seq = row.int::<u64>()?;
+        Ok((seq, (row.text()?, Action::concerns_revision(&row.text()?), row.optional(Row::int::<u32>)?)))
+    };
+    let events = Sql::new(
+        "SELECT e.seq, e.subject, e.action, e.number FROM $wanted $seek events e (e.subject = w.subject)
+         WHERE e.digest_salt IS NOT NULL",
+    )
+    .wanted(&[("subject", Text)], subjects.into_iter().map(|subject| cells![subject]))
+    .all(db, read)
+    .await?;
+    let seqs = Vec::from_iter(events.iter().filter(|(_, about)| erased.contains(about)).map(|(seq, _)| cells![*seq]));
+    Sql::new("UPDATE events SET digest = NULL, digest_salt = NULL WHERE seq $among")
+        .wanted(&[("seq", Int)], seqs)
         .execute(db)
         .await
 }

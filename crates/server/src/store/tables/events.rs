@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
+use super::hashing;
 use crate::store::driver::cell::{Row, cells};
 use crate::store::driver::sql::Sql;
 use crate::store::driver::table::Table;
 use crate::store::driver::table::Type::{Int, Text};
 use crate::store::{Connection, Result};
-use manifestry_engine::model::{Checkpoint, Event, Time};
+use manifestry_engine::model::{Checkpoint, Claims, Event, Time};
 
 pub(in crate::store) static TABLE: Table = Table {
     name: "events",
@@ -26,6 +27,11 @@ pub(in crate::store) static TABLE: Table = Table {
         ("source", Text),
         ("entry", Text),
         ("hash", Text),
+        ("format", Int),
+        ("salted_digest", Text),
+        ("digest_salt", Text),
+        ("claims_salt", Text),
+        ("entry_salt", Text),
     ],
     on_conflict: "",
 };
@@ -34,7 +40,7 @@ pub(in crate::store) static TABLE: Table = Table {
 pub(in crate::store) const CLOCK_SET_BACK: &str = "clock.set-back";
 
 /// Joins the event `e` of a history row `r`.
-pub(super) const EVENT: &str = "$seek events e (e.seq = r.seq)";
+pub(in crate::store) const EVENT: &str = "$seek events e (e.seq = r.seq)";
 
 /// The last event and its time.
 pub async fn head(db: &mut Connection) -> Result<(Checkpoint, Time)> {
@@ -152,7 +158,7 @@ pub async fn list(db: &mut Connection, filter: Filter<'_>, part: Option<&str>, l
     Sql::new(format!(
         "SELECT seq, actor, message, author, source, at, action, subject, audience, number, digest,
              CASE WHEN action = 'document.owned' THEN (SELECT o.owner FROM ownerships o WHERE o.seq = events.seq) END,
-             entry, prev, hash
+             entry, prev, hash, format, salted_digest, digest_salt, claims_salt, entry_salt
          FROM events WHERE {range}"
     ))
     .bind(above)
@@ -169,7 +175,7 @@ pub async fn list(db: &mut Connection, filter: Filter<'_>, part: Option<&str>, l
 }
 
 fn read(row: &mut Row) -> Result<Event> {
-    Ok(Event {
+    let mut event = Event {
         seq: row.int()?,
         attribution: row.attribution()?,
         at: row.parse()?,
@@ -182,5 +188,15 @@ fn read(row: &mut Row) -> Result<Event> {
         entry: row.optional(Row::parse)?,
         prev: row.parse()?,
         hash: row.parse()?,
-    })
+        format: row.optional(Row::int)?.unwrap_or(1),
+        salted_digest: row.optional(Row::parse)?,
+        salted_claims: None,
+        digest_salt: row.optional(Row::text)?,
+        claims_salt: row.optional(Row::text)?,
+        entry_salt: row.optional(Row::text)?,
+    };
+    let Claims { message, author, source, .. } = &event.attribution.claims;
+    let claims = cells![message.as_deref(), author.as_deref(), source.as_deref()];
+    event.salted_claims = event.claims_salt.as_deref().map(|salt| hashing::salted(&salt.into(), &claims));
+    Ok(event)
 }

@@ -2,9 +2,10 @@
 
 use jiff::SignedDuration;
 
+use super::hashing::{self, Salts, column};
 use super::{events, outbox, records};
 use crate::store::driver::cell::{Cell, cells};
-use crate::store::driver::table::{Table, insert_all, row_digest};
+use crate::store::driver::table::{Table, insert_all};
 use crate::store::{Connection, Result};
 use manifestry_engine::model::{Action, Attribution, Checkpoint, Claims, Digest, Subject, Time};
 
@@ -19,6 +20,7 @@ pub struct Journal {
     attribution: Attribution,
     /// The head at the start, if there is a webhook to tell of the records after it.
     announce_after: Option<u64>,
+    salts: Salts,
     rows: Vec<(&'static Table, Vec<Vec<Cell>>)>,
 }
 
@@ -39,7 +41,7 @@ impl Journal {
         // would misdate every write until the others had caught up.
         let sets_clock_back = last.timestamp().duration_since(now.timestamp()) > CLOCK_SKEW;
         let at = if sets_clock_back { now } else { now.max(last.tick()) };
-        Ok(Journal { head, at, sets_clock_back, attribution, announce_after, rows: Vec::new() })
+        Ok(Journal { head, at, sets_clock_back, attribution, announce_after, salts: Salts::new()?, rows: Vec::new() })
     }
 
     pub fn head(&self) -> Checkpoint {
@@ -62,17 +64,17 @@ impl Journal {
     pub(super) fn append(&mut self, event: NewEvent, table: &'static Table, columns: Vec<Cell>) {
         let mut row = cells![self.next_seq()];
         row.extend(columns);
-        self.append_event(event, Some(row_digest(&row)));
+        self.append_event(event, Some(&row));
         self.insert(table, row);
     }
 
-    pub(super) fn append_event(&mut self, event: NewEvent, entry: Option<Digest>) {
+    pub(super) fn append_event(&mut self, event: NewEvent, row: Option<&[Cell]>) {
         let NewEvent { action, subject, number, digest } = event;
         if std::mem::take(&mut self.sets_clock_back) {
             let clock = Subject { name: "Clock".into(), audience: Subject::ADMINISTRATORS.into() };
             self.link(events::CLOCK_SET_BACK, clock, None, None, Claims::default(), None);
         }
-        self.link(action.as_str(), subject, number, digest, self.attribution.claims.clone(), entry);
+        self.link(action.as_str(), subject, number, digest, self.attribution.claims.clone(), row);
     }
 
     fn link(
@@ -82,13 +84,20 @@ impl Journal {
         number: Option<u32>,
         digest: Option<Digest>,
         claims: Claims,
-        entry: Option<Digest>,
+        added: Option<&[Cell]>,
     ) {
         let (seq, actor) = (self.next_seq(), self.attribution.actor.as_str());
+        let mut salt = |cells: &[Cell]| {
+            let salt = self.salts.make();
+            (hashing::salted(&salt, cells), salt)
+        };
+        let (salted_digest, digest_salt) = digest.map(|digest| salt(&[digest.into()])).unzip();
+        let (entry, entry_salt) = added.map(salt).unzip();
         let mut row = cells![seq, self.head.hash, self.at, actor, action, subject.name, subject.audience];
-        row.extend(cells![number, digest, claims.message, claims.author, claims.source, entry]);
-        self.head = Checkpoint { seq, hash: row_digest(&row) };
-        row.push(self.head.hash.into());
+        row.extend(cells![number, digest, claims.message, claims.author, claims.source, entry, Cell::Null]);
+        row.extend(cells![hashing::FORMAT, salted_digest, digest_salt, self.salts.make(), entry_salt]);
+        self.head = Checkpoint { seq, hash: hashing::hash(&row) };
+        row[column::HASH] = self.head.hash.into();
         self.insert(&events::TABLE, row);
     }
 
