@@ -1,9 +1,10 @@
 //! A server whose clock is wrong for a while. Its writes are made with the right clock, and then dated anew.
 
 use jiff::{SignedDuration, Timestamp};
-use manifestry_engine::model::{Digest, Time};
+use manifestry_engine::model::Time;
 use serde_json::{Value, json};
 
+use crate::support::chain::hash_of;
 use crate::support::documents::*;
 use crate::support::{Backend, TestApp};
 
@@ -14,10 +15,6 @@ on_both_databases!(
 );
 
 const YEAR: SignedDuration = SignedDuration::from_hours(365 * 24);
-const HASHED: [&str; 13] = [
-    "seq", "prev", "at", "actor", "action", "subject", "audience", "number", "digest", "message", "author", "source",
-    "entry",
-];
 
 fn from_now(offset: SignedDuration) -> Time {
     (Timestamp::now() + offset).into()
@@ -37,12 +34,7 @@ fn write_misdated(app: &TestApp, version: &str, error: SignedDuration) -> Time {
     let events = app.json("/v1/events")["items"].as_array().unwrap().clone();
     for mut event in events.into_iter().filter(|event| event["seq"].as_u64() > head["seq"].as_u64()) {
         (event["at"], event["prev"]) = (json!(at), json!(prev));
-        let form = HASHED.map(|column| match &event[column] {
-            Value::Null => "-\n".into(),
-            Value::String(text) => format!("{}:{text}\n", text.len()),
-            number => format!("{}:{number}\n", number.to_string().len()),
-        });
-        let (seq, hash) = (&event["seq"], Digest::of(form.concat()).to_string());
+        let (seq, hash) = (&event["seq"], hash_of(&event));
         app.database
             .execute(&format!("UPDATE events SET at = '{at}', prev = '{prev}', hash = '{hash}' WHERE seq = {seq}"));
         prev = hash;

@@ -7,6 +7,7 @@ use manifestry_engine::model::Digest;
 use manifestry_engine::render::ENGINE;
 use serde_json::Value;
 
+use crate::support::chain::checked_events;
 use crate::support::documents::application;
 use crate::support::history::run;
 use crate::support::keys::{KeyFile, key_flags};
@@ -92,7 +93,9 @@ fn check_each_version(backend: Backend, new_key: Option<&KeyFile>) {
         }
         assert_eq!(app.json("/v1/webhooks")["items"][0]["name"], "idle");
         app.token("after-the-upgrade", "*", "read");
-        database.verify(&key_flags(keys)).unwrap();
+        let events = checked_events(&app);
+        assert!(events.iter().any(|it| it["format"] == 2 && it["subject"] == "Token/after-the-upgrade"));
+        database.verify(&[&checks[1..], &key_flags(keys)[..]].concat()).unwrap();
     }
 }
 

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
+use crate::support::chain::{checked_events, row_digest};
 use crate::support::documents::*;
 use crate::support::{Backend, TestApp};
 
@@ -131,35 +131,20 @@ fn events_can_be_filtered_and_paged_both_ways(backend: Backend) {
     assert_eq!(seqs("actor=%27+OR+1%3D1--"), json!([]));
 }
 
-/// The row digest of docs/verification.md.
-fn row_digest<'a>(columns: impl IntoIterator<Item = &'a Value>) -> String {
-    let field = |value: &Value| match value {
-        Value::Null => "-\n".to_owned(),
-        Value::String(text) => format!("{}:{text}\n", text.len()),
-        other => format!("{}:{other}\n", other.to_string().len()),
-    };
-    format!("sha256:{}", hex::encode(Sha256::digest(String::from_iter(columns.into_iter().map(field)))))
-}
-
 fn the_chain_can_be_checked_from_the_documented_format_alone(backend: Backend) {
     let app = TestApp::start(backend);
     shop(&app);
     app.try_apply("&message=Gr%C3%B6%C3%9Fe%0A-&author=", &[&set("prod", "version: 2")]).expect(200);
     app.post(&format!("{SHOP}/rollback"), "to: 1").expect(200);
 
-    let events = app.json("/v1/events")["items"].take();
-    let mut previous = format!("sha256:{}", "0".repeat(64));
-    for event in events.as_array().unwrap() {
-        let columns = "seq prev at actor action subject audience number digest message author source entry";
-        assert_eq!(event["prev"], previous);
-        previous = row_digest(columns.split(' ').map(|column| &event[column]));
-        assert_eq!(event["hash"], previous);
-    }
-    assert_eq!(app.json("/v1/events/checkpoint"), json!({"seq": 8, "hash": previous}));
+    let events = checked_events(&app);
+    assert_eq!(events[0]["prev"], format!("sha256:{}", "0".repeat(64)));
+    assert_eq!(app.json("/v1/events/checkpoint"), json!({"seq": 8, "hash": events[7]["hash"]}));
 
-    let revision = json!([1, "Component", "team", "web", 1, events[0]["digest"], "{}", 0, null]);
+    let revision =
+        json!([events[0]["entrySalt"], 1, "Component", "team", "web", 1, events[0]["digest"], "{}", 0, null]);
     assert_eq!(events[0]["entry"], row_digest(revision.as_array().unwrap()));
-    let hold = json!([7, "team", "shop", "rollback", 1, 0]);
+    let hold = json!([events[6]["entrySalt"], 7, "team", "shop", "rollback", 1, 0]);
     assert_eq!(events[6]["entry"], row_digest(hold.as_array().unwrap()));
 }
 

@@ -11,6 +11,7 @@ mod charts;
 mod clocks;
 mod commands;
 mod delivery;
+mod disclosure;
 mod documents;
 mod encryption;
 mod erasure;

@@ -55,24 +55,6 @@ fn assert_clean(place: &str, text: &str) {
     assert!(!disguises().iter().any(|secret| text.contains(secret)), "{place} gives the secret away: {text}");
 }
 
-/// Every `GET` of the spec, for each of the names and numbers that the test has made.
-fn readable_urls(spec: &Spec) -> Vec<String> {
-    let mut urls =
-        Vec::from_iter(spec.operations().iter().filter(|it| it.method == "GET").map(|it| it.path.to_owned()));
-    let numbers = ["1", "2", "3"];
-    for (placeholder, values) in [
-        ("{namespace}", &["team"][..]),
-        ("{name}", &["shop", "web", "secrets"]),
-        ("{number}", &numbers),
-        ("{revision}", &numbers),
-    ] {
-        urls = urls.iter().flat_map(|url| values.iter().map(|value| url.replace(placeholder, value))).collect();
-        urls.dedup();
-    }
-    urls.retain(|url| url.starts_with("/v1/"));
-    urls.iter().flat_map(|url| [url.clone(), format!("{url}?format=json")]).collect()
-}
-
 fn a_planted_secret_reaches_no_reader_no_error_and_no_log(backend: Backend) {
     let app = TestApp::start(backend);
     let instance = "valuesFrom: [{parameterSet: secrets}], values: {replaced: public}";
@@ -118,7 +100,8 @@ fn a_planted_secret_reaches_no_reader_no_error_and_no_log(backend: Backend) {
     }
 
     let reader = app.token("reader", "*", "read");
-    let answers = Vec::from_iter(readable_urls(&Spec::of(&app)).iter().map(|url| reader.get(url)));
+    let answers =
+        Vec::from_iter(Spec::of(&app).readable_urls(&["shop", "web", "secrets"]).iter().map(|url| reader.get(url)));
     answers.iter().for_each(|answer| assert_clean(&answer.request, &answer.text()));
     for ending in ["secrets/revisions/1", "shop/renders/2/diff", "shop/renders/2/explain", "web/renders/1/explain"] {
         assert!(

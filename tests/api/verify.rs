@@ -1,3 +1,4 @@
+use crate::support::chain::{checked_events, hash_of};
 use crate::support::documents::*;
 use crate::support::history::{run, varied_history};
 use crate::support::{Backend, TestApp, TestDatabase};
@@ -8,6 +9,7 @@ on_both_databases!(
     dropping_forging_or_reordering_rows_is_found,
     a_cut_tail_or_a_rewritten_chain_is_found_by_a_checkpoint,
     bytes_that_come_back_after_an_erasure_are_found,
+    an_erasure_destroys_salts_and_leaves_nothing_unchecked,
     a_history_of_many_pages_is_checked_to_its_end,
     verify_neither_creates_nor_migrates_a_database,
 );
@@ -19,7 +21,12 @@ const OUTSIDE_THE_CHAIN: [&str; 6] = ["fetches", "outbox", "sealing_keys", "span
 /// Expects `tampering` to be blamed on `place`, which starts with its table, and undoes it.
 #[track_caller]
 fn assert_found(database: &TestDatabase, place: &str, tampering: &str) {
-    let table = place.split(' ').next().unwrap();
+    assert_blamed(database, place.split(' ').next().unwrap(), place, tampering);
+}
+
+/// The same where `place` is not in the `table` that is changed.
+#[track_caller]
+fn assert_blamed(database: &TestDatabase, table: &str, place: &str, tampering: &str) {
     database.execute(&format!("CREATE TABLE saved AS SELECT * FROM {table}; {tampering}"));
     let flaws = database.verify(&[]).expect_err(tampering);
     assert!(flaws.lines().any(|flaw| flaw.starts_with(place)), "{tampering} is not blamed on {place}:\n{flaws}");
@@ -65,7 +72,8 @@ fn editing_any_column_of_any_table_is_found(backend: Backend) {
         let (row, place) = first_row(&database, &columns[0]);
         for column @ [table, name, _] in &columns {
             let edit = format!("UPDATE {table} SET {name} = {} WHERE {row}", edited(&database, column));
-            assert_found(&database, &place, &edit);
+            // Nothing tells a changed salt from a change to the row that it was hashed with.
+            assert_blamed(&database, table, if name == "entry_salt" { "revisions seq 1:" } else { &place }, &edit);
         }
     }
     database.verify(&[]).unwrap();
@@ -131,6 +139,41 @@ fn bytes_that_come_back_after_an_erasure_are_found(backend: Backend) {
     app.delete("/v1/namespaces/team/parametersets/prod/revisions/1").expect(204);
     app.database.verify(&[]).unwrap();
     assert_found(&app.database, "blobs sha256:", "INSERT INTO blobs SELECT * FROM kept");
+}
+
+fn an_erasure_destroys_salts_and_leaves_nothing_unchecked(backend: Backend) {
+    let app = TestApp::start(backend);
+    app.try_apply("&owner=repo", &[WEB, &set("prod", "version: leaked"), &shop_application()]).expect(200);
+    app.apply(&[&set("other", "version: 1")]);
+    app.try_apply("&owner=repo", &[&set("prod", "version: 2")]).expect(200);
+    let (database, checkpoint, before) = (&app.database, app.database.checkpoint(), checked_events(&app));
+    database.execute("CREATE TABLE kept AS SELECT * FROM events");
+    app.delete("/v1/namespaces/team/parametersets/prod/revisions/1").expect(204);
+    database.verify(&["--checkpoint", &checkpoint, "--replay"]).unwrap();
+
+    let after = checked_events(&app);
+    let changed = before.iter().zip(&after).filter(|(before, after)| before != after).map(|(_, after)| after);
+    let changed = Vec::from_iter(changed);
+    let mut actions = Vec::from_iter(changed.iter().map(|it| it["action"].as_str().unwrap()));
+    actions.sort_unstable();
+    assert_eq!(actions, ["document.created", "document.owned", "record.created"]);
+    for event in &changed {
+        let (seq, place) = (&event["seq"], format!("events seq {}:", event["seq"]));
+        assert!(["digest", "digestSalt", "entrySalt"].iter().all(|field| event[field].is_null()), "{event}");
+        for columns in ["digest", "digest_salt"] {
+            let back = format!("UPDATE events SET {columns} = (SELECT {columns} FROM kept WHERE seq = {seq})");
+            assert_found(database, &place, &format!("{back} WHERE seq = {seq}"));
+        }
+    }
+    for (table, column) in [("revisions", "digest"), ("records", "digest"), ("records", "details")] {
+        let erased =
+            database.texts(&format!("SELECT CAST(erased AS TEXT) FROM erasures JOIN {table} t ON t.seq = erased"));
+        let edit = format!("UPDATE {table} SET {column} = 'sha256:{}' WHERE seq = {}", "0".repeat(64), erased[0]);
+        assert_found(database, &format!("{table} seq {}:", erased[0]), &edit);
+    }
+    assert_found(database, "events seq 1:", "UPDATE events SET digest = NULL, digest_salt = NULL WHERE seq = 1");
+    let as_format_1 = "UPDATE events SET format = NULL, salted_digest = NULL, digest_salt = NULL, claims_salt = NULL";
+    assert_found(database, "events seq 1:", &format!("{as_format_1}, entry_salt = NULL WHERE seq = 1"));
 }
 
 fn a_history_of_many_pages_is_checked_to_its_end(backend: Backend) {
@@ -199,16 +242,14 @@ fn replay_finds_a_record_that_its_inputs_do_not_give() {
         "DELETE FROM blobs WHERE digest = (SELECT digest FROM records WHERE seq = 6);
          UPDATE records SET digest = (SELECT digest FROM records WHERE seq = 4) WHERE seq = 6",
     );
-    for (table, target) in [("records", "entry"), ("events", "hash")] {
-        let columns = database.columns().into_iter().filter(|[of, name, _]| of == table && name != "hash");
-        let cell =
-            |[_, name, _]: [String; 3]| format!("coalesce(octet_length({name}) || ':' || {name}, '-') || char(10)");
-        let form = Vec::from_iter(columns.map(cell)).join(" || ");
-        let digest = manifestry_engine::model::Digest::of(
-            &database.texts(&format!("SELECT {form} FROM {table} WHERE seq = 6"))[0],
-        );
-        database.execute(&format!("UPDATE events SET {target} = '{digest}' WHERE seq = 6"));
-    }
+    let columns = database.columns().into_iter().filter(|[table, ..]| table == "records");
+    let columns = ["entry_salt".to_owned()].into_iter().chain(columns.map(|[_, name, _]| format!("r.{name}")));
+    let cell = |name: String| format!("coalesce(octet_length({name}) || ':' || {name}, '-') || char(10)");
+    let form = Vec::from_iter(columns.map(cell)).join(" || ");
+    let form = database.texts(&format!("SELECT {form} FROM records r JOIN events e USING (seq) WHERE r.seq = 6"));
+    let (mut event, entry) = (checked_events(&app).remove(5), manifestry_engine::model::Digest::of(&form[0]));
+    event["entry"] = entry.to_string().into();
+    database.execute(&format!("UPDATE events SET entry = '{entry}', hash = '{}' WHERE seq = 6", hash_of(&event)));
     database.verify(&[]).unwrap();
     let flaws = database.verify(&["--replay"]).unwrap_err();
     assert!(flaws.starts_with("records seq 6 (record 2 of") && flaws.contains("other bytes"), "{flaws}");

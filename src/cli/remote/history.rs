@@ -42,7 +42,7 @@ const RECORDS: [Column; 7] = [
     }),
     ("FETCHED BY", |it| text(&it["fetchedBy"])),
     ("INPUTS", inputs),
-    ("MESSAGE", |it| text(&it["message"])),
+    ("MESSAGE", |it| if it["claimsWithheld"] == true { "(withheld)".into() } else { text(&it["message"]) }),
 ];
 
 const WAITING: [Column; 4] = [

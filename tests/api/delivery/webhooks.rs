@@ -62,7 +62,7 @@ fn a_change_is_announced_with_both_signatures(backend: Backend) {
     assert_eq!(headers["webhook-id"], record["id"]);
     let data = json!({
         "id": record["id"], "kind": record["kind"], "namespace": "team", "name": "shop", "number": 1, "tag": "1.0.0",
-        "digest": record["digest"], "labels": {}, "actor": "admin", "message": "a\r\nX-Evil: b", "author": null, "source": null,
+        "digest": null, "labels": {}, "actor": "admin", "message": "a\r\nX-Evil: b", "author": null, "source": null,
     });
     assert_eq!(request.answer(OK), json!({"type": "record.created", "timestamp": record["createdAt"], "data": data}));
 }

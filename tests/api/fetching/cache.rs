@@ -13,6 +13,8 @@ fn an_archive_is_downloaded_once_unless_it_is_damaged_or_published_again() {
         mock.targets().len()
     };
     assert_eq!([requests("web 1.0.0"), requests("web 1.0.0")], [2, 1]);
+    #[cfg(unix)]
+    crate::operations::modes::assert_private(&user.path("cache"), 2);
     user.write(&format!("cache/sha256/{}", sha256(&archive("web", "1.0.0"))), archive("damaged", "1.0.0"));
     assert_eq!([requests("web 1.0.0"), requests("web 1.0.0")], [2, 1]);
     let again = archive("again", "1.0.0");

@@ -5,5 +5,7 @@ mod copy;
 mod durability;
 mod fairness;
 mod metrics;
+#[cfg(unix)]
+pub mod modes;
 mod outages;
 mod startup;

@@ -1,4 +1,5 @@
 mod app;
+pub mod chain;
 pub mod charts;
 mod client;
 mod database;

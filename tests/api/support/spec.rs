@@ -13,6 +13,21 @@ pub struct Operation<'s> {
 }
 
 impl Spec {
+    /// Every `GET` of the spec, for each of these names in the namespace `team`, and the numbers 1 to 3.
+    pub fn readable_urls(&self, names: &[&str]) -> Vec<String> {
+        let mut urls =
+            Vec::from_iter(self.operations().iter().filter(|it| it.method == "GET").map(|it| it.path.to_owned()));
+        let numbers = ["1", "2", "3"];
+        for (placeholder, values) in
+            [("{namespace}", &["team"][..]), ("{name}", names), ("{number}", &numbers), ("{revision}", &numbers)]
+        {
+            urls = urls.iter().flat_map(|url| values.iter().map(|value| url.replace(placeholder, value))).collect();
+            urls.dedup();
+        }
+        urls.retain(|url| url.starts_with("/v1/"));
+        urls.iter().flat_map(|url| [url.clone(), format!("{url}?format=json")]).collect()
+    }
+
     pub fn of(client: &Client) -> Spec {
         Spec(client.json("/openapi.json"))
     }

@@ -168,6 +168,14 @@ pub struct DocumentKey {
 }
 
 impl DocumentKey {
+    /// Reads `Kind/namespace/name`, as events and origins write it.
+    pub fn from_text(text: &str) -> Option<DocumentKey> {
+        let (kind, rest) = text.split_once('/')?;
+        let (namespace, name) = rest.split_once('/').map_or((None, rest), |(namespace, name)| (Some(namespace), name));
+        let namespace = namespace.map(Name::parse_namespace).transpose().ok()?;
+        Some(DocumentKey { kind: kind.parse().ok()?, namespace, name: name.parse().ok()? })
+    }
+
     /// `NAME` or `NAMESPACE/NAME`.
     pub fn parse(text: &str, kind: Kind, own_namespace: &Name) -> Result<Self, InvalidName> {
         let (namespace, name) = match text.split_once('/').filter(|_| kind.is_namespaced()) {

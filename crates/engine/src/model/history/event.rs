@@ -66,6 +66,9 @@ pub struct Claims {
     pub author: Option<String>,
     /// Where the change came from, such as a commit's URL.
     pub source: Option<String>,
+    /// True if `message`, `author` and `source` are null because the write was to a namespace that you cannot read.
+    #[serde(rename = "claimsWithheld", default, skip_serializing_if = "std::ops::Not::not")]
+    pub withheld: bool,
 }
 
 /// The head of the chain. Kept somewhere else, it makes the history up to here tamper-evident.

@@ -23,8 +23,14 @@ pub struct Record {
     #[serde(flatten)]
     pub attribution: Attribution,
     pub inputs: Vec<RecordInput>,
-    /// The digest of the manifests as YAML.
+    /// The digest of the manifests, which would let a reader test a guess at them.
+    #[serde(skip)]
     pub digest: Digest,
+    /// The digest of the manifests as YAML. Null if they hold a secret and you lack `pull`, or are erased and you lack
+    /// `admin`.
+    #[serde(rename = "digest")]
+    #[schema(required)]
+    pub shown_digest: Option<Digest>,
     /// Whether the manifests differ from those of the record before.
     pub changed: bool,
     /// The labels of the document that was rendered.
@@ -70,6 +76,7 @@ pub struct RecordInput {
     /// An absent CustomResourceDefinition is named by what it would define: `Kind.group`.
     pub name: String,
     pub revision: Option<u32>,
+    /// Also null where the revision's own is, and for a request body unless you have `write`.
     pub digest: Option<Digest>,
     /// Whether the application asked for this very revision.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

@@ -18,8 +18,13 @@ pub struct Revision {
     #[serde(flatten)]
     pub key: DocumentKey,
     pub revision: u32,
-    /// The digest of the text.
+    /// The digest of the text, which would let a reader test a guess at it.
+    #[serde(skip)]
     pub digest: Digest,
+    /// The digest of the text. Null if that holds a secret which you may not see, or is erased and you lack `admin`.
+    #[serde(rename = "digest")]
+    #[schema(required)]
+    pub shown_digest: Option<Digest>,
     #[schema(value_type = BTreeMap<String, String>)]
     pub labels: Labels,
     pub sensitive: bool,
@@ -44,7 +49,19 @@ impl Revision {
         let attribution = Attribution { actor: String::new(), claims: crate::model::Claims::default() };
         let (labels, sensitive, defines, erased) = Default::default();
         let (seq, key, created_at) = (1 << 63, key.clone(), Time::EPOCH);
-        Self { seq, key, revision, digest, labels, sensitive, defines, created_at, attribution, erased }
+        Self {
+            seq,
+            key,
+            revision,
+            digest,
+            shown_digest: None,
+            labels,
+            sensitive,
+            defines,
+            created_at,
+            attribution,
+            erased,
+        }
     }
 
     pub fn provides(&self) -> Provides<&str> {

@@ -114,7 +114,7 @@ pub fn write_options(request: &HttpRequest, others: &[&str]) -> Result<WriteOpti
         accepted.map(|(_, text)| text.parse().map_err(|why| Error::Malformed(format!("in `accept`, {why}"))));
     Ok(WriteOptions {
         accepted: accepted.collect::<Result<_>>()?,
-        claims: Claims { message, author, source },
+        claims: Claims { message, author, source, withheld: false },
         dry_run: parse::<DryRun>(request)?.dry_run.unwrap_or_default(),
         force: parse::<Force>(request)?.force.unwrap_or_default(),
     })

@@ -14,7 +14,7 @@ use super::parts::{self, history, kind_names};
 use crate::http::extract::path::malformed;
 use crate::http::extract::query::Query;
 use crate::service::{Caller, Error, EventFilter, Order, Page, Paging, Result, Service};
-use manifestry_engine::model::{Event, Name, Time};
+use manifestry_engine::model::{DocumentKey, Event, Name, Time};
 
 /// As a form sends them: a field that was left blank is there, and empty.
 #[derive(Default, Deserialize)]
@@ -112,9 +112,7 @@ pub async fn show(
 async fn events(caller: &Caller, service: &Service, filters: &Filters, position: Position) -> Result<Markup> {
     let order = if position.after.is_some() { Order::Asc } else { Order::Desc };
     let paging = Paging { limit: Some(50), cursor: position.after.or(position.cursor) };
-    let mut found = service.search_events(caller, filters.parse(order)?, &paging).await?;
-    service.withhold_claims(caller, found.items.iter_mut().map(|it| (&mut it.attribution, it.at)).collect()).await?;
-    let Page { mut items, next } = found;
+    let Page { mut items, next } = service.search_events(caller, filters.parse(order)?, &paging).await?;
     let (has_newer, has_older) = match order {
         Order::Asc => (next.is_some(), paging.cursor.is_some()),
         Order::Desc => (paging.cursor.is_some(), next.is_some()),
@@ -180,7 +178,7 @@ fn row(event: &Event, filters: &Filters) -> Markup {
                 @if let Some(owner) = &event.owner { " " span.quiet { "now belongs to" } " " (owner) }
             }
             td {
-                (message(claims.message.as_deref().unwrap_or_default()))
+                (message(history::message_text(claims).unwrap_or_default()))
                 div.byline {
                     span {
                         a.actor href=(filters.and("actor", actor)) title={ "Only the events of the token " (actor) } { (actor) }
@@ -206,7 +204,7 @@ fn message(message: &str) -> Markup {
 
 fn subject(subject: &str) -> Markup {
     html! {
-        @if let Some(key) = links::key_of(subject) {
+        @if let Some(key) = DocumentKey::from_text(subject) {
             span.quiet { (kind_names(key.kind).0) " " @if let Some(namespace) = &key.namespace { (namespace) " / " } }
             (key.name)
         } @else if let Some((setting, name)) = subject.split_once('/') {
@@ -245,7 +243,7 @@ pub fn action(event: &Event) -> Markup {
 
 /// A link to the revision or record that the event is about.
 pub fn numbered(event: &Event) -> Markup {
-    let Some((key, number)) = links::key_of(&event.subject).zip(event.number) else { return html! {} };
+    let Some((key, number)) = DocumentKey::from_text(&event.subject).zip(event.number) else { return html! {} };
     html! {
         @if event.action.starts_with("record.") || event.action.starts_with("application.") {
             a href=(links::record(&key, number)) { "#" (number) }

@@ -116,7 +116,7 @@ fn row(Found { revision, record, hold }: &Found, owner: Option<&Name>) -> Markup
             }
             td.tight {
                 @match record {
-                    Some(record) => { a href=(links::record(key, record.number)) { "#" (record.number) } " " (parts::digest(record.digest)) }
+                    Some(record) => { a href=(links::record(key, record.number)) { "#" (record.number) } " " (parts::digest(record.shown_digest)) }
                     None => a href=(links::revision(key, revision.revision)) { "r" (revision.revision) },
                 }
             }

@@ -3,7 +3,7 @@
 use actix_web::HttpRequest;
 
 use crate::http::api::collection_name;
-use manifestry_engine::model::{DocumentKey, Kind, Name};
+use manifestry_engine::model::{DocumentKey, Kind};
 
 pub fn catalog(kind: Kind) -> String {
     if kind == Kind::Application { "/".into() } else { format!("/{}", collection_name(kind)) }
@@ -44,14 +44,6 @@ pub fn qualified(key: &DocumentKey) -> String {
 
 pub fn audit(filter: &str, value: &str) -> String {
     format!("/audit?{}", form_urlencoded::Serializer::new(String::new()).append_pair(filter, value).finish())
-}
-
-/// Reads `Kind/namespace/name`, as events and origins write it.
-pub fn key_of(subject: &str) -> Option<DocumentKey> {
-    let (kind, rest) = subject.split_once('/')?;
-    let (namespace, name) = rest.split_once('/').map_or((None, rest), |(namespace, name)| (Some(namespace), name));
-    let namespace = namespace.map(Name::parse_namespace).transpose().ok()?;
-    Some(DocumentKey { kind: kind.parse().ok()?, namespace, name: name.parse().ok()? })
 }
 
 /// The address of the page being shown.

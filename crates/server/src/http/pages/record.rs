@@ -14,7 +14,7 @@ use super::parts::{self, diagnostics, history, manifests, state};
 use crate::http::extract::path::PathKey;
 use crate::http::extract::query::Query;
 use crate::service::{Caller, RenderRecord, Result, Service, Which};
-use manifestry_engine::model::{ObjectId, Record};
+use manifestry_engine::model::{ObjectId, Record, RecordInput};
 use manifestry_engine::render::Listing;
 
 /// With more objects than this, the outline lists only those in view and around it.
@@ -30,8 +30,7 @@ pub async fn show(
     Query(wanted): Query<Wanted>,
 ) -> Result<View> {
     let standing = service.standing(&visitor, &key).await?;
-    let RenderRecord { mut record, details, generated } = service.record(&visitor, &key, which).await?;
-    service.withhold_claims(&visitor, vec![record.claims()]).await?;
+    let RenderRecord { record, details, generated } = service.record(&visitor, &key, which).await?;
     let notice = state::record(&standing, &record, |last| links::record(&key, last));
     let traced = Window::reach(wanted.index().unwrap_or(0));
     let lines = match record.erased {
@@ -62,19 +61,19 @@ fn summary(caller: &Caller, record: &Record) -> Markup {
                 (history::credit(&record.attribution, record.created_at))
                 div.inputs {
                     @for input in record.inputs.iter().take(MOST_INPUTS) {
-                        @let state = match (input.revision, input.digest) {
-                            (Some(revision), _) => {
+                        @let state = match input.revision {
+                            Some(revision) => {
                                 let version = input.provides().version.map(|it| format!("{it}, ")).unwrap_or_default();
                                 format!("{version}r{revision}{}", if input.pinned { ", pinned" } else { "" })
                             }
-                            (None, Some(_)) => String::new(),
-                            (None, None) => "absent".into(),
+                            None if input.kind == RecordInput::BODY => String::new(),
+                            None => "absent".into(),
                         };
                         (history::input(caller, &record.key, (&input.kind, input.namespace.as_ref(), &input.name), input.revision, &state))
                     }
                     (parts::more(record.inputs.len(), MOST_INPUTS))
                 }
-                div.byline { code.digest { (record.digest) } span { (record.engine) } }
+                div.byline { @if let Some(digest) = record.shown_digest { code.digest { (digest) } } span { (record.engine) } }
             }
             div.actions { a.button href=(links::changes(&record.key, record.number)) { "Changes" } }
         }

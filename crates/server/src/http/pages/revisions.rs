@@ -12,7 +12,6 @@ use super::parts::{self, Position, history, state};
 use crate::http::extract::path::PathKey;
 use crate::http::extract::query::Query;
 use crate::service::{Paging, Result, Service};
-use manifestry_engine::model::Revision;
 
 pub async fn show(
     request: HttpRequest,
@@ -22,8 +21,7 @@ pub async fn show(
     Query(position): Query<Position>,
 ) -> Result<View> {
     let standing = service.standing(&visitor, &key).await?;
-    let mut revisions = service.revisions(&visitor, &key, &position.paging()).await?;
-    service.withhold_claims(&visitor, revisions.items.iter_mut().map(Revision::claims).collect()).await?;
+    let revisions = service.revisions(&visitor, &key, &position.paging()).await?;
     let total = service.revisions(&visitor, &key, &Paging { limit: Some(1), cursor: None }).await?;
     let total = total.items.first().map(|newest| newest.revision as usize);
     let content = html! {
@@ -40,7 +38,7 @@ pub async fn show(
                         (history::credit(&revision.attribution, revision.created_at))
                     }
                     div.actions {
-                        (parts::digest(revision.digest))
+                        (parts::digest(revision.shown_digest))
                         @if !revision.erased {
                             a.button href=(link) aria-label={ "Source of revision " (revision.revision) } { "Source" }
                         }

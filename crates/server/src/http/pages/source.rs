@@ -86,7 +86,7 @@ fn summary(revision: &Revision) -> Markup {
                 h2 { span.quiet { "r" (revision.revision) } " " (parts::charts::version(revision)) " " (history::message(&revision.attribution)) }
                 (history::credit(&revision.attribution, revision.created_at))
             }
-            div.actions { (parts::digest(revision.digest)) }
+            div.actions { (parts::digest(revision.shown_digest)) }
         }
         @if revision.sensitive {
             p.notice { "This set is sensitive, so its values are masked, and its comments and annotations left out." }

@@ -70,7 +70,7 @@ fn record_entry(caller: &Caller, record: &Record, inputs: &[InputChange], is_cur
                 (history::input_changes(caller, key, inputs))
             }
             div.actions {
-                (parts::digest(record.digest))
+                (parts::digest(record.shown_digest))
                 a.button href=(links::changes(key, number)) aria-label={ "Changes in record " (number) } { "Changes" }
                 @if !record.erased {
                     a.button href=(links::record(key, number)) aria-label={ "Manifests of record " (number) } { "Manifests" }
@@ -85,7 +85,7 @@ fn event_entry(event: &Event) -> Markup {
         li.event {
             div {
                 (audit::action(event)) " " (audit::numbered(event))
-                @if event.attribution.claims.message.is_some() { " " (history::message(&event.attribution)) }
+                @if history::message_text(&event.attribution.claims).is_some() { " " (history::message(&event.attribution)) }
             }
             (history::credit(&event.attribution, event.at))
         }

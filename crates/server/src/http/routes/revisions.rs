@@ -66,7 +66,7 @@ async fn get_revision(
 
 /// Erase a leaked revision
 ///
-/// Removes its text, and the manifests of the records made from it, for good. Digests and events stay, so the chain
+/// Removes its text, and the manifests of the records made from it, for good. The events stay, so the chain
 /// still verifies. A revision that is current, or in a current record, cannot be erased. Needs `admin`.
 #[utoipa::path(
     delete, path = "/v1/{collection}/{name}/revisions/{revision}",

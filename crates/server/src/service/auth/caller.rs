@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::service::{Error, Peer, Requester, Result};
-use manifestry_engine::model::{Checkpoint, DocumentKey, Grant, Name, Permission, Revision};
+use manifestry_engine::model::{Checkpoint, DocumentKey, Grant, Name, NamespacePattern, Permission, Revision};
 
 /// Whoever made a request. Only [`Service::authenticate`](crate::service::Service::authenticate) makes one.
 #[derive(Clone)]
@@ -33,6 +33,17 @@ pub enum Scope<'a> {
 }
 
 impl Caller {
+    /// Stands for whoever is told of records without a token, as a webhook's receiver is.
+    pub(in crate::service) fn any_reader() -> Caller {
+        let grants = [Grant { namespaces: vec![NamespacePattern::ALL], permissions: vec![Permission::Read] }].into();
+        Caller { requester: Requester::server(), grants, head: Checkpoint::EMPTY, is_planning: false }
+    }
+
+    /// For the reads that finish the answer to a stored write, which must not be refused for the token's share.
+    pub(in crate::service) fn outside_share(&self) -> Caller {
+        Caller { requester: Requester::server(), ..self.clone() }
+    }
+
     /// The token's name, `admin` for the admin token, or `local` on an open server.
     pub fn actor(&self) -> &Arc<str> {
         self.requester.token()

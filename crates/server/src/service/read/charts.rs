@@ -30,7 +30,9 @@ pub struct ChartListing {
 struct ChartFile {
     path: String,
     bytes: usize,
-    digest: Digest,
+    /// Null if the revision's is.
+    #[schema(required)]
+    digest: Option<Digest>,
 }
 
 impl Service {
@@ -42,10 +44,11 @@ impl Service {
         number: Option<u32>,
         format: Format,
     ) -> Result<Representation> {
-        let document = self.document(caller, key, number, format).await?;
+        let mut document = self.document(caller, key, number, format).await?;
         if !document.revision.provides().chart {
             return Ok(Representation::Text(document));
         }
+        self.disclose_revisions(caller, vec![&mut document.revision]).await?;
         let _permit = self.admit(caller).await?;
         let input = only(self.view(caller).parse(&[&document.revision]).await?)??;
         self.queue.run(caller, move || represent(document.revision, &input, format)).await?
@@ -72,9 +75,12 @@ impl Service {
     /// The newest revision of each version that a pin can choose, highest first.
     pub async fn component_versions(&self, caller: &Caller, key: &DocumentKey) -> Result<Page<Revision>> {
         caller.require_on(Permission::Read, key)?;
-        let db = &mut self.db_for(caller).await?;
-        documents::current(db, key).await?.ok_or_else(|| Error::no_document(key))?;
-        Ok(Page { items: versions::highest_first(db, key).await?, next: None })
+        let mut db = self.db_for(caller).await?;
+        documents::current(&mut db, key).await?.ok_or_else(|| Error::no_document(key))?;
+        let mut items = versions::highest_first(&mut db, key).await?;
+        drop(db);
+        self.disclose_revisions(caller, items.iter_mut().collect()).await?;
+        Ok(Page { items, next: None })
     }
 }
 
@@ -85,8 +91,11 @@ fn represent(revision: Revision, input: &Input, format: Format) -> Result<Repres
         return Ok(Representation::Archive(revision, archive));
     }
     let files = package.files.iter();
-    let files =
-        files.map(|(path, bytes)| ChartFile { path: path.into(), bytes: bytes.len(), digest: Digest::of(&**bytes) });
+    let files = files.map(|(path, bytes)| ChartFile {
+        path: path.into(),
+        bytes: bytes.len(),
+        digest: revision.shown_digest.map(|_| Digest::of(&**bytes)),
+    });
     let metadata = package.chart.metadata.written.to_serde();
     let listing = ChartListing { revision: revision.clone(), metadata, files: files.collect() };
     let text = serde_json::to_string(&listing).map_err(|error| Error::internal("listing a chart", error))?;

@@ -64,16 +64,19 @@ impl Service {
         paging: &Paging,
     ) -> Result<Page<DocumentSummary>> {
         caller.require_in(Permission::Read, namespace)?;
-        let db = &mut self.db_for(caller).await?;
+        let mut connection = self.db_for(caller).await?;
+        let db = &mut *connection;
         let is_owned = owned_by(db, owner).await?;
         let fetch =
             async |after: Option<Name>, count| documents::list(db, kind, namespace, after.as_ref(), count).await;
         let selected = |revision: &Revision| selector.matches(&revision.labels) && is_owned(&revision.key);
-        let Page { items, next } = paging.collect(|revision| revision.key.name.clone(), selected, fetch).await?;
+        let Page { mut items, next } = paging.collect(|revision| revision.key.name.clone(), selected, fetch).await?;
 
         let applications = items.iter().filter(|_| kind == Kind::Application).map(|revision| revision.key.clone());
         let mut holds = holds::active(db, &Vec::from_iter(applications)).await?;
         let mut owners = ownerships::of(db, &Vec::from_iter(items.iter().map(|revision| revision.key.clone()))).await?;
+        drop(connection);
+        self.disclose_revisions(caller, items.iter_mut().collect()).await?;
         let summary = |revision: Revision| DocumentSummary {
             owner: owners.remove(&revision.key).and_then(|it| it.owner),
             hold: holds.remove(&revision.key),
@@ -85,12 +88,14 @@ impl Service {
     /// Newest first. They outlive a deletion.
     pub async fn revisions(&self, caller: &Caller, key: &DocumentKey, paging: &Paging) -> Result<Page<Revision>> {
         caller.require_on(Permission::Read, key)?;
-        let db = &mut self.db_for(caller).await?;
-        let fetch = async |below, count| revisions::list(db, key, below, count).await;
-        let page = paging.collect(|revision: &Revision| revision.revision, |_| true, fetch).await?;
+        let mut db = self.db_for(caller).await?;
+        let fetch = async |below, count| revisions::list(&mut db, key, below, count).await;
+        let mut page = paging.collect(|revision: &Revision| revision.revision, |_| true, fetch).await?;
         if page.items.is_empty() && paging.cursor.is_none() {
             return Err(Error::no_document(key));
         }
+        drop(db);
+        self.disclose_revisions(caller, page.items.iter_mut().collect()).await?;
         Ok(page)
     }
 

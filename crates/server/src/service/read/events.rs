@@ -66,7 +66,8 @@ impl Service {
         if [&filter.subject, &filter.actor].into_iter().flatten().any(|text| text.contains('\0')) {
             return Err(Error::Malformed("`subject` and `actor` cannot hold a NUL character".into()));
         }
-        let db = &mut self.db_for(caller).await?;
+        let mut connection = self.db_for(caller).await?;
+        let db = &mut *connection;
         let above = match filter.since {
             Some(since) => events::seq_before(db, since).await?,
             None => 0,
@@ -95,7 +96,10 @@ impl Service {
             found.truncate(count);
             Ok(found)
         };
-        paging.collect(|event| event.seq, |event| may_see(caller, &event.audience), fetch).await
+        let mut page = paging.collect(|event| event.seq, |event| may_see(caller, &event.audience), fetch).await?;
+        drop(connection);
+        self.disclose_events(caller, &mut page.items).await?;
+        Ok(page)
     }
 
     pub fn checkpoint(&self, caller: &Caller) -> Result<Checkpoint> {

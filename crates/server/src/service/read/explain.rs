@@ -71,6 +71,7 @@ impl Service {
             inputs.iter().filter_map(RecordInput::stored).filter(|(key, _)| caller.may_on(Permission::Read, key));
         let mut revisions = revisions::get_many(&mut *self.db_for(caller).await?, &Vec::from_iter(readable)).await?;
         revisions.sort_by_key(|revision| revision.seq);
+        self.disclose_revisions(caller, revisions.iter_mut().collect()).await?;
         let reader = caller.clone();
         let explain = move || {
             // One more than the page, to learn whether it is the last.

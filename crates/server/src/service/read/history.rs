@@ -61,9 +61,10 @@ impl Service {
     ) -> Result<History> {
         caller.require_on(Permission::Read, key)?;
         let (hold, waiting) = self.waiting(caller, key).await?;
-        let db = &mut self.db_for(caller).await?;
+        let mut connection = self.db_for(caller).await?;
+        let db = &mut *connection;
         let found = records::find(db, key, only.unwrap_or(Which::Latest)).await?;
-        let Page { items, next } = match only {
+        let Page { mut items, next } = match only {
             Some(_) => Page { items: vec![found], next: None },
             None => {
                 let fetch = async |below, count| store::records::list(db, key, below, count).await;
@@ -73,6 +74,8 @@ impl Service {
         let earlier = store::records::list(db, key, items.last().map(|oldest| oldest.number), 1).await?;
         let deleted = store::documents::current(db, key).await?.is_none();
         let mut fetchers = fetches::actors(db, items.iter().map(|record| record.seq).collect()).await?;
+        drop(connection);
+        self.withhold_claims(caller, items.iter_mut().map(Record::claims).collect()).await?;
 
         let before = items.iter().skip(1).chain(&earlier).map(|record| &record.inputs[..]).chain([&[][..]]);
         let row = |(record, before): (&Record, _)| HistoryRow {
@@ -117,6 +120,8 @@ impl Service {
             waiting.push(Waiting { change, by, at });
         }
         waiting.retain(|it| hold.secrets || it.change.kind != Kind::GeneratedValues.as_str());
+        view.give_back().await?;
+        self.withhold_claims(caller, waiting.iter_mut().filter_map(|it| it.by.as_mut().zip(it.at)).collect()).await?;
         Ok((Some(hold), waiting))
     }
 }

@@ -7,6 +7,7 @@ pub(super) mod certificates;
 pub(super) mod charts;
 pub(super) mod dependents;
 pub(super) mod diff;
+pub(super) mod disclosure;
 pub(super) mod documents;
 pub(super) mod events;
 pub(super) mod explain;

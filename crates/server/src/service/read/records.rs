@@ -135,6 +135,7 @@ impl Service {
             };
             page = self.unpacking.run(caller, move || page.advance(record, details)).await??;
         }
+        self.disclose_records(caller, page.done.iter_mut().map(|it| &mut it.record).collect()).await?;
         let cut_short = page.done.last().filter(|_| !page.left.is_empty());
         Ok(Page { next: cut_short.map(|last| position(&last.record).encode()).or(next), items: page.done })
     }

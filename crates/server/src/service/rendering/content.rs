@@ -40,6 +40,10 @@ impl StoredDetails {
         Ok(StoredDetails { size: text.len(), ..stored })
     }
 
+    pub fn has_secrets(&self) -> bool {
+        !self.secrets.is_empty()
+    }
+
     fn pack(&self) -> Blob {
         Blob::pack(&serde_json::to_vec(self).expect("details have only string keys"))
     }

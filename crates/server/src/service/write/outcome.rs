@@ -1,6 +1,6 @@
 //! The answer to a request that stores documents.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -9,7 +9,7 @@ use super::submission::{Step, Submitted};
 use crate::service::auth::masking::application_name;
 use crate::service::rendering::{Known, StoredDetails};
 use crate::service::view::View;
-use crate::service::{Caller, Error, RecordDiff, Rejection, Result};
+use crate::service::{Caller, Error, RecordDiff, Rejection, Result, Service};
 use manifestry_engine::model::{Diagnostic, Digest, DocumentKey, Name, Permission, Report, Revision};
 use manifestry_value::Code;
 
@@ -43,7 +43,8 @@ pub struct AppliedRender {
     pub namespace: Option<Name>,
     pub application: Name,
     pub number: u32,
-    /// Null if the caller cannot read the application's namespace, or only plans.
+    /// Null if the caller cannot read the application's namespace or only plans, or if the manifests hold a secret and it
+    /// lacks `pull`.
     pub digest: Option<Digest>,
     pub changed: bool,
     /// In a dry run, if the caller can read the application's namespace, and no stand-in keeps it from rendering.
@@ -82,6 +83,7 @@ impl AppliedDocument {
 
 impl Submitted {
     pub(super) async fn answer(self, mut view: View<'_>, caller: &Caller, dry_run: bool) -> Result<Applied> {
+        let mut digests = self.digests(view.service, caller).await;
         let known = if dry_run { self.known_warnings(&mut view).await? } else { Vec::new() };
         let Submitted { documents, renders: steps, held, report } = self;
 
@@ -92,7 +94,7 @@ impl Submitted {
                 namespace: record.key.namespace.clone(),
                 application: record.key.name.clone(),
                 number: record.number,
-                digest: (readable && !caller.is_planning && record.number > 0).then_some(record.digest),
+                digest: digests.remove(&record.key),
                 changed: record.changed,
                 diff: None,
             });
@@ -115,6 +117,20 @@ impl Submitted {
         let (warnings, held) =
             (warnings.into_iter().enumerate().map(warning).collect(), held.iter().map(application_name).collect());
         Ok(Applied { documents, renders, warnings, hazards, held })
+    }
+
+    /// Those that the caller gets. The write may be stored by now, so a failure only leaves them out.
+    async fn digests(&self, service: &Service, caller: &Caller) -> HashMap<DocumentKey, Digest> {
+        let is_told = |step: &&Step| {
+            !caller.is_planning && step.record.number > 0 && caller.may_on(Permission::Read, &step.record.key)
+        };
+        let steps = Vec::from_iter(self.renders.iter().filter(is_told));
+        let masked = steps.iter().filter(|step| !caller.may_on(Permission::Pull, &step.record.key));
+        let details = masked.filter_map(|step| step.content.as_ref()).map(|it| (it.details.digest, it.details.clone()));
+        let (details, records) = (HashMap::from_iter(details), Vec::from_iter(steps.iter().map(|step| &step.record)));
+        let digests = service.manifest_digests(&caller.outside_share(), &records, details).await;
+        let digests = records.into_iter().zip(digests.unwrap_or_default());
+        digests.filter_map(|(record, digest)| Some((record.key.clone(), digest?))).collect()
     }
 
     /// For each warning, whether the record before had it, or it is about something that the request leaves alone.

@@ -140,7 +140,10 @@ impl Row {
     pub fn attribution(&mut self) -> Result<Attribution> {
         let actor = self.text()?;
         let mut claim = || self.optional(Row::text);
-        Ok(Attribution { actor, claims: Claims { message: claim()?, author: claim()?, source: claim()? } })
+        Ok(Attribution {
+            actor,
+            claims: Claims { message: claim()?, author: claim()?, source: claim()?, withheld: false },
+        })
     }
 }
 

@@ -7,7 +7,7 @@ use super::journal::NewEvent;
 use crate::store::driver::cell::{self, Row, cells};
 use crate::store::driver::sql::Sql;
 use crate::store::driver::table::Type::{Int, Text};
-use crate::store::driver::table::{KEY, Table};
+use crate::store::driver::table::{Column, KEY, Table};
 use crate::store::{Connection, Journal, Result};
 use manifestry_engine::model::Time;
 use manifestry_engine::model::{Action, DocumentKey, Kind, Name, Record, Revision, Subject};
@@ -38,6 +38,11 @@ pub(super) const FIELDS: &str = "r.id, r.seq, r.kind, r.namespace, r.name, r.num
     e.author, e.source, r.inputs, r.digest, r.changed, r.labels, r.engine, \
     (SELECT x.seq FROM erasures x WHERE x.erased = r.seq), r.details";
 
+/// Joins the record `r` of each wanted row of [`NUMBERS`].
+const NUMBERED: &str =
+    "$seek records r (r.kind = w.kind AND r.namespace = w.namespace AND r.name = w.name AND r.number = w.number)";
+const NUMBERS: &[Column] = &[KEY[0], KEY[1], KEY[2], ("number", Int)];
+
 /// The `seq` that stands for the present.
 pub const NOW: u64 = u64::MAX;
 
@@ -58,6 +63,13 @@ pub fn add(journal: &mut Journal, record: &Record) {
 
 pub async fn get(db: &mut Connection, key: &DocumentKey, number: u32) -> Result<Option<Record>> {
     of_one(key).then("AND r.number =", number).first(db, read).await
+}
+
+pub async fn get_many(db: &mut Connection, wanted: &[(DocumentKey, u32)]) -> Result<Vec<Record>> {
+    Sql::new(format!("SELECT {FIELDS} FROM $wanted {NUMBERED} {EVENT}"))
+        .wanted(NUMBERS, wanted.iter().map(|(key, number)| [cell::key(key), cells![*number]].concat()))
+        .all(db, read)
+        .await
 }
 
 /// Newest first.
@@ -172,13 +184,9 @@ pub async fn with_ends(
         WHERE g.kind = r.kind AND g.namespace = r.namespace AND g.name = r.name AND g.seq > r.seq) z)";
     Sql::new(format!(
         "SELECT {FIELDS}, {end}, (SELECT t.at FROM events t WHERE t.seq = {end}) FROM $wanted
-         $seek records r (r.kind = w.kind AND r.namespace = w.namespace AND r.name = w.name AND r.number = w.number)
-         {EVENT} ORDER BY r.namespace, r.name, r.number"
+         {NUMBERED} {EVENT} ORDER BY r.namespace, r.name, r.number"
     ))
-    .wanted(
-        const { &[KEY[0], KEY[1], KEY[2], ("number", Int)] },
-        wanted.iter().map(|(key, it)| [cell::key(key), cells![*it]].concat()),
-    )
+    .wanted(NUMBERS, wanted.iter().map(|(key, it)| [cell::key(key), cells![*it]].concat()))
     .all(db, |row| Ok((read(row)?, row.optional(Row::int)?.zip(row.optional(Row::parse)?))))
     .await
 }
@@ -215,6 +223,7 @@ pub(in crate::store) fn read(row: &mut Row) -> Result<Record> {
         attribution: row.attribution()?,
         inputs: row.json()?,
         digest: row.parse()?,
+        shown_digest: None,
         changed: row.flag()?,
         labels: row.json()?,
         engine: row.text()?,

@@ -90,6 +90,7 @@ pub(in crate::store) fn read(row: &mut Row) -> Result<Revision> {
         key: row.key()?,
         revision: row.int()?,
         digest: row.parse()?,
+        shown_digest: None,
         labels: row.json()?,
         sensitive: row.flag()?,
         defines: row.optional(Row::text)?,

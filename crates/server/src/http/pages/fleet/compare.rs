@@ -62,7 +62,8 @@ pub async fn show(
 }
 
 fn application(text: &str) -> Result<DocumentKey> {
-    let key = links::key_of(&format!("{}/{}", Kind::Application, text.trim())).filter(|key| key.namespace.is_some());
+    let key =
+        DocumentKey::from_text(&format!("{}/{}", Kind::Application, text.trim())).filter(|key| key.namespace.is_some());
     key.ok_or_else(|| Error::Malformed(format!("{text:?} does not name an application; write `NAMESPACE/NAME`")))
 }
 

@@ -6,14 +6,19 @@ use maud::{Markup, html};
 use super::{clip, kind_names, more, time};
 use crate::http::pages::links;
 use crate::service::{Caller, InputChange};
-use manifestry_engine::model::{Attribution, DocumentKey, Name, Permission, Time};
+use manifestry_engine::model::{Attribution, Claims, DocumentKey, Name, Permission, Time};
 
 const MOST_INPUTS: usize = 40;
 const LONGEST_SUBJECT: usize = 160;
 
+/// The message, or what stands in its place.
+pub fn message_text(claims: &Claims) -> Option<&str> {
+    if claims.withheld { Some("(a change in a namespace that you cannot read)") } else { claims.message.as_deref() }
+}
+
 /// The first line of a message, and what follows it.
 fn subject_and_body(attribution: &Attribution) -> Option<(&str, &str)> {
-    let message = attribution.claims.message.as_deref().map(str::trim).filter(|message| !message.is_empty())?;
+    let message = message_text(&attribution.claims).map(str::trim).filter(|message| !message.is_empty())?;
     let (subject, body) = message.split_once('\n').unwrap_or((message, ""));
     // A line too long for a heading is given whole below it.
     Some((subject.trim_end(), if subject.len() > LONGEST_SUBJECT { message } else { body.trim() }))

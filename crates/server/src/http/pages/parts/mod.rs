@@ -63,8 +63,9 @@ pub fn short(digest: Digest) -> String {
     digest.to_string().chars().skip("sha256:".len()).take(12).collect()
 }
 
-pub fn digest(digest: Digest) -> Markup {
-    html! { code.digest title=(digest) { (short(digest)) } }
+/// Nothing for one that is withheld.
+pub fn digest(digest: Option<Digest>) -> Markup {
+    html! { @if let Some(digest) = digest { code.digest title=(digest) { (short(digest)) } } }
 }
 
 pub fn labels(labels: &Labels) -> Markup {

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{clip, more, yaml};
 use crate::http::pages::links;
 use crate::service::Caller;
-use manifestry_engine::model::{Location, Permission};
+use manifestry_engine::model::{DocumentKey, Location, Permission};
 use manifestry_engine::render::ExplainedField;
 
 const MOST_STEPS: usize = 8;
@@ -22,7 +22,7 @@ pub enum Places<'a> {
 }
 
 pub fn place(location: &Location, places: Places<'_>) -> Markup {
-    let (key, line) = (links::key_of(&location.document), location.line);
+    let (key, line) = (DocumentKey::from_text(&location.document), location.line);
     let kind = key.as_ref().map(|key| key.kind.as_str());
     // A stored location has a file only within a chart.
     let file = location.file.as_deref();

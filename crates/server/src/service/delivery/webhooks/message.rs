@@ -70,9 +70,9 @@ fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     date(asked)?.duration_since(text(header::DATE).and_then(date).unwrap_or_else(Timestamp::now)).try_into().ok()
 }
 
-/// It holds no value of any document, so a receiver learns no secret.
+/// It holds no value of any document and no digest of a secret, so a receiver learns no secret.
 fn body(record: &Record) -> String {
-    let Record { id, key, number, digest, attribution, labels, .. } = record;
+    let Record { id, key, number, shown_digest, attribution, labels, .. } = record;
     let data = json!({
         "id": id,
         "kind": key.kind.as_str(),
@@ -80,7 +80,7 @@ fn body(record: &Record) -> String {
         "name": key.name,
         "number": number,
         "tag": (key.kind == Kind::Application).then(|| registry::tag(*number)),
-        "digest": digest,
+        "digest": shown_digest,
         "labels": labels,
         "actor": attribution.actor,
         "message": attribution.claims.message,

@@ -17,7 +17,7 @@ use ureq::tls::RootCerts;
 use self::message::Undelivered;
 use super::failure_log::FailureLog;
 use super::outbound;
-use crate::service::{Error, Result, Service};
+use crate::service::{Caller, Error, Result, Service};
 use crate::store::webhooks::{self, Claim, Release};
 use crate::store::{self, Connection, outbox};
 use manifestry_engine::model::{Name, Record, Time};
@@ -96,7 +96,8 @@ impl Service {
     }
 
     async fn deliver_batch(&self, name: Name) -> Result<()> {
-        let Some((claim, batch)) = self.writer.write(|db| Box::pin(claim(db, name))).await? else { return Ok(()) };
+        let Some((claim, mut batch)) = self.writer.write(|db| Box::pin(claim(db, name))).await? else { return Ok(()) };
+        self.disclose_records(&Caller::any_reader(), batch.iter_mut().collect()).await?;
         // A thread of its own, since receivers that hang could otherwise take every thread that renders need.
         let (sender, receiver) = oneshot::channel();
         let claimed = claim.clone();

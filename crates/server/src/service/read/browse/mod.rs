@@ -1,7 +1,6 @@
 //! The use cases behind the pages: what a person wants to see at once, with secrets masked whoever they are.
 
 pub(in crate::service) mod changes;
-mod claims;
 pub(in crate::service) mod lines;
 pub(in crate::service) mod parameters;
 pub(in crate::service) mod search;

@@ -83,10 +83,8 @@ impl Service {
             revision,
         };
         let mut items = Vec::from_iter(items.into_iter().map(found));
-        let claims = items
-            .iter_mut()
-            .flat_map(|it| [it.revision.claims()].into_iter().chain(it.record.as_mut().map(Record::claims)));
-        self.withhold_claims(caller, claims.collect()).await?;
+        self.disclose_revisions(caller, items.iter_mut().map(|it| &mut it.revision).collect()).await?;
+        self.disclose_records(caller, items.iter_mut().filter_map(|it| it.record.as_mut()).collect()).await?;
         let owners = owners.into_iter().filter_map(|(key, it)| Some((key, it.owner?))).collect();
         Ok(Catalog { page: Page { items, next }, total, owners })
     }

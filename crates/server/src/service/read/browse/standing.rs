@@ -48,7 +48,7 @@ impl Service {
         caller.require_on(Permission::Read, key)?;
         let found = revisions::get(&mut *self.db_for(caller).await?, key, number).await?;
         let mut revision = found.ok_or_else(|| Error::NotFound(format!("there is no revision {number} of {key}")))?;
-        self.withhold_claims(caller, vec![revision.claims()]).await?;
+        self.disclose_revisions(caller, vec![&mut revision]).await?;
         Ok(revision)
     }
 }

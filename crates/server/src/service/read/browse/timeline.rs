@@ -38,10 +38,7 @@ impl Service {
             Moment { event, inputs: input_changes(before, &records[at].inputs), record: Some(records[at].clone()) }
         };
         let mut items = Vec::from_iter(events.into_iter().map(moment));
-        let claims = items.iter_mut().flat_map(|Moment { event, record, .. }| {
-            [(&mut event.attribution, event.at)].into_iter().chain(record.as_mut().map(Record::claims))
-        });
-        self.withhold_claims(caller, claims.collect()).await?;
+        self.disclose_records(caller, items.iter_mut().filter_map(|it| it.record.as_mut()).collect()).await?;
         Ok(Page { items, next })
     }
 }

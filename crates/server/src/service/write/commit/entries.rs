@@ -52,6 +52,7 @@ impl Entries {
             attribution: self.journal.attribution().clone(),
             inputs: rendered.inputs.clone(),
             digest: rendered.content.manifests.digest,
+            shown_digest: None,
             changed: last.is_none_or(|last| last.digest != rendered.content.manifests.digest),
             labels: rendered.subject.labels.clone(),
             engine: ENGINE.to_string(),

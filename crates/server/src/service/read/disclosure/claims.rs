@@ -7,8 +7,6 @@ use crate::service::{Caller, Result, Scope, Service};
 use crate::store::documents;
 use manifestry_engine::model::{Attribution, Claims, Permission, Time};
 
-const WITHHELD: &str = "(a change in a namespace that you cannot read)";
-
 impl Service {
     /// Drops the claims of each write, known by its time, that changed only documents which the caller cannot read.
     pub async fn withhold_claims(&self, caller: &Caller, shown: Vec<(&mut Attribution, Time)>) -> Result<()> {
@@ -20,7 +18,7 @@ impl Service {
         let mut foreign = BTreeSet::<_>::from_iter(written.iter().map(|(at, _)| *at));
         written.iter().filter(|(_, audience)| may_see(caller, audience)).for_each(|(at, _)| _ = foreign.remove(at));
         for (attribution, _) in shown.into_iter().filter(|(_, at)| foreign.contains(at)) {
-            attribution.claims = Claims { message: Some(WITHHELD.into()), ..Claims::default() };
+            attribution.claims = Claims { withheld: true, ..Claims::default() };
         }
         Ok(())
     }

@@ -1,0 +1,140 @@
+//! The one place that decides who gets a plain digest: whoever may see the content, and anyone if it holds no secret.
+
+use std::collections::{HashMap, HashSet};
+
+use quick_cache::sync::Cache;
+
+use crate::service::rendering::StoredDetails;
+use crate::service::{Caller, Result, Service};
+use crate::store::blobs::{self, Blob};
+use crate::store::revisions;
+use manifestry_engine::model::{Digest, DocumentKey, Permission, Record, RecordInput, Revision};
+
+/// Details can be megabytes long.
+const DETAILS_AT_ONCE: usize = 128;
+
+/// Whether manifests hold a secret, by the digest of their record's details.
+pub(in crate::service) struct SecrecyCache(Cache<Digest, bool>);
+
+impl Default for SecrecyCache {
+    fn default() -> Self {
+        Self(Cache::new(50_000))
+    }
+}
+
+/// Whether the caller gets the digest of each input that its permissions alone do not decide.
+pub(super) struct InputAccess(HashMap<(DocumentKey, u32), bool>);
+
+/// Whether the caller has the permission that shows all of something. What was erased has leaked, so that takes `admin`.
+pub(super) fn sees_all(caller: &Caller, permission: Permission, key: &DocumentKey, erased: bool) -> bool {
+    caller.may_on(if erased { Permission::Admin } else { permission }, key)
+}
+
+/// What any reader of its namespace may see holds no secret.
+pub(super) fn revision_digest(caller: &Caller, revision: &Revision) -> Option<Digest> {
+    let is_shown = match revision.erased {
+        true => caller.may_on(Permission::Admin, &revision.key),
+        false => caller.may_see_content(revision) || Caller::any_reader().may_see_content(revision),
+    };
+    is_shown.then_some(revision.digest)
+}
+
+impl InputAccess {
+    pub fn withhold(&self, caller: &Caller, record: &mut Record) {
+        for input in &mut record.inputs {
+            let is_shown = match input.stored() {
+                Some(stored) => {
+                    sees_all(caller, Permission::Write, &stored.0, record.erased) || self.0.get(&stored) == Some(&true)
+                }
+                // Nothing says which parts of a direct render's body are secret.
+                None => sees_all(caller, Permission::Write, &record.key, record.erased),
+            };
+            input.digest = input.digest.filter(|_| is_shown);
+        }
+    }
+
+    /// What a chart's closed files print is in the masked manifests, so those do not count.
+    fn hide_a_value_of(&self, record: &Record) -> bool {
+        let values = record.inputs.iter().filter(|input| !input.provides().chart);
+        values.filter_map(RecordInput::stored).any(|stored| self.0.get(&stored) == Some(&false))
+    }
+}
+
+impl Service {
+    pub(super) async fn input_access(&self, caller: &Caller, records: &[&Record]) -> Result<InputAccess> {
+        let mut wanted = HashSet::new();
+        for record in records {
+            let stored = record.inputs.iter().filter_map(RecordInput::stored);
+            wanted.extend(stored.filter(|(key, _)| !sees_all(caller, Permission::Write, key, record.erased)));
+        }
+        self.revision_access(caller, Vec::from_iter(wanted)).await.map(InputAccess)
+    }
+
+    /// Whether the caller gets the digest of each of these revisions that is stored.
+    pub(super) async fn revision_access(
+        &self,
+        caller: &Caller,
+        wanted: Vec<(DocumentKey, u32)>,
+    ) -> Result<HashMap<(DocumentKey, u32), bool>> {
+        if wanted.is_empty() {
+            return Ok(HashMap::new());
+        }
+        let found = revisions::get_many(&mut *self.db_for(caller).await?, &wanted).await?;
+        Ok(found.iter().map(|it| ((it.key.clone(), it.revision), revision_digest(caller, it).is_some())).collect())
+    }
+
+    /// The digest of each record's manifests, if the caller gets it. `details` are those that may not be stored yet.
+    pub(in crate::service) async fn manifest_digests(
+        &self,
+        caller: &Caller,
+        records: &[&Record],
+        details: HashMap<Digest, Blob>,
+    ) -> Result<Vec<Option<Digest>>> {
+        let masked = records.iter().copied().filter(|it| !sees_all(caller, Permission::Pull, &it.key, it.erased));
+        let inputs = self.input_access(caller, &Vec::from_iter(masked)).await?;
+        self.manifest_digests_given(caller, records, &inputs, details).await
+    }
+
+    pub(super) async fn manifest_digests_given(
+        &self,
+        caller: &Caller,
+        records: &[&Record],
+        inputs: &InputAccess,
+        details: HashMap<Digest, Blob>,
+    ) -> Result<Vec<Option<Digest>>> {
+        let decided = |record: &Record| match sees_all(caller, Permission::Pull, &record.key, record.erased) {
+            true => Some(true),
+            false => (record.erased || inputs.hide_a_value_of(record)).then_some(false),
+        };
+        let undecided = HashSet::from_iter(records.iter().filter(|it| decided(it).is_none()).map(|it| it.details));
+        let secrecy = self.secrecy(caller, undecided, details).await?;
+        let is_shown = |it: &Record| decided(it).unwrap_or_else(|| secrecy.get(&it.details) == Some(&false));
+        Ok(records.iter().map(|it| is_shown(it).then_some(it.digest)).collect())
+    }
+
+    /// For each of these details that can be read, whether its manifests hold a secret.
+    async fn secrecy(
+        &self,
+        caller: &Caller,
+        wanted: HashSet<Digest>,
+        mut at_hand: HashMap<Digest, Blob>,
+    ) -> Result<HashMap<Digest, bool>> {
+        let cache = &self.secrecy.0;
+        let mut known = HashMap::from_iter(wanted.iter().filter_map(|it| Some((*it, cache.get(it)?))));
+        let unknown = Vec::from_iter(wanted.into_iter().filter(|it| !known.contains_key(it)));
+        for some in unknown.chunks(DETAILS_AT_ONCE) {
+            let absent = Vec::from_iter(some.iter().copied().filter(|it| !at_hand.contains_key(it)));
+            let mut details = Vec::from_iter(some.iter().filter_map(|it| at_hand.remove(it)));
+            if !absent.is_empty() {
+                details.extend(blobs::get_many(&mut *self.db_for(caller).await?, absent).await?.into_values());
+            }
+            let read = |blob: &Blob| Some((blob.digest, StoredDetails::unpack(blob).ok()?.has_secrets()));
+            let found = self.unpacking.run(caller, move || Vec::from_iter(details.iter().filter_map(read))).await?;
+            for (digest, has_secrets) in found {
+                cache.insert(digest, has_secrets);
+                known.insert(digest, has_secrets);
+            }
+        }
+        Ok(known)
+    }
+}
