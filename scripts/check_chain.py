@@ -47,13 +47,17 @@ def hash_of(event: Event) -> str:
     if event.get("format") is None:
         return digest(event[column] for column in (*PLAIN, "digest", *CLAIMS, "entry"))
     claims = digest(event[column] for column in ("claims_salt", *CLAIMS))
-    return digest([event["format"], *(event[column] for column in PLAIN), event["salted_digest"], claims, event["entry"]])
+    return digest(
+        [event["format"], *(event[column] for column in PLAIN), event["salted_digest"], claims, event["entry"]]
+    )
 
 
 def salts_fit(event: Event, is_erased: bool) -> bool:
     """Checks the columns that the hash does not cover."""
     if event.get("format") is None:
-        return all(event.get(column) is None for column in ("salted_digest", "digest_salt", "claims_salt", "entry_salt"))
+        return all(
+            event.get(column) is None for column in ("salted_digest", "digest_salt", "claims_salt", "entry_salt")
+        )
     if event["format"] != 2 or (event["entry"] is None) != (event["entry_salt"] is None):
         return False
     if is_erased or event["salted_digest"] is None:

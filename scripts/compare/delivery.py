@@ -24,7 +24,7 @@ from typing import Any
 
 from scripts.lib.database import Database, new_database
 from scripts.lib.network import certify, in_thread, relay
-from scripts.lib.process import ENVIRONMENT, ROOT, arguments, run, scratch, wait_until
+from scripts.lib.process import ENVIRONMENT, ROOT, arguments, output, run, scratch, wait_until
 from scripts.lib.server import ADMIN_TOKEN, Server, serve
 
 SHOP = "/v1/namespaces/team/applications/shop"
@@ -145,12 +145,16 @@ def build_with_flux(server: Server) -> str:
 def check_kubernetes(server: Server, kubeconfig: Path) -> None:
     kubectl = ["kubectl", f"--kubeconfig={kubeconfig}", f"--namespace={NAMESPACE}"]
     token = server.token("kubectl", "pull", "team")
-    url = f"http://any:{token}@{server.address}{SHOP}/manifests"
+    login = {"MANIFESTRY_SERVER": f"http://{server.address}", "MANIFESTRY_TOKEN": token}
+
+    def manifests() -> str:
+        return output(server.binary, "manifests", "team/shop", env=ENVIRONMENT | login)
+
     tool(*kubectl, "create", "namespace", NAMESPACE)
     try:
         for version, effect in (("1.10", "created"), ("1.20", "configured")):
             set_version(server, version)
-            assert tool(*kubectl, "apply", "-f", url) == f"configmap/shop-settings {effect}\n"
+            assert tool(*kubectl, "apply", "-f-", stdin=manifests()) == f"configmap/shop-settings {effect}\n"
             assert tool(*kubectl, "get", "configmap/shop-settings", "-o=jsonpath={.data.VERSION}") == version
 
         # Unlike kubectl, Flux has no namespace to fall back on.
@@ -166,7 +170,8 @@ def check_kubernetes(server: Server, kubeconfig: Path) -> None:
     finally:
         tool(*kubectl, "delete", "namespace", NAMESPACE, "--wait=false")
 
-    Path("kustomization.yaml").write_text(f"resources: ['{url}']\nnamePrefix: eu-\n")
+    Path("shop.yaml").write_text(manifests())
+    Path("kustomization.yaml").write_text("resources: [shop.yaml]\nnamePrefix: eu-\n")
     built = tool("kustomize", "build", ".")
     assert "name: eu-shop-settings" in built and 'VERSION: "1.20"' in built, built
 

@@ -12,7 +12,9 @@ on_both_databases!(a_copy_is_for_its_owner_alone);
 #[track_caller]
 pub fn assert_private(folder: &Path, at_least: usize) {
     let files = walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap).filter(|it| it.file_type().is_file());
-    let modes = Vec::from_iter(files.map(|file| (file.metadata().unwrap().mode() & 0o777, file)));
+    let modes = Vec::from_iter(
+        files.map(|file| (std::fs::metadata(file.path()).unwrap().mode() & 0o777, file.path().to_owned())),
+    );
     assert!(modes.len() >= at_least && modes.iter().all(|(mode, _)| *mode == 0o600), "{modes:?}");
 }
 
