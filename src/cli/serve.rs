@@ -74,7 +74,9 @@ async fn serve(
     let listener = TcpListener::bind(addresses);
     let listener = listener.map_err(|error| Failure::Other(format!("cannot listen on {}: {error}", addresses[0])))?;
     let address = listener.local_addr().map_err(failure)?;
-    if let Some(unconverted) = service.start(database, keys).await.map_err(failure)? {
+    if keys.writing().is_some()
+        && let Some(unconverted) = database.admit(keys).await.map_err(failure)?
+    {
         tracing::warn!("{unconverted}");
     }
     let server = http::run(service.clone(), listener, patience, stop_signal().map_err(failure)?).map_err(failure)?;

@@ -141,7 +141,6 @@ async fn serve(
 ) -> Result<(), ServerError> {
     let database: DatabaseUrl = database.parse().map_err(ServerError::of)?;
     let service = Service::open(&database, &Keys::default(), admin_token.as_deref()).await.map_err(ServerError::of)?;
-    service.start(&database, &Keys::default()).await.map_err(ServerError::of)?;
     let outcome = listen(&service, address, ready, stopped).await;
     let _ = tokio::time::timeout(CLOSING_TIME, service.close()).await;
     outcome

@@ -107,22 +107,18 @@ pub struct Service {
 }
 
 impl Service {
-    /// Migrates the database. Call [`Service::start`] before it takes requests.
+    /// Migrates the database, refuses a missing or wrong key, and starts the background tasks on the current runtime.
+    ///
+    /// It encrypts content with a key that [`DatabaseUrl::admit`] has let in.
     pub async fn open(url: &DatabaseUrl, keys: &Keys, admin_token: Option<&str>) -> Result<Arc<Service>, OpenError> {
         url.migrate().await?;
-        Ok(Arc::new(Service::new(url, keys, admin_token)))
-    }
-
-    /// Checks the keys, starts the background tasks on the current runtime, and says what is left for `rekey` to do.
-    ///
-    /// It lets the first key write, which cannot be undone, so a server calls it when nothing else can stop its start.
-    pub async fn start(self: &Arc<Self>, url: &DatabaseUrl, keys: &Keys) -> Result<Option<&'static str>, OpenError> {
-        let unconverted = url.admit(keys).await?;
-        tokio::spawn(Service::keep_index(Arc::downgrade(self)));
+        url.check_keys(keys).await?;
+        let service = Arc::new(Service::new(url, keys, admin_token));
+        tokio::spawn(Service::keep_index(Arc::downgrade(&service)));
         if matches!(url, DatabaseUrl::Sqlite(_)) {
-            tokio::spawn(Service::finish_erasures(Arc::downgrade(self)));
+            tokio::spawn(Service::finish_erasures(Arc::downgrade(&service)));
         }
-        Ok(unconverted)
+        Ok(service)
     }
 
     /// Touches the database only when it is asked to.

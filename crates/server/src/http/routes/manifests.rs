@@ -20,7 +20,7 @@ pub fn register(api: &mut Api) {
 
 /// Get an application's current manifests
 ///
-/// This is the URL to give to `kubectl apply -f`, and to poll. Needs `pull`.
+/// This is the URL to poll. Needs `pull`.
 #[utoipa::path(
     get, path = "/v1/namespaces/{namespace}/applications/{name}/manifests", tag = "Manifests",
     params(At, FormatParameter, ("If-None-Match" = Option<String>, Header, nullable = false, description = "An `ETag` that you have")),

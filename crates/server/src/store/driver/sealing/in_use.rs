@@ -90,21 +90,33 @@ pub(in crate::store) fn unconverted(ids: &[String], keys: &Keys) -> Option<&'sta
 }
 
 impl DatabaseUrl {
-    /// Refuses a missing or wrong key, lets the first key write, and says what is left for `rekey` to do, if anything.
+    /// Refuses a missing or wrong key.
+    pub async fn check_keys(&self, keys: &Keys) -> Result<(), OpenError> {
+        self.briefly(keys, async |db| require_all(db).await.map(drop)).await
+    }
+
+    /// Lets the first key write, and says what is left for `rekey` to do, if anything.
+    ///
+    /// That cannot be undone, so a server does it when nothing else can stop its start.
     pub async fn admit(&self, keys: &Keys) -> Result<Option<&'static str>, OpenError> {
-        let database = Database::new(self, keys, 1);
-        let listed = async {
-            let db = &mut database.connection().await?;
-            if keys.writing().is_none() {
-                return require_all(db).await;
-            }
+        let admitted = self.briefly(keys, async |db| {
             db.begin_write().await?;
             admit(db).await?;
             db.commit().await?;
-            list(db).await
-        };
-        let ids = listed.await.map_err(|error| OpenError::of(&self.to_string(), error))?;
+            Ok(unconverted(&list(db).await?, keys))
+        });
+        admitted.await
+    }
+
+    async fn briefly<T>(
+        &self,
+        keys: &Keys,
+        work: impl AsyncFnOnce(&mut Connection) -> Result<T>,
+    ) -> Result<T, OpenError> {
+        let database = Database::new(self, keys, 1);
+        let done = async { work(&mut database.connection().await?).await };
+        let outcome = done.await.map_err(|error| OpenError::of(&self.to_string(), error))?;
         database.close().await;
-        Ok(unconverted(&ids, keys))
+        Ok(outcome)
     }
 }
