@@ -21,12 +21,14 @@ impl Selector {
         (Version::parse(&self.text).is_ok() && numbers.split('.').count() == 3).then_some(&self.text)
     }
 
-    /// The place of the version that is spelled the same, else of the highest in the range. Of equals, the first.
+    /// The place of the version that is spelled the same, else of the highest in the range. Of equals, the build
+    /// that is asked for, else the first.
     pub fn choose(&self, versions: &[&str], chart: &str) -> Result<usize> {
         let parsed =
             || versions.iter().enumerate().rev().filter_map(|(at, text)| Some((at, Version::parse(text).ok()?)));
         let allowed = parsed().filter(|(_, version)| self.range.allows(version));
-        let best = allowed.max_by_key(|(_, version)| (version.original() == self.text, version.clone()));
+        let build = self.text.rsplit_once('+').map(|(_, build)| build);
+        let best = allowed.max_by_key(|(_, it)| (it.original() == self.text, it.clone(), Some(it.metadata()) == build));
         best.map(|(at, _)| at).ok_or_else(|| {
             let hint = match parsed().map(|(_, version)| version).max() {
                 Some(newest) if self.text == "*" => format!("; --devel allows its prerelease {}", newest.original()),

@@ -12,9 +12,9 @@ use self::network::Network;
 use super::Failure;
 use super::files::{self, File};
 use manifestry_engine::chart::{Allowance, Files};
-use manifestry_engine::model::{Digest, DocumentKey, Name, ReadOptions, Report, VersionPin};
-use manifestry_engine::render::{Input, Loaded, Reader};
-use manifestry_value::{Fault, Findings, Text};
+use manifestry_engine::model::{Digest, DocumentKey, Name, ReadOptions, Report, Repository, VersionPin};
+use manifestry_engine::render::{Fetched, Input, Loaded, Reader, index_versions};
+use manifestry_value::{Code, Fault, Findings};
 
 #[derive(clap::Args)]
 pub(super) struct PathArgs {
@@ -32,8 +32,8 @@ pub(super) struct PathArgs {
 pub(super) struct Gathered {
     pub files: Vec<File>,
     pub folders: Vec<Files>,
-    /// Archives, each with the namespace that its pin names.
-    pub fetched: Vec<(File, Name)>,
+    /// The archives of pinned charts.
+    pub fetched: Vec<(File, Fetched)>,
     /// What reading folders and fetching found.
     pub report: Report,
     /// All of it, parsed.
@@ -61,18 +61,29 @@ impl PathArgs {
                 folders.push(chart);
             }
         }
-        for (component, repository, pin) in pins_to_fetch(reader.inputs()) {
-            let at_pin = |fault: Fault| fault.or_at(&pin.origin);
-            let archive =
-                findings.check(network.chart(&repository, component.name.as_str(), &pin.text).map_err(at_pin));
+        for Wanted { component, repository, pin, own } in wanted_charts(reader.inputs()) {
+            let (name, at_pin) = (component.name.as_str(), |fault: Fault| fault.or_at(&pin.origin));
+            let bytes = match (network.chart(repository.as_str(), name, &pin.text), own) {
+                (Ok(bytes), own) => {
+                    own.inspect(|own| findings.warn(at_pin(passed_over(own, &repository))));
+                    bytes
+                }
+                (Err(fault), Some(own)) => {
+                    let message = format!("{}; unless it is stored, the input's {own} is used instead", fault.message);
+                    findings.warn(at_pin(Fault { message, ..fault }));
+                    continue;
+                }
+                (Err(fault), None) => {
+                    findings.error(at_pin(fault));
+                    continue;
+                }
+            };
             // A range and an exact version may mean the same.
-            if let Ok(bytes) = archive
-                && seen.insert((component.clone(), Digest::of(&bytes)))
-            {
-                let (name, namespace) =
-                    (component.name.as_str(), component.namespace.unwrap_or_else(Name::default_namespace));
-                reader.add_file(&bytes, &options(name), Some(namespace.clone()));
-                fetched.push((File { name: name.into(), bytes }, namespace));
+            if seen.insert((component.clone(), repository.clone(), Digest::of(&bytes))) {
+                let namespace = component.namespace.clone().unwrap_or_else(Name::default_namespace);
+                let from = Fetched { namespace, repository: Some(repository) };
+                reader.add_file(&bytes, &options(name), Some(from.clone()));
+                fetched.push((File { name: name.into(), bytes }, from));
             }
         }
         network.take_warnings().into_iter().for_each(|warning| findings.warn(warning));
@@ -80,15 +91,30 @@ impl PathArgs {
     }
 }
 
-/// The pins with a repository, each once. One that the input itself has a version for needs no fetching.
-fn pins_to_fetch(inputs: &[Input]) -> Vec<(DocumentKey, Text, VersionPin)> {
-    let instances = inputs.iter().flat_map(Input::instances);
-    let pins = instances.filter_map(|it| Some((&it.component.key, it.repository.as_ref()?, it.version.as_ref()?)));
-    let mut seen = HashSet::new();
-    let is_met = |key: &DocumentKey, pin: &VersionPin| {
-        let own = inputs.iter().filter(|input| input.document.key == *key);
-        pin.choose(own.filter_map(|input| Some((input.document.version()?, ())))).is_some()
+/// A pin with a repository.
+struct Wanted {
+    component: DocumentKey,
+    repository: Repository,
+    pin: VersionPin,
+    /// The name and version of a component in the input that fits the pin too.
+    own: Option<String>,
+}
+
+/// Each once.
+fn wanted_charts(inputs: &[Input]) -> Vec<Wanted> {
+    let (versions, mut seen) = (index_versions(inputs), HashSet::new());
+    let pins =
+        inputs.iter().flat_map(Input::instances).filter_map(|it| Some((&it.component.key, it.version.as_ref()?)));
+    let wanted = |(component, pin): (&DocumentKey, &VersionPin)| {
+        let repository = pin.repository.clone()?;
+        let own = versions.get(component).and_then(|versions| versions.choose(pin)?.document.version());
+        let own = own.map(|version| format!("{} {version}", component.name));
+        Some(Wanted { component: component.clone(), repository, pin: pin.clone(), own })
     };
-    let wanted = pins.filter(|(key, repository, pin)| seen.insert((*key, *repository, &pin.text)) && !is_met(key, pin));
-    wanted.map(|(key, repository, pin)| (key.clone(), repository.clone(), pin.clone())).collect()
+    pins.filter(|it| seen.insert(*it)).filter_map(wanted).collect()
+}
+
+fn passed_over(own: &str, repository: &Repository) -> Fault {
+    let message = format!("this runs the chart of {repository}; to run the input's {own} instead, remove `repository`");
+    Fault::new(Code::PinIgnored, message)
 }

@@ -23,6 +23,9 @@ pub(in crate::cli) struct Args {
     /// Withdraw only this version of a component
     #[arg(long)]
     version: Option<String>,
+    /// The repository that this version of a chart was fetched from, if several have it
+    #[arg(long, requires = "version")]
+    repository: Option<String>,
     #[command(flatten)]
     claims: ClaimArgs,
     #[command(flatten)]
@@ -38,7 +41,8 @@ pub(in crate::cli) struct Args {
 
 pub(in crate::cli) fn run(args: &Args) -> Result<(), Failure> {
     let (client, key) = (args.client.client()?, args.namespace.key(args.kind, &args.name)?);
-    let query = args.accepted.add_to(args.claims.query()).with("version", &args.version).flag("dryRun", args.dry_run);
+    let query = args.accepted.add_to(args.claims.query()).with("version", &args.version);
+    let query = query.with("repository", &args.repository).flag("dryRun", args.dry_run);
     let answer = client.call(&Method::DELETE, &path_of(&key), &query, b"")?;
 
     let warnings = answer.headers.get_all(header::WARNING).iter().filter_map(|it| warning(it.to_str().ok()?));

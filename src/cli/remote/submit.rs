@@ -144,12 +144,14 @@ fn pack(
     let (mut body, mut errors) = (Vec::new(), report.errors.clone());
     let (archives, texts): (Vec<_>, Vec<_>) = files.iter().partition(|file| archive::is_archive(&file.bytes));
     let own = archives.into_iter().map(|file| (file, None));
-    for (file, fetched_for) in own.chain(fetched.iter().map(|(file, namespace)| (file, Some(namespace.clone())))) {
-        bundle::append_bytes(
-            &mut body,
-            &Label { name: Some(file.name.to_string()), fetched_for, is_live: false },
-            &file.bytes,
-        );
+    for (file, from) in own.chain(fetched.iter().map(|(file, from)| (file, Some(from)))) {
+        let label = Label {
+            name: Some(file.name.to_string()),
+            fetched_for: from.map(|it| it.namespace.clone()),
+            repository: from.and_then(|it| Some(it.repository.as_ref()?.to_string())),
+            is_live: false,
+        };
+        bundle::append_bytes(&mut body, &label, &file.bytes);
     }
     for folder in folders {
         match archive::pack("chart", folder) {

@@ -11,10 +11,10 @@ use crate::support::charts::{Chart, config_map};
 use crate::support::documents::*;
 use crate::support::{Backend, TestApp};
 
-struct Folder(TempDir);
+pub struct Folder(pub TempDir);
 
 impl Folder {
-    fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
         let path = self.0.path().join("repo").join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, bytes).unwrap();
@@ -22,7 +22,7 @@ impl Folder {
 
     /// Both streams.
     #[track_caller]
-    fn run(&self, app: &TestApp, arguments: &str, code: i32) -> (String, String) {
+    pub fn run(&self, app: &TestApp, arguments: &str, code: i32) -> (String, String) {
         let mut command = TestApp::command();
         command.current_dir(self.0.path()).args(arguments.split(' ')).arg("repo");
         command.env("MANIFESTRY_SERVER", &app.url).env("MANIFESTRY_TOKEN", app.token.as_deref().unwrap());

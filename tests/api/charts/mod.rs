@@ -3,6 +3,7 @@
 mod commands;
 mod generated;
 mod lifecycle;
+mod pins;
 mod rendering;
 mod rotation;
 mod secrecy;

@@ -2,7 +2,7 @@
 
 mod cache;
 mod dependencies;
-mod mock;
+pub mod mock;
 mod registries;
 mod repositories;
 

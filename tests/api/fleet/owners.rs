@@ -222,3 +222,37 @@ fn a_hold_is_counted_named_and_shows_what_waits(backend: Backend) {
     app.delete(&format!("{SHOP}/rollback")).expect(200);
     assert_eq!(app.json(&format!("{SHOP}/history"))["waiting"], json!([]));
 }
+
+#[test]
+fn a_misspelt_api_version_prunes_nothing() {
+    let app = TestApp::start(Backend::Sqlite);
+    app.try_apply(PRUNE, &[WEB, &plain("shop")]).expect(200);
+    for version in ["manifestry.io/v1", "manifesty/v1", "v1", "core.oam.dev/v1alpha1"] {
+        let misspelt = plain("shop").replace("manifestry/v1", version);
+        let error = app.try_apply(PRUNE, &[WEB, &misspelt]).problem(422, "invalid-document");
+        assert!(error["source"]["text"].as_str().unwrap().contains(version), "{error}");
+    }
+    let theirs = "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\nresources: []\n";
+    let applied = app.try_apply(PRUNE, &[WEB, &plain("shop"), theirs]).expect(200).json();
+    assert_eq!(column(&applied["warnings"], "code"), json!(["skipped-document"]));
+    assert!(deleted(&applied).is_empty());
+}
+
+#[test]
+fn a_prune_of_many_versions_keeps_just_those_that_are_chosen() {
+    let app = TestApp::start(Backend::Sqlite);
+    let pinned = |name: &str, pin: &str| {
+        application(name, &format!("componentName: web, version: '{pin}', values: {{version: 1}}"))
+    };
+    let versions = Vec::from_iter((0..100).map(|minor| web_at(&format!("1.{minor}.0"))));
+    let followers = Vec::from_iter((0..50).map(|number| pinned(&format!("app-{number}"), "^1"))).join("---\n");
+    app.try_apply(PRUNE, &[&versions.join("---\n"), &followers]).expect(200);
+    app.apply(&[&pinned("exact", "1.7.0"), &pinned("range", "<1.50")]);
+
+    let refusal = app.try_apply(PRUNE, &[&versions[98], &followers]).expect(409).json();
+    let said = column(&refusal["errors"], "message").to_string();
+    assert_eq!(column(&refusal["errors"], "code"), json!(["in-use", "in-use"]));
+    assert!(said.contains("version 1.7.0 of") && said.contains("version 1.49.0 of"), "{said}");
+    let applied = app.try_apply(PRUNE, &[&versions[7], &versions[49], &versions[98], &followers]).expect(200).json();
+    assert_eq!((deleted(&applied).len(), applied["renders"].as_array().unwrap().len()), (97, 50));
+}

@@ -5,7 +5,7 @@ use crate::model::{GroupKind, Reference, VersionPin};
 use crate::render::input::custom_kinds::CustomKinds;
 use crate::render::{Input, Library, secrets};
 use crate::schema::kubernetes::Release;
-use manifestry_value::{Budget, Code, Converted, Fault, Findings, Node, Version};
+use manifestry_value::{Budget, Code, Converted, Fault, Findings, Node};
 
 struct NoDocuments;
 
@@ -18,8 +18,8 @@ impl Library for NoDocuments {
         None
     }
 
-    fn version(&self, _: &Reference, _: &VersionPin) -> Result<&Input, Vec<Version>> {
-        Err(Vec::new())
+    fn version(&self, _: &Reference, _: &VersionPin) -> Result<&Input, String> {
+        Err("there are no documents".into())
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use crate::model::{Document, DocumentKey, GroupKind, Kind, Reference, VersionPin};
-use manifestry_value::{Code, Failed, Fault, Findings, Version, did_you_mean};
+use crate::model::{Document, DocumentKey, GroupKind, Kind, Reference, VersionIndex, VersionPin};
+use manifestry_value::{Code, Failed, Fault, Findings, did_you_mean};
 
-use super::input::library::choose_version;
+use super::input::library::index_versions;
 use super::pipeline::Pipeline;
 use super::stages::run::Run;
 use super::{Context, Input, Library, Options, Outcome, Policies, System};
@@ -35,30 +35,40 @@ pub fn preview(inputs: &[Input], options: &Options) -> Outcome {
 }
 
 struct Offline<'a> {
-    /// A component may have several versions.
-    documents: HashMap<&'a DocumentKey, Vec<&'a Input>>,
+    /// Of a component with several versions, the one that an instance with no pin follows.
+    documents: HashMap<&'a DocumentKey, &'a Input>,
+    versions: HashMap<&'a DocumentKey, VersionIndex<&'a Input>>,
     crds: HashMap<GroupKind, &'a Input>,
 }
 
 impl<'a> Offline<'a> {
     fn new(inputs: &'a [Input]) -> Self {
-        let mut documents = HashMap::<_, Vec<_>>::new();
-        inputs.iter().for_each(|input| documents.entry(&input.document.key).or_default().push(input));
-        Self { documents, crds: inputs.iter().filter_map(|input| Some((input.document.defines()?, input))).collect() }
+        let mut documents = HashMap::new();
+        for input in inputs {
+            let highest = documents.entry(&input.document.key).or_insert(input);
+            *highest = std::cmp::max_by_key(*highest, input, |it| it.precedence());
+        }
+        Self {
+            documents,
+            versions: index_versions(inputs),
+            crds: inputs.iter().filter_map(|input| Some((input.document.defines()?, input))).collect(),
+        }
     }
 }
 
 impl Library for Offline<'_> {
     fn document(&self, reference: &Reference) -> Option<&Input> {
-        self.documents.get(&reference.key)?.iter().copied().max_by_key(|input| input.precedence())
+        self.documents.get(&reference.key).copied()
     }
 
     fn crd(&self, kind: &GroupKind) -> Option<&Input> {
         self.crds.get(kind).copied()
     }
 
-    fn version(&self, component: &Reference, pin: &VersionPin) -> Result<&Input, Vec<Version>> {
-        choose_version(self.documents.get(&component.key).map_or(&[], Vec::as_slice), pin)
+    fn version(&self, component: &Reference, pin: &VersionPin) -> Result<&Input, String> {
+        let none = VersionIndex::of([]);
+        let versions = self.versions.get(&component.key).unwrap_or(&none);
+        versions.choose(pin).copied().ok_or_else(|| versions.explain(&component.key, pin))
     }
 }
 

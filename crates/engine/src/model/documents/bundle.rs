@@ -34,6 +34,9 @@ pub struct Label {
     /// It holds the objects of a live release, and no documents.
     #[serde(default, rename = "live", skip_serializing_if = "std::ops::Not::not")]
     pub is_live: bool,
+    /// With `fetched_for`: the pin's repository.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repository: Option<String>,
 }
 
 pub fn append_bytes(bundle: &mut Vec<u8>, label: &Label, bytes: &[u8]) {

@@ -8,6 +8,7 @@ use super::fields::Fields;
 
 #[derive(Debug, Clone)]
 pub struct Component {
+    pub version: Option<Version>,
     pub description: Option<String>,
     /// A map of defaults.
     pub values: Option<Node>,
@@ -40,9 +41,8 @@ impl Component {
 
     pub(crate) fn read(spec: &Fields<'_, '_>) -> Self {
         spec.allow_only(&[Self::FIELDS, &["version"]].concat());
-        if let Some(Err(problem)) = spec.text("version").map(Version::parse) {
-            spec.refuse("version", problem);
-        }
+        let version =
+            spec.text("version").and_then(|it| Version::parse(it).map_err(|why| spec.refuse("version", why)).ok());
         if !spec.has("workload") && !spec.has("resources") {
             spec.refuse("workload", "a Component needs `workload`, `resources` or both");
         }
@@ -67,6 +67,7 @@ impl Component {
         });
         spec.list("resources");
         Self {
+            version,
             description: spec.text("description").map(str::to_owned),
             values: spec.map("values").cloned(),
             schema: spec.node.field("schema").cloned(),

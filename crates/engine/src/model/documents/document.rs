@@ -4,15 +4,12 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use manifestry_value::{Code, Failed, Fault, Findings, Identity, Node, Source, Version, did_you_mean};
+use manifestry_value::{Code, Failed, Fault, Findings, Identity, Node, Source, Version};
 
+use super::api_version::{OAM_VERSION, kind_of};
 use super::fields::Fields;
+use super::repository;
 use crate::model::{Application, Component, DocumentKey, GroupKind, Instance, Kind, Name, Reference};
-
-const OWN_VERSION: &str = "manifestry/v1";
-const POLICY_VERSION: &str = "admissionregistration.k8s.io/v1";
-const POLICY_MARK: &str = "manifestry/policy";
-const OAM_VERSION: &str = "core.oam.dev/v1alpha2";
 
 #[derive(Debug, Clone)]
 pub struct Document {
@@ -46,6 +43,10 @@ impl Document {
     pub fn read(root: Node, namespace: &Name, findings: &mut Findings) -> Result<Option<Self>, Failed> {
         findings.turn_to(None);
         open_by_kind(&root.origin.source, root.text_at("kind"));
+        if root.text_at("kind") == Some(Kind::Application.as_str()) {
+            let instances = root.get("spec").and_then(|spec| spec.get("components")).map_or(&[][..], Node::items);
+            repository::check(instances, findings)?;
+        }
         findings.stage(|findings| {
             let Some(kind) = kind_of(&root, findings)? else { return Ok(None) };
             let reporter = RefCell::new(findings);
@@ -78,6 +79,7 @@ impl Document {
             let message = "the body must be a map like one entry of `components`, such as `values: {replicas: 2}`";
             return Err(findings.fail(Fault::new(Code::InvalidDocument, message).about(&root)));
         }
+        repository::check(std::slice::from_ref(&root), findings)?;
         let namespace = component.namespace.clone().unwrap_or_else(Name::default_namespace);
         let instance = findings.stage(|findings| {
             Instance::read_direct(&Fields::root(&root, &RefCell::new(findings)), component, &namespace).ok_or(Failed)
@@ -145,8 +147,8 @@ impl Document {
         self.as_application().into_iter().flat_map(Application::references)
     }
 
-    pub fn version(&self) -> Option<Version> {
-        Version::parse(self.as_component().and(self.root.get("spec"))?.text_at("version")?).ok()
+    pub fn version(&self) -> Option<&Version> {
+        self.as_component()?.version.as_ref()
     }
 
     /// The kind that a CRD defines.
@@ -168,54 +170,6 @@ pub(crate) fn open_by_kind(source: &Source, kind: Option<&str>) {
 pub fn identify(source: &Source, key: &DocumentKey, sensitive: bool) {
     let (namespace, name) = (key.namespace.as_ref().map(Name::to_string), key.name.to_string());
     source.identify(Identity { kind: key.kind.as_str(), namespace, name, sensitive });
-}
-
-fn kind_of(root: &Node, findings: &mut Findings) -> Result<Option<Kind>, Failed> {
-    let (version, written) = (root.text_at("apiVersion"), root.text_at("kind"));
-    let kind = written.and_then(|kind| kind.parse().ok());
-    let (problem, field) = match (version, kind) {
-        (Some(OWN_VERSION | OAM_VERSION), Some(Kind::Component | Kind::Application))
-        | (Some(OWN_VERSION), Some(Kind::ParameterSet))
-        | (Some("v1"), Some(Kind::ConfigMap))
-        | (Some("apiextensions.k8s.io/v1"), Some(Kind::Crd)) => return Ok(kind),
-        (Some(POLICY_VERSION), Some(Kind::Policy | Kind::PolicyBinding)) if is_marked_as_policy(root) => {
-            return Ok(kind);
-        }
-        _ if root.as_map().is_none() => {
-            (format!("a document must be a map with `apiVersion` and `kind`, not {}", root.type_name()), "")
-        }
-        (Some(OWN_VERSION), _) => {
-            let own = [Kind::Component, Kind::ParameterSet, Kind::Application].map(Kind::as_str);
-            let nearest = written.map(|kind| did_you_mean(kind, own)).unwrap_or_default();
-            (format!("under `{OWN_VERSION}`, `kind` must be one of {}{nearest}", own.join(", ")), "kind")
-        }
-        (Some(other), _) if other.split('/').next() == Some("manifestry") => {
-            (format!("`apiVersion` must be `{OWN_VERSION}`"), "apiVersion")
-        }
-        (None, Some(kind)) => (format!("this {kind} has no `apiVersion`"), "kind"),
-        _ => {
-            let what = version
-                .zip(written)
-                .map_or("a document without `apiVersion` and `kind`".to_owned(), |(version, kind)| {
-                    format!("the {version} {kind}")
-                });
-            let advice = match kind {
-                Some(kind) if kind.is_policy() => format!(
-                    "for it to judge renders, give it the annotation `{POLICY_MARK}: \"true\"` and the version `{POLICY_VERSION}`"
-                ),
-                _ => "to render an object, put it in a Component, as `manifestry import` does".to_owned(),
-            };
-            let message = format!("{what} is skipped; {advice}");
-            let origin = &root.get("kind").unwrap_or(root).origin;
-            findings.warn(Fault::new(Code::SkippedDocument, message).at(origin));
-            return Ok(None);
-        }
-    };
-    Err(findings.fail(Fault::new(Code::InvalidDocument, problem).at(&root.get(field).unwrap_or(root).origin)))
-}
-
-fn is_marked_as_policy(root: &Node) -> bool {
-    root.get("metadata").and_then(|it| it.get("annotations")?.text_at(POLICY_MARK)) == Some("true")
 }
 
 fn labels(metadata: &Fields<'_, '_>) -> BTreeMap<String, String> {

@@ -1,10 +1,12 @@
 //! One entry of an application's `components`.
 
-use manifestry_value::{Code, Node, Origin, Text};
+use manifestry_value::{Code, Node, Origin};
 
 use super::fields::{Fields, parse_revision};
 use super::source::reference;
-use crate::model::{Assignment, DocumentKey, Kind, Name, Patch, Reference, ValueSource, VersionPin, Written};
+use crate::model::{
+    Assignment, DocumentKey, Kind, Name, Patch, Reference, Repository, ValueSource, VersionPin, Written,
+};
 
 /// One use of a component.
 #[derive(Debug, Clone)]
@@ -15,8 +17,6 @@ pub struct Instance {
     pub is_named: bool,
     pub component: Reference,
     pub version: Option<VersionPin>,
-    /// Where the client gets the chart.
-    pub repository: Option<Text>,
     pub values_from: Vec<ValueSource>,
     pub values: Option<Node>,
     pub assignments: Vec<Assignment>,
@@ -83,7 +83,6 @@ impl Instance {
             is_named: false,
             component,
             version: None,
-            repository: None,
             values_from: Vec::new(),
             values: None,
             assignments: Vec::new(),
@@ -134,7 +133,7 @@ impl Instance {
             refuse_live(entry);
             entry.require("trait").map("trait").cloned()
         });
-        let (version, repository) = (version_pin(fields), fields.text("repository").map(Text::from));
+        let version = version_pin(fields);
         let hooks = fields.choice("hooks", &[("install", Hooks::Install), ("all", Hooks::All), ("none", Hooks::None)]);
         let (has_crds, fills_defaults) = (!fields.has("crds") || fields.flag("crds"), fields.flag("schemaDefaults"));
         let for_charts = FOR_CHARTS.iter().find_map(|name| Some((*name, fields.node.field(name)?.origin.clone())));
@@ -145,7 +144,6 @@ impl Instance {
             is_named: fields.has("name"),
             component: bare.component,
             version,
-            repository,
             values_from,
             values,
             assignments,
@@ -173,7 +171,9 @@ impl Instance {
 
 fn version_pin(fields: &Fields<'_, '_>) -> Option<VersionPin> {
     let version = fields.scalar("version");
-    let version = version.and_then(|it| VersionPin::read(it).map_err(|why| fields.refuse("version", why)).ok());
+    let repository = fields.text("repository").and_then(|it| Repository::parse(it).ok());
+    let version =
+        version.and_then(|it| VersionPin::read(it, repository).map_err(|why| fields.refuse("version", why)).ok());
     if version.is_some() && (fields.has("revision") || fields.has("revisionName")) {
         fields.refuse("version", "pin a `version` or a revision, not both");
     }

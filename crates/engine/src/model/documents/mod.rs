@@ -1,5 +1,6 @@
 //! The documents that users write, and how they are read from files and requests.
 
+pub mod api_version;
 pub mod application;
 pub mod bundle;
 pub mod component;
@@ -10,5 +11,7 @@ pub mod file_list;
 pub mod input;
 pub mod instance;
 pub mod provides;
+pub mod repository;
 pub mod source;
+pub mod version_index;
 pub mod version_pin;

@@ -1,7 +1,8 @@
 //! What a revision can be asked for by, besides its name: a CRD by its kind, and a component by its version.
 //!
 //! Both are in the one column `defines`, which the chain has always covered. A version is written `@1.2.3`, or
-//! `chart@1.2.3` for a chart; no kind holds an `@`. JSON has a field for each.
+//! `chart@1.2.3` for a chart, with a space and its repository if it was fetched; no kind holds an `@`. JSON has a
+//! field for each.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use utoipa::ToSchema;
@@ -19,16 +20,25 @@ pub struct Provides<T> {
     /// Whether the component is a Helm chart.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub chart: bool,
+    /// The repository that a client fetched the chart from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repository: Option<T>,
 }
 
 impl<'a> Provides<&'a str> {
     pub fn of(column: &'a Option<String>) -> Self {
         match column.as_deref().and_then(|text| text.split_once('@')) {
-            Some((form @ ("" | "chart"), version)) => {
-                Self { defines: None, version: Some(version), chart: form == "chart" }
+            Some((form @ ("" | "chart"), rest)) => {
+                let (version, repository) = rest.split_once(' ').map_or((rest, None), |(it, from)| (it, Some(from)));
+                Self { defines: None, version: Some(version), chart: form == "chart", repository }
             }
-            _ => Self { defines: column.as_deref(), version: None, chart: false },
+            _ => Self { defines: column.as_deref(), ..Self::default() },
         }
+    }
+
+    /// What tells a component's versions apart. Of the revisions that share it, the newest replaces the others.
+    pub fn version_id(&self) -> (Option<&'a str>, Option<&'a str>) {
+        (self.version, self.repository)
     }
 
     pub fn parsed_version(&self) -> Option<Version> {
@@ -39,7 +49,8 @@ impl<'a> Provides<&'a str> {
 impl Provides<String> {
     pub fn into_column(self) -> Option<String> {
         let form = if self.chart { "chart" } else { "" };
-        self.version.map(|version| format!("{form}@{version}")).or(self.defines)
+        let from = self.repository.map(|it| format!(" {it}")).unwrap_or_default();
+        self.version.map(|version| format!("{form}@{version}{from}")).or(self.defines)
     }
 }
 

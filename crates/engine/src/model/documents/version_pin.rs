@@ -1,45 +1,66 @@
-//! An instance's `version`, and which of a component's versions it means.
+//! An instance's `version` and `repository`: what it asks for among a component's versions.
 
-use manifestry_value::{Code, Fault, Node, Origin, Text, Version, VersionRange};
+use std::hash::{Hash, Hasher};
 
-use crate::model::DocumentKey;
+use manifestry_value::{Node, Origin, Text, Version, VersionRange};
 
+use crate::model::Repository;
+
+/// Two are equal if they ask for the same, wherever they are written.
 #[derive(Debug, Clone)]
 pub struct VersionPin {
     pub text: Text,
-    range: VersionRange,
+    pub repository: Option<Repository>,
     pub origin: Origin,
+    /// The parts between `||`, each with the version that it names, if it names just one.
+    alternatives: Vec<(VersionRange, Option<Version>)>,
 }
 
 impl VersionPin {
-    pub(crate) fn read(written: &Node) -> Result<Self, String> {
+    pub(crate) fn read(written: &Node, repository: Option<Repository>) -> Result<Self, String> {
         let text = written.text().unwrap_or_default();
-        Ok(Self { range: VersionRange::parse(text)?, text: text.into(), origin: written.origin.clone() })
-    }
-
-    /// The highest that fits. Of those that rank alike, one with the very build that is asked for, or else the last.
-    pub fn choose<T>(&self, candidates: impl IntoIterator<Item = (Version, T)>) -> Option<T> {
-        let build = self.text.rsplit_once('+').map_or("", |(_, build)| build);
-        let fitting = candidates.into_iter().filter(|(version, _)| self.range.allows(version));
-        fitting.max_by_key(|(version, _)| (version.clone(), version.metadata() == build)).map(|(_, chosen)| chosen)
-    }
-
-    /// Whether it is one version, and no range.
-    pub fn is_exact(&self) -> bool {
-        let text = self.text.trim().trim_start_matches('=').trim_start();
-        // `1.2` is a version too, but as a pin it means `1.2.x`.
-        Version::parse(text).is_ok() && text.split(['-', '+']).next().is_some_and(|it| it.matches('.').count() == 2)
-    }
-
-    pub fn not_found(&self, component: &DocumentKey, mut present: Vec<Version>) -> Fault {
-        const LISTED: usize = 20;
-        present.sort_by(|one, other| other.cmp(one));
-        let names = Vec::from_iter(present.iter().take(LISTED).map(Version::to_string)).join(", ");
-        let others = match present.len() {
-            0 => "there is no version of it".to_owned(),
-            1..=LISTED => format!("it has {names}"),
-            _ => format!("its highest are {names}"),
+        let whole = VersionRange::parse(text)?;
+        let alternatives = match text.contains("||") {
+            true => {
+                text.split("||").map(|it| Ok((VersionRange::parse(it)?, exact(it)))).collect::<Result<_, String>>()?
+            }
+            false => vec![(whole, exact(text))],
         };
-        Fault::new(Code::NotFound, format!("no version of {component} fits `{}`; {others}", self.text)).at(&self.origin)
+        Ok(Self { text: text.into(), repository, origin: written.origin.clone(), alternatives })
+    }
+
+    /// The version that it names, unless it is a range.
+    pub fn exact(&self) -> Option<&Version> {
+        if let [(_, only)] = &self.alternatives[..] { only.as_ref() } else { None }
+    }
+
+    /// A range ignores builds, as Helm's do. A version that is written with a build means that build.
+    pub(super) fn allows(&self, version: &Version) -> bool {
+        let is_its_build = |named: &Version| ["", version.metadata()].contains(&named.metadata());
+        self.alternatives.iter().any(|(range, named)| range.allows(version) && named.as_ref().is_none_or(is_its_build))
+    }
+
+    pub(super) fn allows_another_build(&self, version: &Version) -> bool {
+        self.alternatives.iter().any(|(range, _)| range.allows(version))
+    }
+}
+
+/// With fewer than three numbers it is a range: `1.2` is `1.2.x`.
+fn exact(text: &str) -> Option<Version> {
+    let text = text.trim().trim_start_matches('=').trim_start();
+    Version::parse(text).ok().filter(|_| text.split(['-', '+']).next().is_some_and(|it| it.split('.').count() == 3))
+}
+
+impl PartialEq for VersionPin {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.text, &self.repository) == (&other.text, &other.repository)
+    }
+}
+
+impl Eq for VersionPin {}
+
+impl Hash for VersionPin {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.text, &self.repository).hash(state);
     }
 }

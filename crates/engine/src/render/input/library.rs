@@ -1,7 +1,9 @@
 //! The stage that finds the documents an instance refers to.
 
-use crate::model::{Document, GroupKind, Instance, Reference, VersionPin};
-use manifestry_value::{Code, Failed, Fault, Findings, Version};
+use std::collections::HashMap;
+
+use crate::model::{Document, DocumentKey, GroupKind, Instance, Reference, Repository, VersionIndex, VersionPin};
+use manifestry_value::{Code, Failed, Fault, Findings};
 
 use crate::render::Input;
 use crate::render::stages::run::App;
@@ -11,13 +13,20 @@ pub trait Library {
     /// The revision that the reference means, if there is one.
     fn document(&self, reference: &Reference) -> Option<&Input>;
     fn crd(&self, kind: &GroupKind) -> Option<&Input>;
-    /// The revision that the pin means, or else the versions that there are.
-    fn version(&self, component: &Reference, pin: &VersionPin) -> Result<&Input, Vec<Version>>;
+    /// The revision that the pin means, or else why there is none.
+    fn version(&self, component: &Reference, pin: &VersionPin) -> Result<&Input, String>;
 }
 
-pub(crate) fn choose_version<'a>(inputs: &[&'a Input], pin: &VersionPin) -> Result<&'a Input, Vec<Version>> {
-    let versions = || inputs.iter().filter_map(|input| Some((input.document.version()?, *input)));
-    pin.choose(versions()).ok_or_else(|| versions().map(|(version, _)| version).collect())
+/// The versions of each component in an input.
+pub fn index_versions(inputs: &[Input]) -> HashMap<&DocumentKey, VersionIndex<&Input>> {
+    let mut versions = HashMap::<_, Vec<_>>::new();
+    for input in inputs {
+        if let Some(version) = input.document.version() {
+            let repository = input.repository().map(Repository::as_str);
+            versions.entry(&input.document.key).or_default().push((version.clone(), repository, input));
+        }
+    }
+    versions.into_iter().map(|(key, versions)| (key, VersionIndex::new(versions))).collect()
 }
 
 pub(crate) struct Resolved<'a> {
@@ -36,7 +45,9 @@ pub(crate) fn resolve<'a>(
     findings.stage(|findings| {
         let reference = &instance.component;
         let component = match &instance.version {
-            Some(pin) => library.version(reference, pin).map(Some).map_err(|all| pin.not_found(&reference.key, all)),
+            Some(pin) => {
+                library.version(reference, pin).map(Some).map_err(|why| Fault::new(Code::NotFound, why).at(&pin.origin))
+            }
             None => find(reference, app, library),
         };
         let component = findings.check(component);

@@ -11,14 +11,14 @@ use std::sync::Arc;
 use super::stages::policy::{Binding, Policies, Policy};
 use crate::chart::Files;
 use crate::model::{
-    Digest, Document, DocumentKey, Instance, Kind, Name, Reference, Report, Spec, parse_document, read_tree,
+    Digest, Document, DocumentKey, Instance, Kind, Name, Reference, Report, Repository, Spec, parse_document, read_tree,
 };
 use crate::schema::Crd;
 use manifestry_value::{Code, Extent, Failed, Fault, Findings, Owner, Source, Version};
 
-use super::Package;
 use super::stages::charts::Cluster;
 use super::stages::component::Compiled;
+use super::{Fetched, Package};
 
 #[derive(Debug, Clone)]
 pub struct Input {
@@ -68,10 +68,10 @@ impl Input {
     pub(super) fn of_chart(
         files: Files,
         folder: &str,
-        is_fetched: bool,
+        fetched: Option<Fetched>,
         namespace: impl FnOnce(Option<Name>) -> Name,
     ) -> Result<Self, Fault> {
-        let (document, package) = Package::load(files, folder, is_fetched, namespace)?;
+        let (document, package) = Package::load(files, folder, fetched, namespace)?;
         Ok(Self { document, prepared: Prepared::Chart(Arc::new(package)) })
     }
 
@@ -82,8 +82,8 @@ impl Input {
 
     /// The same text at the same place of its file, read again as another revision.
     pub fn renumbered(&self, revision: u32) -> Result<Self, Report> {
-        if let Some(Package { files, is_fetched, .. }) = self.package() {
-            return Self::from_stored_chart(files.clone(), &self.document.key, revision, *is_fetched);
+        if let Some(Package { files, fetched, .. }) = self.package() {
+            return Self::from_stored_chart(files.clone(), &self.document.key, revision, fetched.clone());
         }
         let (source, namespace) = (self.document.source(), self.document.key.namespace.as_ref());
         Self::from_source(
@@ -98,6 +98,7 @@ impl Input {
         source.assign_owner(Owner::Namespace(namespace.map(|namespace| namespace.as_str().into())));
         let namespace = namespace.cloned().unwrap_or_else(Name::default_namespace);
         reported(|findings| {
+            findings.is_recorded = true;
             let root = findings.check(parse_document(&source, &mut Extent::default()))?;
             let other_kind = || Fault::new(Code::InvalidDocument, "this revision is no document of a known kind");
             let document = Document::read(root, &namespace, findings)?.ok_or_else(|| findings.fail(other_kind()))?;
@@ -127,11 +128,16 @@ impl Input {
     }
 
     pub fn is_fetched(&self) -> bool {
-        self.package().is_some_and(|package| package.is_fetched)
+        self.package().is_some_and(|package| package.fetched.is_some())
+    }
+
+    /// That of a chart which has just been fetched. A stored chart's is in its revision.
+    pub fn repository(&self) -> Option<&Repository> {
+        self.package()?.fetched.as_ref()?.repository.as_ref()
     }
 
     /// Of a component's versions in one input, an instance with no pin follows the one that ranks highest.
-    pub fn precedence(&self) -> (bool, Option<Version>) {
+    pub fn precedence(&self) -> (bool, Option<&Version>) {
         (!self.is_fetched(), self.document.version())
     }
 
@@ -161,9 +167,14 @@ impl Input {
         })
     }
 
-    pub fn from_stored_chart(files: Files, key: &DocumentKey, revision: u32, is_fetched: bool) -> Result<Self, Report> {
+    pub fn from_stored_chart(
+        files: Files,
+        key: &DocumentKey,
+        revision: u32,
+        fetched: Option<Fetched>,
+    ) -> Result<Self, Report> {
         let input =
-            Self::of_chart(files, "", is_fetched, |_| key.namespace.clone().unwrap_or_else(Name::default_namespace))?;
+            Self::of_chart(files, "", fetched, |_| key.namespace.clone().unwrap_or_else(Name::default_namespace))?;
         input.document.assign_revision(revision);
         Ok(input)
     }
@@ -197,8 +208,10 @@ impl Policies {
 }
 
 /// The application that a direct render of `component` stands for. `body` is one instance, and may be empty.
-pub fn direct(component: &DocumentKey, body: &[u8]) -> Result<Input, Report> {
+/// `is_recorded`: the body is a record's, which newer checks must not refuse.
+pub fn direct(component: &DocumentKey, body: &[u8], is_recorded: bool) -> Result<Input, Report> {
     reported(|findings| {
+        findings.is_recorded = is_recorded;
         let body = read_tree(body, None, findings)?;
         let application = Document::direct(component, body, findings)?;
         findings.check(Input::of_application(application))

@@ -105,12 +105,13 @@ fn versions(standing: &Standing, Usage { users, total }: &Usage) -> Markup {
                     tbody {
                         @for revision in standing.versions.iter().take(MOST_VERSIONS) {
                             @let (number, version) = (revision.revision, revision.provides().version);
-                            @let count = uses().filter(|it| it.input.provides().version == version).count();
+                            @let count = uses().filter(|it| it.input.provides().version_id() == revision.provides().version_id()).count();
                             tr {
                                 td {
                                     a.title href={ (home) "?revision=" (number) } { (version.unwrap_or_default()) }
                                     " " (state::tag(standing, revision))
                                     @if revision.provides().chart { " " a.more href={ (home) "/readme?revision=" (number) } { "README" } }
+                                    @if let Some(from) = revision.provides().repository { div.quiet { (clip(from, 200)) } }
                                 }
                                 td data-label="Used by" { @if *total > users.items.len() || uses().any(|it| it.instance.is_none()) { "at least " } (parts::count(count, "instance")) }
                                 td { (history::byline(&revision.attribution, revision.created_at)) }

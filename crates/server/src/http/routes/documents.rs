@@ -37,6 +37,8 @@ struct Namespace {
 struct OneVersion {
     /// Withdraw only this version.
     version: Option<String>,
+    /// With `version`: the repository that the chart was fetched from, if several have that version.
+    repository: Option<String>,
 }
 
 /// List namespaces
@@ -157,13 +159,17 @@ async fn delete_document(
 ) -> Result<HttpResponse> {
     // Every write takes `force`, so that a script can always pass it, but none deletes what is in use.
     let known: &[&str] = if key.kind == Kind::Component {
-        &["dryRun", "accept", "force", "version"]
+        &["dryRun", "accept", "force", "version", "repository"]
     } else {
         &["dryRun", "accept", "force"]
     };
     let options = write_options(&request, known)?;
     let warnings = match only.version {
-        Some(version) => Vec::from_iter(service.withdraw(&caller, key, &version, precondition, options).await?),
+        Some(version) => {
+            let version = (version.as_str(), only.repository.as_deref());
+            Vec::from_iter(service.withdraw(&caller, key, version, precondition, options).await?)
+        }
+        None if only.repository.is_some() => return Err(Error::Malformed("`repository` needs a `version`".into())),
         None => service.delete(&caller, key, precondition, options).await?,
     };
     Ok(answer::warned(HttpResponse::NoContent(), &warnings).finish())

@@ -116,7 +116,7 @@ impl Stored {
                 for (name, blob) in blobs {
                     files.share(name, Arc::new(blob.unpack()?));
                 }
-                Input::from_stored_chart(files, key, *revision, false)
+                Input::from_stored_chart(files, key, *revision, None)
             }
         };
         Ok(input.map(Arc::new))

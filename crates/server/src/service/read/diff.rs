@@ -1,6 +1,6 @@
 //! What differs between two records.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -42,21 +42,6 @@ impl InputChange {
             namespace: self.namespace.clone(),
             name: self.name.parse().ok()?,
         })
-    }
-}
-
-impl Service {
-    /// Against record `from`, or else the one before. Against record 0, every object is new.
-    pub async fn diff(&self, caller: &Caller, key: &DocumentKey, to: Which, from: Option<Which>) -> Result<RecordDiff> {
-        caller.require_on(Permission::Read, key)?;
-        let _permit = self.admit(caller).await?;
-        let mut db = self.db_for(caller).await?;
-        let new = records::find_intact(&mut db, key, to).await?;
-        let old = baseline(&mut db, &new, from).await?;
-        let blobs = blobs::get_many(&mut db, vec![new.digest, new.details]).await?;
-        let content = Content::of(&new, &blobs).ok_or_else(|| records::erased(key, new.number))?;
-        drop(db);
-        self.view(caller).compare(old, new, content).await
     }
 }
 
@@ -118,40 +103,57 @@ impl View<'_> {
     }
 }
 
-/// The record to compare `new` with.
-async fn baseline(db: &mut Connection, new: &Record, from: Option<Which>) -> Result<Option<Record>> {
-    /// How far back to look for a record to advise.
-    const NEARBY: usize = 100;
-    let Record { key, number, .. } = new;
-    let old = match from.unwrap_or(Which::Number(number - 1)) {
-        Which::Number(0) => return Ok(None),
-        which => records::find(db, key, which).await?,
-    };
-    if !old.erased {
-        return Ok(Some(old));
+/// What a record is compared with.
+pub(super) struct Baseline {
+    /// The record that was asked for. There is none before the first.
+    pub asked: Option<Record>,
+    /// If that one has been erased, the nearest before it that has not.
+    pub nearest_intact: Option<Record>,
+}
+
+impl Baseline {
+    /// Record `from`, or else the one before `new`.
+    pub async fn find(db: &mut Connection, new: &Record, from: Option<Which>) -> Result<Baseline> {
+        /// How far back to look for an intact record.
+        const NEARBY: usize = 1000;
+        let asked = match from.unwrap_or(Which::Number(new.number - 1)) {
+            Which::Number(0) => None,
+            which => Some(records::find(db, &new.key, which).await?),
+        };
+        let earlier = match asked.as_ref().filter(|it| it.erased) {
+            Some(erased) => store::records::list(db, &new.key, Some(erased.number), NEARBY).await?,
+            None => Vec::new(),
+        };
+        Ok(Baseline { asked, nearest_intact: earlier.into_iter().find(|it| !it.erased) })
     }
-    let earlier = store::records::list(db, key, Some(old.number), NEARBY).await?;
-    let advice = match earlier.iter().find(|record| !record.erased) {
-        Some(intact) => format!("?from={} for the nearest one before it", intact.number),
-        None => "?from=0 for none, which shows every object as new".into(),
-    };
-    let cause = records::erased(key, old.number);
-    Err(Error::Erased(format!("{cause}; `from` chooses another to compare record {number} with, as in {advice}")))
+
+    /// The record that was asked for, or if it has been erased, an error that says which other to ask for.
+    pub fn intact(self, new: &Record) -> Result<Option<Record>> {
+        let Some(old) = self.asked.as_ref().filter(|it| it.erased) else { return Ok(self.asked) };
+        let advice = match self.nearest_intact {
+            Some(intact) => format!("?from={} for the nearest one before it", intact.number),
+            None => "?from=0 for none, which shows every object as new".into(),
+        };
+        let (cause, number) = (records::erased(&new.key, old.number), new.number);
+        Err(Error::Erased(format!("{cause}; `from` chooses another to compare record {number} with, as in {advice}")))
+    }
 }
 
 pub(in crate::service) fn input_changes(old: &[RecordInput], new: &[RecordInput]) -> Vec<InputChange> {
-    let (mut removed, added) = (only_in(old, new), only_in(new, old));
+    let (removed, added) = (only_in(old, new), only_in(new, old));
+    let mut places = HashMap::<_, VecDeque<_>>::new();
+    removed.iter().enumerate().for_each(|(at, input)| places.entry(identity(input)).or_default().push_back(at));
+    let mut removed = Vec::from_iter(removed.into_iter().map(Some));
     let change = |input: &RecordInput, from, to| {
         let RecordInput { kind, namespace, name, .. } = input.clone();
         InputChange { kind, namespace, name, from, to }
     };
     let mut changes = Vec::new();
     for input in added {
-        let is_same = |old: &&RecordInput| identity(old) == identity(input);
-        let from = removed.iter().position(is_same).and_then(|at| removed.remove(at).revision);
+        let from = places.get_mut(&identity(input)).and_then(|places| removed[places.pop_front()?].take()?.revision);
         changes.push(change(input, from, input.revision));
     }
-    changes.extend(removed.into_iter().map(|input| change(input, input.revision, None)));
+    changes.extend(removed.into_iter().flatten().map(|input| change(input, input.revision, None)));
     changes
 }
 

@@ -52,7 +52,17 @@ impl Service {
     pub async fn record(&self, caller: &Caller, key: &DocumentKey, which: Which) -> Result<RenderRecord> {
         caller.require_on(Permission::Read, key)?;
         let mut db = self.db_for(caller).await?;
-        let page = Page { items: vec![find(&mut db, key, which).await?], next: None };
+        let record = find(&mut db, key, which).await?;
+        self.with_details(db, caller, record).await
+    }
+
+    pub(super) async fn with_details(
+        &self,
+        db: TokenConnection,
+        caller: &Caller,
+        record: Record,
+    ) -> Result<RenderRecord> {
+        let page = Page { items: vec![record], next: None };
         self.complete(db, caller, page, |record| record.number)
             .await?
             .items

@@ -62,7 +62,7 @@ impl View<'_> {
             let body = self.blobs(vec![digest]).await?.remove(&digest);
             let body = body.ok_or_else(|| records::erased(&record.key, record.number))?;
             let component = record.key.clone();
-            let input = self.compute_one(body, move |body| read_body(&component, &body.unpack()?)).await??;
+            let input = self.compute_one(body, move |body| read_body(&component, &body.unpack()?, true)).await??;
             job.body = Some((digest, Arc::new(input)));
         }
         Loader::default().render_one(self, job).await

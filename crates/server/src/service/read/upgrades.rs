@@ -6,9 +6,12 @@ use std::sync::Arc;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::diff::Baseline;
+use super::records;
+use crate::service::rendering::Content;
 use crate::service::view::queries::NumberedRevision;
 use crate::service::{Caller, InputChange, RecordDiff, RenderRecord, Result, Service, Which};
-use manifestry_engine::model::{DocumentKey, Kind, Name, Permission, Revision};
+use manifestry_engine::model::{DocumentKey, Kind, Name, Permission, Record, Revision};
 use manifestry_engine::render::{FieldChange, changed_defaults};
 use manifestry_value::Code;
 
@@ -41,7 +44,7 @@ impl From<RecordDiff> for Comparison {
 }
 
 impl Service {
-    /// Like [`Service::diff`], with what changed in its charts.
+    /// Against record `from`, or else the one before. Against record 0, every object is new.
     pub async fn comparison(
         &self,
         caller: &Caller,
@@ -49,19 +52,37 @@ impl Service {
         to: Which,
         from: Option<Which>,
     ) -> Result<Comparison> {
-        let diff = self.diff(caller, key, to, from).await?;
+        caller.require_on(Permission::Read, key)?;
+        let mut db = self.db_for(caller).await?;
+        let new = records::find_intact(&mut db, key, to).await?;
+        let old = Baseline::find(&mut db, &new, from).await?.intact(&new)?;
+        drop(db);
+        self.compare_records(caller, old, new).await
+    }
+
+    /// Of two intact records that the caller may read.
+    pub(super) async fn compare_records(
+        &self,
+        caller: &Caller,
+        old: Option<Record>,
+        new: Record,
+    ) -> Result<Comparison> {
+        let _permit = self.admit(caller).await?;
+        let blobs = self.view(caller).blobs(vec![new.digest, new.details]).await?;
+        let content = Content::of(&new, &blobs).ok_or_else(|| records::erased(&new.key, new.number))?;
+        let diff = self.view(caller).compare(old.clone(), new.clone(), content).await?;
         let upgrades = self.upgrades(caller, &diff.inputs).await?;
-        let Some(from) = diff.from.filter(|_| !upgrades.is_empty()) else {
+        let Some(old) = old.filter(|_| !upgrades.is_empty()) else {
             return Ok(diff.into());
         };
         let unused = |record: RenderRecord| {
             record.details.warnings.into_iter().filter(|it| it.code == Code::UnusedValue).filter_map(|it| it.path)
         };
-        let mut known: HashSet<_> = unused(self.record(caller, key, Which::Number(from)).await?).collect();
-        let unread = unused(self.record(caller, key, Which::Number(diff.to)).await?);
+        let mut known: HashSet<_> = unused(self.with_details(self.db_for(caller).await?, caller, old).await?).collect();
+        let unread = unused(self.with_details(self.db_for(caller).await?, caller, new).await?);
         let unread = unread.filter(|path| known.insert(path.clone())).collect();
 
-        let (_permit, mut view, mut charts) = (self.admit(caller).await?, self.view(caller), Vec::new());
+        let (mut view, mut charts) = (self.view(caller), Vec::new());
         for [old, new] in upgrades.into_iter().filter(|[old, _]| caller.may_on(Permission::Read, &old.key)) {
             let inputs = view.parse(&[&old, &new]).await?;
             let defaults = view.compute_one(inputs, |inputs| match &inputs[..] {

@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 
 use super::generated::Generated;
 use super::loader::Loader;
+use super::pins::{self, Choices};
 use super::policies::Judges;
 use super::stand_ins::StandIns;
 use super::{Content, Job, Judging, Rendered};
@@ -19,7 +20,7 @@ use manifestry_engine::model::{
     Diagnostic, DocumentKey, GroupKind, Record, RecordInput, Reference, Report, Revision, VersionPin,
 };
 use manifestry_engine::render::{self, Context, Input, Library, Manifests, Options, State, System, Transition};
-use manifestry_value::{Cause, Code, Suppression, Text, Version};
+use manifestry_value::{Cause, Code, Suppression};
 
 pub(super) type Found = (Arc<Revision>, Arc<Input>);
 
@@ -27,8 +28,9 @@ pub(super) struct Binding {
     subject: Arc<Revision>,
     application: Arc<Input>,
     documents: HashMap<(DocumentKey, Option<u32>), Arc<Input>>,
-    /// What each `version` chose, or else the versions that there are.
-    versions: HashMap<(DocumentKey, Text), Result<Arc<Input>, Vec<Version>>>,
+    choices: Choices,
+    /// The revisions that were chosen.
+    versions: HashMap<(DocumentKey, u32), Arc<Input>>,
     inputs: Vec<RecordInput>,
     /// If it has a chart.
     generated: Option<Generated>,
@@ -87,24 +89,29 @@ pub(super) async fn bind_all(
 
     // What they refer to.
     let applications = Vec::from_iter(jobs.iter().map(|job| application(job, loader)));
-    let (mut keys, mut versioned, mut pins) = (HashSet::new(), HashSet::new(), HashSet::new());
-    let mut references = Vec::new();
-    for (job, (_, application)) in jobs.iter().zip(&applications).filter_map(|(job, it)| Some((job, it.as_ref().ok()?)))
-    {
+    let parsed = || jobs.iter().zip(&applications).filter_map(|(job, it)| Some((job, &*it.as_ref().ok()?.1)));
+    let (mut keys, mut numbered) = (HashSet::new(), HashSet::new());
+    for (job, application) in parsed() {
         for (reference, version) in application.references() {
-            let wanted = if version.is_some() { &mut versioned } else { &mut keys };
-            wanted.extend(job.needs_current(&reference.key).then(|| reference.key.clone()));
-            pins.extend(reference.revision.map(|number| (reference.key.clone(), number)));
-            references.push((job, (reference, version)));
+            keys.extend((version.is_none() && job.needs_current(&reference.key)).then(|| reference.key.clone()));
+            numbered.extend(reference.revision.map(|number| (reference.key.clone(), number)));
         }
     }
     loader.load_current(view, keys).await?;
-    loader.load_revisions(view, pins).await?;
-    loader.load_versions(view, versioned).await?;
-    let (mut chosen, mut with_charts) = (Vec::new(), Vec::new());
-    for (job, revision) in references.into_iter().filter_map(|(job, it)| Some((job, job.choose(it, loader)?))) {
-        with_charts.extend(revision.provides().chart.then_some(job));
-        chosen.push(revision.clone());
+    loader.load_revisions(view, numbered).await?;
+    let pins = pins::of(parsed().filter(|(job, _)| job.recorded_inputs().is_none()).map(|(_, it)| it));
+    loader.load_choices(view, pins).await?;
+    let (mut choices, mut chosen, mut with_charts) = (Vec::new(), Vec::new(), Vec::new());
+    for (job, application) in jobs.iter().zip(&applications) {
+        let application = application.as_ref().ok().map(|(_, input)| &**input);
+        let made = application.map(|it| job.choose_versions(it, loader)).unwrap_or_default();
+        for revision in
+            application.into_iter().flat_map(Input::references).filter_map(|it| job.choose(it, &made, loader))
+        {
+            with_charts.extend(revision.provides().chart.then_some(job));
+            chosen.push(revision.clone());
+        }
+        choices.push(made);
     }
     let generated =
         with_charts.iter().filter_map(|job| Some(job.key.generated_values()).filter(|it| job.needs_current(it)));
@@ -115,10 +122,10 @@ pub(super) async fn bind_all(
 
     let is_judged = |job: &Job| job.judging != Judging::Not;
     let judges = if jobs.iter().any(is_judged) { loader.judges(view).await? } else { Ok(Arc::default()) };
-    let bind = |(job, application): (&Job, Result<_, Report>)| {
-        Binding::new(job, application?, if is_judged(job) { judges.clone()? } else { Arc::default() }, loader)
+    let bind = |((job, application), choices): ((&Job, Result<_, Report>), _)| {
+        Binding::new(job, application?, choices, if is_judged(job) { judges.clone()? } else { Arc::default() }, loader)
     };
-    Ok(jobs.iter().zip(applications).map(bind).collect())
+    Ok(jobs.iter().zip(applications).zip(choices).map(bind).collect())
 }
 
 fn application(job: &Job, loader: &Loader) -> Result<Found, Report> {
@@ -134,10 +141,16 @@ fn recorded_definitions<'c>(job: &Job, loader: &'c Loader) -> impl Iterator<Item
 }
 
 impl Binding {
-    fn new(job: &Job, (subject, application): Found, judges: Arc<Judges>, loader: &Loader) -> Result<Binding, Report> {
+    fn new(
+        job: &Job,
+        (subject, application): Found,
+        choices: Choices,
+        judges: Arc<Judges>,
+        loader: &Loader,
+    ) -> Result<Binding, Report> {
         // A direct render that pins its component is of that revision, and reads nothing of the latest.
         let pin = application.references().find(|(it, _)| it.key == job.key);
-        let subject = pin.and_then(|pin| job.choose(pin, loader)).cloned().unwrap_or(subject);
+        let subject = pin.and_then(|pin| job.choose(pin, &choices, loader)).cloned().unwrap_or(subject);
         let is_pinned = pin.is_some_and(|(it, _)| it.revision == Some(subject.revision));
         let mut inputs = IndexSet::from([RecordInput::present(&subject, is_pinned)]);
         inputs.extend(job.body.as_ref().map(|(digest, _)| RecordInput::body(&job.key, *digest)));
@@ -145,14 +158,13 @@ impl Binding {
         let (plain, versioned): (Vec<_>, Vec<_>) = application.references().partition(|(_, pin)| pin.is_none());
         let (mut documents, mut versions, mut sensitive) = (HashMap::new(), HashMap::new(), Vec::new());
         for (reference, pin) in plain.into_iter().chain(versioned) {
-            let (key, revision) = (&reference.key, job.choose((reference, pin), loader));
+            let (key, revision) = (&reference.key, job.choose((reference, pin), &choices, loader));
             let present = |revision: &Arc<Revision>| RecordInput::present(revision, reference.revision.is_some());
             inputs.insert(revision.map_or_else(|| RecordInput::absent(key), present));
             sensitive.extend(revision.filter(|it| it.sensitive).map(|it| it.digest));
             let input = revision.map(|revision| loader.input(revision).clone()).transpose()?;
-            let others = || job.versions(key, loader).into_iter().map(|(version, _)| version).collect();
             match pin {
-                Some(pin) => versions.extend([((key.clone(), pin.text.clone()), input.ok_or_else(others))]),
+                Some(_) => versions.extend(revision.map(|it| (key.clone(), it.revision)).zip(input)),
                 None => documents.extend(input.map(|input| ((key.clone(), reference.revision), input))),
             }
         }
@@ -162,6 +174,7 @@ impl Binding {
             subject,
             application,
             documents,
+            choices,
             versions,
             inputs: inputs.into_iter().collect(),
             generated: has_chart.then(|| Generated::of(job, loader)).transpose()?,
@@ -335,11 +348,8 @@ impl Library for Binding {
         self.definitions.get(&definition_name(kind))?.as_ref().map(|(_, input)| input.as_ref())
     }
 
-    fn version(&self, component: &Reference, pin: &VersionPin) -> Result<&Input, Vec<Version>> {
-        self.versions
-            .get(&(component.key.clone(), pin.text.clone()))
-            .ok_or_else(Vec::new)?
-            .as_deref()
-            .map_err(Vec::clone)
+    fn version(&self, component: &Reference, pin: &VersionPin) -> Result<&Input, String> {
+        let chosen = self.choices[&component.key][pin].as_ref().map_err(String::clone)?;
+        Ok(&self.versions[&(component.key.clone(), chosen.revision)])
     }
 }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::loader::{Loader, Numbered};
+use super::pins::Choices;
 use super::stand_ins::StandIns;
 use super::{Content, Predecessor};
 use manifestry_engine::model::{Digest, DocumentKey, Hold, Kind, Record, RecordInput, Reference, Revision, VersionPin};
 use manifestry_engine::render::{Input, Rotation};
-use manifestry_value::Version;
 
 pub(in crate::service) struct Job {
     /// An application, or with `body` a component.
@@ -17,6 +17,8 @@ pub(in crate::service) struct Job {
     pub body: Option<(Digest, Arc<Input>)>,
     /// The custom kinds that it made last time. Knowing them saves rendering twice.
     pub likely_kinds: Vec<String>,
+    /// The versions of components that it used last time.
+    pub last_versions: Vec<RecordInput>,
     pub keep_tree: bool,
     /// The generated values to make anew.
     pub rotation: Option<Rotation>,
@@ -52,6 +54,8 @@ pub enum Basis {
 impl Job {
     pub fn current(key: &DocumentKey, last: Option<&Record>) -> Job {
         let inputs = last.iter().flat_map(|last| &last.inputs);
+        let last_versions =
+            inputs.clone().filter(|it| it.provides().version.is_some() && !it.pinned).cloned().collect();
         let likely_kinds = inputs.filter_map(|input| input.provides().defines.map(String::from)).collect();
         let (body, rotation, unless, stand_ins, previous, judging) = Default::default();
         Job {
@@ -59,6 +63,7 @@ impl Job {
             basis: Basis::Current,
             body,
             likely_kinds,
+            last_versions,
             keep_tree: false,
             rotation,
             unless,
@@ -129,33 +134,15 @@ impl Job {
         }
     }
 
-    /// The revisions among which a `version` chooses, oldest first.
-    ///
-    /// A record's are those that it used. The best of all versions was one of them, and so is the best of them.
-    pub(super) fn versions<'c>(
-        &self,
-        component: &DocumentKey,
-        loader: &'c Loader,
-    ) -> Vec<(Version, &'c Arc<Revision>)> {
-        let mut revisions = match self.recorded_inputs() {
-            None => Vec::from_iter(loader.versions(component)),
-            Some(inputs) => {
-                let used = inputs.iter().filter(|input| input.names(component) && !input.pinned);
-                used.filter_map(|input| loader.revision(component, input.revision?)).collect()
-            }
-        };
-        revisions.sort_by_key(|revision| revision.revision);
-        revisions.into_iter().filter_map(|revision| Some((revision.provides().parsed_version()?, revision))).collect()
-    }
-
     /// The revision that a reference means in this job, if there is one.
     pub(super) fn choose<'c>(
         &self,
         (reference, version): (&Reference, Option<&VersionPin>),
+        choices: &'c Choices,
         loader: &'c Loader,
     ) -> Option<&'c Arc<Revision>> {
         match version {
-            Some(pin) => pin.choose(self.versions(&reference.key, loader)),
+            Some(pin) => choices.get(&reference.key)?.get(pin)?.as_ref().ok(),
             None => self.choose_by_number(reference, loader),
         }
     }

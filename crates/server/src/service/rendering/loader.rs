@@ -4,13 +4,14 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use super::binding::{Attempt, Binding, Fingerprint};
+use super::pins::{self, Choice, Choices, Index, Pins};
 use super::policies::Judges;
 use super::stand_ins;
 use crate::service::cache::parsed::Parsed;
 use crate::service::view::View;
 use crate::service::view::queries::{Definitions, Document, NumberedRevision, Versions};
 use crate::service::{Caller, Result};
-use manifestry_engine::model::{Digest, DocumentKey, Kind, Report, Revision};
+use manifestry_engine::model::{Digest, DocumentKey, Kind, Report, Revision, VersionPin};
 use manifestry_engine::render::Input;
 
 pub(super) type Numbered = (DocumentKey, u32);
@@ -22,12 +23,16 @@ pub(in crate::service) struct Loader {
     current: HashMap<DocumentKey, Option<u32>>,
     revisions: HashMap<Numbered, Option<Arc<Revision>>>,
     definitions: HashMap<String, Option<Arc<Revision>>>,
-    versions: HashMap<DocumentKey, Vec<Arc<Revision>>>,
+    versions: HashMap<DocumentKey, Arc<Index>>,
+    /// Many applications share a pin, and each is looked up once.
+    choices: Choices,
     /// For the generated values that have been looked up.
     next_numbers: HashMap<DocumentKey, u32>,
     /// The CustomResourceDefinitions of the write in progress.
     written_definitions: Vec<Arc<Revision>>,
     written_versions: HashMap<DocumentKey, Vec<Arc<Revision>>>,
+    /// The revisions that it holds, changed or not.
+    sent: HashSet<Numbered>,
     /// What the write in progress deletes, and the versions that it withdraws.
     removed: HashSet<DocumentKey>,
     withdrawn: HashSet<Numbered>,
@@ -68,6 +73,7 @@ impl Loader {
     /// Takes a document from the request, so that errors in it point at the request's lines.
     pub fn overlay(&mut self, revision: Arc<Revision>, input: Arc<Input>, is_current: bool) {
         self.results.inputs.insert(text(&revision), Ok(input));
+        self.sent.insert(numbered(&revision));
         if revision.provides().defines.is_some() {
             self.written_definitions.push(revision.clone());
         }
@@ -83,7 +89,7 @@ impl Loader {
     /// Like a deletion.
     pub fn remove(&mut self, key: &DocumentKey) {
         self.current.insert(key.clone(), None);
-        self.versions.insert(key.clone(), Vec::new());
+        self.versions.insert(key.clone(), Arc::new(pins::index([])));
         self.removed.insert(key.clone());
     }
 
@@ -104,9 +110,17 @@ impl Loader {
         self.revisions.get(&(key.clone(), number))?.as_ref()
     }
 
-    /// The newest revision of each, oldest first.
-    pub(super) fn versions(&self, component: &DocumentKey) -> &[Arc<Revision>] {
-        self.versions.get(component).map_or(&[], Vec::as_slice)
+    pub(super) fn is_sent(&self, revision: &Revision) -> bool {
+        self.sent.contains(&numbered(revision))
+    }
+
+    /// The newest revision of each.
+    pub(super) fn versions(&self, component: &DocumentKey) -> Option<&Index> {
+        self.versions.get(component).map(Arc::as_ref)
+    }
+
+    pub(super) fn choice(&self, component: &DocumentKey, pin: &VersionPin) -> &Choice {
+        &self.choices[component][pin]
     }
 
     pub(super) fn next_number(&self, generated_values: &DocumentKey) -> Option<u32> {
@@ -145,18 +159,40 @@ impl Loader {
         Ok(())
     }
 
-    pub(super) async fn load_versions(&mut self, view: &mut View<'_>, keys: HashSet<DocumentKey>) -> Result<()> {
-        let keys = Vec::from_iter(keys.into_iter().filter(|key| !self.versions.contains_key(key)));
-        let found = view.ask_all(keys.iter().cloned().map(Versions).collect()).await?;
-        for (key, mut versions) in keys.into_iter().zip(found) {
-            let written = self.written_versions.get(&key).map_or(&[][..], Vec::as_slice);
-            versions.retain(|stored| written.iter().all(|it| it.provides().version != stored.provides().version));
-            versions.retain(|stored| !self.withdrawn.contains(&numbered(stored)));
-            versions.extend_from_slice(written);
-            versions.sort_by_key(|revision| revision.revision);
+    /// Choosing among many versions for many pins is real work, so it is done in the queue.
+    pub(super) async fn load_choices(&mut self, view: &mut View<'_>, mut wanted: Pins<'_>) -> Result<()> {
+        wanted.retain(|key, pins| {
+            pins.retain(|pin| self.choices.get(*key).is_none_or(|made| !made.contains_key(*pin)));
+            !pins.is_empty()
+        });
+        let keys = Vec::from_iter(wanted.keys().copied().filter(|key| !self.versions.contains_key(*key)));
+        let found = view.ask_all(keys.iter().map(|key| Versions((*key).clone())).collect()).await?;
+        let mut found = HashMap::<_, _>::from_iter(keys.into_iter().zip(found));
+        let mut work = Vec::new();
+        for (key, pins) in wanted {
+            let live = found.remove(key).map(|stored| self.with_written(key, stored)).unwrap_or_default();
+            work.push((key.clone(), self.versions.get(key).cloned(), live, Vec::from_iter(pins.into_iter().cloned())));
+        }
+        let chosen = view.compute(work, |(key, versions, live, pins)| {
+            let versions = versions.unwrap_or_else(|| Arc::new(pins::index(&live)));
+            let choice = |pin: &VersionPin| versions.choose(pin).cloned().ok_or_else(|| versions.explain(&key, pin));
+            let choices = Vec::from_iter(pins.into_iter().map(|pin| (choice(&pin), pin)));
+            (key, versions, choices)
+        });
+        for (key, versions, choices) in chosen.await? {
+            self.choices.entry(key.clone()).or_default().extend(choices.into_iter().map(|(choice, pin)| (pin, choice)));
             self.versions.insert(key, versions);
         }
         Ok(())
+    }
+
+    /// A component's versions as the write in progress leaves them.
+    fn with_written(&self, component: &DocumentKey, mut stored: Vec<Arc<Revision>>) -> Vec<Arc<Revision>> {
+        let written = self.written_versions.get(component).map_or(&[][..], Vec::as_slice);
+        let replaced = HashSet::<_>::from_iter(written.iter().map(|it| it.provides().version_id()));
+        stored.retain(|it| !replaced.contains(&it.provides().version_id()) && !self.withdrawn.contains(&numbered(it)));
+        stored.extend_from_slice(written);
+        stored
     }
 
     pub(super) async fn load_definitions(&mut self, view: &mut View<'_>, kinds: HashSet<String>) -> Result<()> {

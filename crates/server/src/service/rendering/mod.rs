@@ -10,6 +10,7 @@ mod generated;
 mod job;
 mod live;
 mod loader;
+mod pins;
 mod policies;
 mod predecessor;
 mod republished;
@@ -24,6 +25,7 @@ pub(super) use content::{Content, StoredDetails};
 pub(super) use generated::NewValues;
 pub(super) use job::{Job, Judging};
 pub(super) use loader::{Loader, Results};
+pub(super) use pins::index as index_versions;
 pub(super) use predecessor::{Known, Predecessor};
 
 use super::Result;
@@ -62,6 +64,6 @@ impl Rendered {
 }
 
 /// The request of a direct render, as the application that it stands for.
-pub(super) fn read_body(component: &DocumentKey, body: &[u8]) -> Result<Input> {
-    Ok(render::direct(component, body)?)
+pub(super) fn read_body(component: &DocumentKey, body: &[u8], is_recorded: bool) -> Result<Input> {
+    Ok(render::direct(component, body, is_recorded)?)
 }

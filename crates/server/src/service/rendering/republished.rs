@@ -3,7 +3,7 @@
 use super::{Job, Known, Loader, Predecessor, Rendered};
 use crate::service::Result;
 use crate::service::view::View;
-use manifestry_engine::model::{Diagnostic, Record, RecordInput, VersionPin};
+use manifestry_engine::model::{Diagnostic, Record, RecordInput, VersionIndex, VersionPin};
 use manifestry_value::{Code, Fault};
 
 impl Loader {
@@ -50,13 +50,15 @@ fn replaced<'a>(
     before: &'a Record,
 ) -> impl Iterator<Item = (&'a VersionPin, &'a RecordInput, &'a RecordInput)> {
     rendered.application.instances().iter().filter_map(|instance| {
-        let pin = instance.version.as_ref().filter(|pin| pin.is_exact())?;
+        let pin = instance.version.as_ref().filter(|pin| pin.exact().is_some())?;
         let chosen = |inputs: &'a [RecordInput]| {
             let own = inputs.iter().filter(|it| it.names(&instance.component.key) && !it.pinned);
-            pin.choose(own.filter_map(|it| Some((it.provides().parsed_version()?, it))))
+            VersionIndex::of(own.map(|it| (it.provides(), it))).choose_again(pin).copied()
         };
         let (old, new) = (chosen(&before.inputs)?, chosen(&rendered.inputs)?);
-        (old.defines == new.defines && old.revision < new.revision && old.digest != new.digest)
-            .then_some((pin, old, new))
+        // Only an edit of the application can be a move to another repository on purpose.
+        let is_unedited = before.inputs.first().is_some_and(|it| it.revision == Some(rendered.subject.revision));
+        let is_same = old.defines == new.defines || is_unedited && old.provides().version == new.provides().version;
+        (is_same && old.revision < new.revision && old.digest != new.digest).then_some((pin, old, new))
     })
 }

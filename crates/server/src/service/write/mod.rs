@@ -8,6 +8,7 @@ pub(super) mod commit;
 mod delete;
 pub(super) mod erase;
 mod hazards;
+mod in_use;
 pub(super) mod outcome;
 pub(super) mod owners;
 mod propagate;

@@ -49,12 +49,18 @@ impl Owning {
         let (mut grants, mut report, nobody) = (Vec::new(), Report::default(), Ownership::default());
         for document in documents {
             let (key, ownership) = (document.key(), before.get(document.key()).unwrap_or(&nobody));
-            let mut written = Vec::new();
-            for (input, revision) in &document.versions {
-                if !input.is_fetched() || replaces_owned(view, revision, ownership).await? {
-                    written.push((input, revision));
-                }
-            }
+            let has_fetched = document.versions.iter().any(|(input, _)| input.is_fetched());
+            let live = match has_fetched && ownership.owner.is_some() {
+                true => view.ask(Versions(key.clone())).await?,
+                false => Vec::new(),
+            };
+            let owned = live.iter().filter(|it| ownership.revisions.contains(&it.revision));
+            let owned = HashMap::<_, _>::from_iter(owned.map(|it| (it.provides().version_id(), it.revision)));
+            // A fetched chart is nobody's, but it must not be a way around the owner of a version.
+            let replaces_owned =
+                |it: &Revision| owned.get(&it.provides().version_id()).is_some_and(|number| *number != it.revision);
+            let written = document.versions.iter().filter(|(input, it)| !input.is_fetched() || replaces_owned(it));
+            let written = Vec::from_iter(written);
             let Some((first, _)) = written.first() else { continue };
             let about = |message| Diagnostic::from(Fault::new(Code::Owned, message).at(&first.document.root.origin));
             match (&ownership.owner, &self.owner) {
@@ -94,15 +100,4 @@ pub(super) fn overwritten(key: &DocumentKey, owner: &Name) -> Diagnostic {
         Code::Owned,
         format!("{key} is owned by {owner}, whose next apply will undo this; change it there too"),
     )
-}
-
-/// A fetched chart is nobody's, but it must not be a way around the owner of a version.
-async fn replaces_owned(view: &mut View<'_>, fetched: &Revision, ownership: &Ownership) -> Result<bool> {
-    if ownership.owner.is_none() {
-        return Ok(false);
-    }
-    let live = view.ask(Versions(fetched.key.clone())).await?;
-    let replaced =
-        live.iter().find(|it| it.provides().version == fetched.provides().version && it.revision != fetched.revision);
-    Ok(replaced.is_some_and(|it| ownership.revisions.contains(&it.revision)))
 }

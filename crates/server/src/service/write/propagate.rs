@@ -297,7 +297,9 @@ impl Draft<'_> {
     }
 
     async fn users_of(&mut self, revisions: Vec<&Arc<Revision>>) -> Result<Vec<DocumentKey>> {
-        let users = self.view.ask_all(revisions.into_iter().map(|it| Dependents(Target::of(it))).collect()).await?;
+        // All versions of a component have the same dependents.
+        let targets = IndexSet::<_>::from_iter(revisions.into_iter().map(|it| Target::of(it)));
+        let users = self.view.ask_all(targets.into_iter().map(Dependents).collect()).await?;
         Ok(users.into_iter().flatten().map(|dependency| dependency.application).collect())
     }
 

@@ -1,21 +1,16 @@
 //! Deleting an owner's documents and versions that a request lacks.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::commit::operation::Draft;
-use super::delete::some_of;
 use super::hazards::{Hazard, mass_delete};
 use super::owners::{Claimed, Owning};
 use super::propagate::Change;
 use super::submission::Numbered;
 use crate::service::Result;
-use crate::service::view::queries::{
-    ActiveHold, Dependents, Document, HeldApplications, LastRecord, Owned, Owner, Versions,
-};
-use crate::store::dependencies::Target;
-use manifestry_engine::model::{Diagnostic, DocumentKey, Hold, Kind, Reference, Revision, VersionPin};
-use manifestry_engine::render::Input;
+use crate::service::view::queries::{ActiveHold, Document, Owned, Owner, Versions};
+use manifestry_engine::model::{Diagnostic, DocumentKey, Hold, Kind, Revision};
 use manifestry_value::Code;
 
 /// A document, or one version of a component.
@@ -28,8 +23,8 @@ pub(super) struct Removal {
 }
 
 pub(super) struct Choices {
-    stay: Vec<Arc<Revision>>,
-    go: Vec<Arc<Revision>>,
+    pub stay: Vec<Arc<Revision>>,
+    pub go: Vec<Arc<Revision>>,
 }
 
 #[derive(Default)]
@@ -43,24 +38,6 @@ pub(super) struct Pruned {
 impl Removal {
     pub fn deletes_an_application(&self) -> bool {
         self.revision.key.kind == Kind::Application
-    }
-
-    /// `is_lenient`: the application is the request's own, so doing without is what its author asked for.
-    fn is_needed_by(&self, (reference, pin): (&Reference, Option<&VersionPin>), is_lenient: bool) -> bool {
-        let choose = |pin: &VersionPin, lists: &[&Vec<Arc<Revision>>]| {
-            pin.choose(
-                lists.iter().copied().flatten().filter_map(|it| Some((it.provides().parsed_version()?, it.revision))),
-            )
-        };
-        match (self.among.as_deref(), pin) {
-            _ if reference.key != self.revision.key => false,
-            (None, _) => !(is_lenient && reference.optional),
-            (Some(_), None) => reference.revision == Some(self.revision.revision),
-            (Some(Choices { stay, go }), Some(pin)) => {
-                choose(pin, &[go, stay]) == Some(self.revision.revision)
-                    && !(is_lenient && choose(pin, &[stay]).is_some())
-            }
-        }
     }
 }
 
@@ -114,7 +91,8 @@ impl Draft<'_> {
         let (key, versions) = (&current.key, sent.map_or(&[][..], |sent| &sent.versions));
         let ownership = self.view.ask(Owner(key.clone())).await?;
         let mut live = self.view.ask(Versions(key.clone())).await?;
-        live.retain(|stored| versions.iter().all(|(_, it)| it.provides().version != stored.provides().version));
+        let replaced = HashSet::<_>::from_iter(versions.iter().map(|(_, it)| it.provides().version_id()));
+        live.retain(|stored| !replaced.contains(&stored.provides().version_id()));
         let (go, mut stay): (Vec<_>, Vec<_>) =
             live.into_iter().partition(|it| ownership.revisions.contains(&it.revision));
         // A chart may have been fetched for a pin, and is then meant to be nobody's.
@@ -145,59 +123,4 @@ impl Draft<'_> {
         pruned.removals.extend(choices.go.iter().map(removal));
         Ok(())
     }
-
-    /// Takes out what an application that stays still uses, and gives an error for each.
-    async fn still_in_use(
-        &mut self,
-        removals: &mut Vec<Removal>,
-        sent: &HashMap<&DocumentKey, &Numbered<'_>>,
-    ) -> Result<Vec<Diagnostic>> {
-        if removals.iter().all(Removal::deletes_an_application) {
-            return Ok(Vec::new());
-        }
-        let held = self.view.ask(HeldApplications).await?;
-        let held_records = self.view.ask_all(held.iter().cloned().map(LastRecord).collect()).await?;
-        let dependents =
-            self.view.ask_all(removals.iter().map(|it| Dependents(Target::of(&it.revision))).collect()).await?;
-        let gone =
-            BTreeSet::from_iter(removals.iter().filter(|it| it.among.is_none()).map(|it| it.revision.key.clone()));
-        let is_own = |key: &DocumentKey| sent.contains_key(key) && held.binary_search(key).is_err();
-
-        let others = dependents.iter().flatten().map(|it| &it.application).chain(&held);
-        let others = BTreeSet::from_iter(others.filter(|key| !sent.contains_key(key) && !gone.contains(key)).cloned());
-        let states = self.view.ask_all(others.into_iter().map(Document).collect()).await?;
-        let stored = Vec::from_iter(states.into_iter().filter_map(|state| state.current()));
-        let stored = self.view.parse(&Vec::from_iter(stored.iter().map(Arc::as_ref))).await?;
-        let mut references = HashMap::<_, Vec<(&Input, _)>>::new();
-        for input in stored.iter().flatten().chain(sent.values().map(|it| it.versions[0].0)) {
-            input.references().for_each(|it| references.entry(&it.0.key).or_default().push((input, it)));
-        }
-
-        let (mut errors, mut dependents) = (Vec::new(), dependents.into_iter());
-        removals.retain(|removal| {
-            let (revision, dependents) = (&removal.revision, dependents.next().unwrap_or_default());
-            let asking = references.get(&revision.key).into_iter().flatten();
-            let asking = asking.filter(|(input, it)| removal.is_needed_by(*it, is_own(&input.document.key)));
-            let mut users = BTreeSet::from_iter(asking.map(|(input, _)| input.document.key.clone()));
-            match removal.among {
-                None if revision.key.kind.is_policy() => {}
-                None => users.extend(dependents.into_iter().map(|it| it.application).filter(|key| !is_own(key))),
-                Some(_) => users.extend(
-                    held_records.iter().flatten().filter(|it| it.is_made_from(revision)).map(|it| it.key.clone()),
-                ),
-            }
-            let users = Vec::from_iter(users.into_iter().filter(|key| !gone.contains(key)));
-            errors.extend((!users.is_empty()).then(|| in_use(removal, &users)));
-            users.is_empty()
-        });
-        Ok(errors)
-    }
-}
-
-fn in_use(Removal { revision, among, .. }: &Removal, users: &[DocumentKey]) -> Diagnostic {
-    let version = revision.provides().version.filter(|_| among.is_some());
-    let what = version.map_or(revision.key.to_string(), |version| format!("version {version} of {}", revision.key));
-    let message =
-        format!("{what} would be pruned, but is used by {}; keep it, or change or release those first", some_of(users));
-    Diagnostic::new(Code::InUse, message)
 }

@@ -29,7 +29,7 @@ impl Service {
         caller.require_on(Permission::Write, &key)?;
         let body = if key.kind == Kind::Component {
             let component = key.clone();
-            let read = move || read_body(&component, &body).map(|input| (Blob::pack(&body), Arc::new(input)));
+            let read = move || read_body(&component, &body, false).map(|input| (Blob::pack(&body), Arc::new(input)));
             let (text, input) = self.queue.run(caller, read).await??;
             let root = &input.document.root;
             mishaps::refuse_false_indentation(root)

@@ -86,15 +86,22 @@ impl Sent {
         Sent { text: Blob::pack(input.document.text().as_bytes()), files, input: Arc::new(input) }
     }
 
-    /// `place` is its place in the request.
-    fn revision(&self, number: u32, place: usize) -> Revision {
+    /// For the column `defines`.
+    fn provides(&self) -> Option<String> {
         let document = &self.input.document;
         let provides = Provides {
             defines: document.defines().map(|kind| definition_name(&kind)),
-            version: document.version().map(|version| version.to_string()),
+            version: document.version().map(ToString::to_string),
             chart: self.input.package().is_some(),
+            repository: self.input.repository().map(ToString::to_string),
         };
-        let (labels, sensitive, defines) = (document.labels.clone(), document.is_sensitive(), provides.into_column());
+        provides.into_column()
+    }
+
+    /// `place` is its place in the request.
+    fn revision(&self, number: u32, place: usize) -> Revision {
+        let document = &self.input.document;
+        let (labels, sensitive, defines) = (document.labels.clone(), document.is_sensitive(), self.provides());
         let unstored = Revision::unstored(&document.key, number, self.text.digest);
         Revision { labels, sensitive, defines, seq: unstored.seq + place as u64, ..unstored }
     }
@@ -151,12 +158,15 @@ impl Submission {
                 Some(_) => view.ask(Versions(key.clone())).await?,
                 None => Vec::from_iter(before.clone()),
             };
+            // `unchanged` would confirm a guess at a secret.
+            let comparable = stored.iter().filter(|stored| !(is_planning && stored.sensitive));
+            let comparable =
+                HashMap::<_, _>::from_iter(comparable.map(|it| ((it.digest, it.provides().repository), it)));
             let mut last_added = None;
             for place in places {
                 let sent = &self.documents[place];
-                // `unchanged` would confirm a guess at a secret.
-                let mut comparable = stored.iter().filter(|stored| !(is_planning && stored.sensitive));
-                if let Some(same) = comparable.find(|stored| stored.digest == sent.text.digest) {
+                if let Some(&same) = comparable.get(&(sent.text.digest, sent.input.repository().map(|it| it.as_str())))
+                {
                     revisions.push((place, same.clone(), ApplyResult::Unchanged));
                     continue;
                 }

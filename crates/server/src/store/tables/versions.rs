@@ -32,7 +32,7 @@ fn note(journal: &mut Journal, action: Action, revision: &Revision) {
     journal.append_event(NewEvent { action, subject, number, digest }, None);
 }
 
-/// The newest revision of each version, oldest first, but for those that were withdrawn or went with a deletion.
+/// The newest revision of each version of each repository, oldest first, but for those that were withdrawn or went with a deletion.
 pub async fn live(db: &mut Connection, component: &DocumentKey) -> Result<Vec<Revision>> {
     Ok(newest(db, component)
         .await?
@@ -68,7 +68,10 @@ async fn newest(db: &mut Connection, component: &DocumentKey) -> Result<Vec<(boo
     .await?;
     // One version may have been a chart at one time, and a template at another.
     let mut seen = HashSet::new();
-    let newest = newest.into_iter().filter(|(_, revision)| seen.insert(revision.provides().version.map(String::from)));
+    let newest = newest.into_iter().filter(|(_, revision)| {
+        let (version, repository) = revision.provides().version_id();
+        seen.insert([version, repository].map(|it| it.map(String::from)))
+    });
     Ok(newest.collect())
 }
 

@@ -14,7 +14,7 @@ mod system;
 pub use cluster::Cluster;
 pub(crate) use generated::Keeper;
 pub use generated::{Kept, Rotation, State};
-pub use package::Package;
+pub use package::{Fetched, Package};
 pub use system::System;
 
 use std::collections::HashMap;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use crate::chart::{Allowance, Chart, Files};
 use crate::model::{
-    Component, Digest, Document, DocumentKey, FileList, Kind, Name, ReadOptions, Spec, identify, read_documents,
+    Component, Digest, Document, DocumentKey, FileList, Kind, Name, ReadOptions, Repository, Spec, identify,
+    read_documents,
 };
 use manifestry_value::{Code, Extent, Fault, Findings, Key, Node, Origin, Source};
 
@@ -15,8 +16,16 @@ pub struct Package {
     pub chart: Chart,
     /// With no packed subchart.
     pub files: Files,
-    /// The client fetched it for a pin, so it adds a version and moves no other instance.
-    pub is_fetched: bool,
+    /// If the client fetched it for a pin. It then adds a version, and moves no other instance.
+    pub fetched: Option<Fetched>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Fetched {
+    /// The one that the pin names.
+    pub namespace: Name,
+    /// An older client does not say.
+    pub repository: Option<Repository>,
 }
 
 impl Package {
@@ -24,7 +33,7 @@ impl Package {
     pub(crate) fn load(
         files: Files,
         folder: &str,
-        is_fetched: bool,
+        fetched: Option<Fetched>,
         namespace: impl FnOnce(Option<Name>) -> Name,
     ) -> Result<(Document, Self), Fault> {
         let mut chart = Chart::load(&files, folder, &mut Allowance::default())?;
@@ -45,17 +54,22 @@ impl Package {
         let map = |entries: Vec<(&str, Node)>| {
             Node::map(entries.into_iter().map(|(key, value)| (Key::new(key, &start), value)).collect(), &start)
         };
-        let root = map(vec![
-            ("metadata", map(vec![("name", Node::string(key.name.as_str(), place("name")))])),
-            ("spec", map(vec![("version", Node::string(metadata.version.to_string(), place("version")))])),
-        ]);
+        let root = map(vec![("metadata", map(vec![("name", Node::string(key.name.as_str(), place("name")))]))]);
         let (schema, parameters, workload, lets, resources) = Default::default();
         let description = Some(metadata.text("description").to_string()).filter(|text| !text.is_empty());
-        let values = chart.defaults().first().cloned();
-        let spec =
-            Spec::Component(Box::new(Component { description, values, schema, parameters, workload, lets, resources }));
+        let (version, values) = (Some(metadata.version.clone()), chart.defaults().first().cloned());
+        let spec = Spec::Component(Box::new(Component {
+            version,
+            description,
+            values,
+            schema,
+            parameters,
+            workload,
+            lets,
+            resources,
+        }));
         chart.assign_document(&source);
-        Ok((Document { key, labels: Default::default(), spec, root }, Self { chart, files, is_fetched }))
+        Ok((Document { key, labels: Default::default(), spec, root }, Self { chart, files, fetched }))
     }
 
     /// As Helm installs it.
@@ -75,7 +89,7 @@ impl Package {
                 let message =
                     format!("{shown} holds a sensitive set, which any reader could open; move it out of the chart");
                 findings.error(Fault::new(Code::ExposedSecret, message));
-            } else if !is_own && !name.contains('/') && !self.is_fetched {
+            } else if !is_own && !name.contains('/') && self.fetched.is_none() {
                 let message = format!(
                     "{shown} is stored with it, open to any reader and not applied; move it out, or list it in .helmignore"
                 );

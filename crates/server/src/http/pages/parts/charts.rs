@@ -10,7 +10,7 @@ const MOST_ROWS: usize = 500;
 
 pub fn version(revision: &Revision) -> Markup {
     let provides = revision.provides();
-    html! { @if let Some(version) = provides.version { span.tag { @if provides.chart { "chart " } (version) } } }
+    html! { @if let Some(version) = provides.version { span.tag { @if provides.chart { "chart " } (version) @if let Some(from) = provides.repository { " from " (clip(from, 200)) } } } }
 }
 
 pub fn files(revision: &Revision, list: &FileList) -> Markup {

@@ -1,6 +1,6 @@
 //! All that lies between two records: who made each step, and as much of their diff as erasures have left.
 
-use crate::service::read::diff::input_changes;
+use crate::service::read::diff::{Baseline, input_changes};
 use crate::service::read::records::find;
 use crate::service::{Caller, Comparison, InputChange, Result, Service, Which};
 use crate::store::records;
@@ -27,18 +27,10 @@ impl Service {
         caller.require_on(Permission::Read, key)?;
         let mut db = self.db_for(caller).await?;
         let to = find(&mut db, key, to).await?;
-        let from = match from.unwrap_or(Which::Number(to.number - 1)) {
-            Which::Number(0) => None,
-            which => Some(find(&mut db, key, which).await?),
-        };
-        let mut base = from.clone();
-        if let Some(erased) = from.as_ref().filter(|record| record.erased && !to.erased) {
-            let intact =
-                records::list(&mut db, key, Some(erased.number), MOST_STEPS).await?.into_iter().find(|it| !it.erased);
-            if intact.as_ref().is_none_or(|record| record.number != to.number) {
-                base = intact;
-            }
-        }
+        let Baseline { asked: from, nearest_intact } = Baseline::find(&mut db, &to, from).await?;
+        let is_replaced = from.as_ref().is_some_and(|it| it.erased && !to.erased)
+            && nearest_intact.as_ref().is_none_or(|it| it.number != to.number);
+        let base = if is_replaced { nearest_intact } else { from.clone() };
         let start = base.as_ref().map_or(0, |record| record.number);
         let count = (to.number.abs_diff(start) as usize).min(MOST_STEPS);
         let mut steps = records::list(&mut db, key, to.number.max(start).checked_add(1), count).await?;
@@ -46,7 +38,7 @@ impl Service {
         self.withhold_claims(caller, steps.iter_mut().map(Record::claims).collect()).await?;
         let comparison = match to.erased || base.as_ref().is_some_and(|record| record.erased) {
             true => None,
-            false => Some(self.comparison(caller, key, Which::Number(to.number), Some(Which::Number(start))).await?),
+            false => Some(self.compare_records(caller, base.clone(), to.clone()).await?),
         };
         let inputs = input_changes(base.as_ref().map_or(&[], |record| &record.inputs), &to.inputs);
         Ok(Changes { from, start, to, steps, inputs, comparison })

@@ -2,12 +2,10 @@
 
 use std::collections::HashMap;
 
-use crate::service::read::dependents::may_see_user;
-use crate::service::read::held_references;
+use crate::service::read::dependents::{self, UserState};
 use crate::service::view::queries::NumberedRevision;
 use crate::service::{Caller, Page, Paging, Result, Service, page};
-use crate::store::{dependencies, documents, holds, records};
-use manifestry_engine::model::{DocumentKey, Kind, Permission, Record, RecordInput};
+use manifestry_engine::model::{DocumentKey, Kind, Permission, Record, RecordInput, VersionIndex};
 use manifestry_engine::render::Input;
 
 pub struct Usage {
@@ -35,20 +33,19 @@ impl Service {
     pub async fn usage(&self, caller: &Caller, key: &DocumentKey, paging: &Paging) -> Result<Usage> {
         caller.require_on(Permission::Read, key)?;
         let _permit = self.admit(caller).await?;
-        let held_users = self.view(caller).held_users(key, None).await?;
+        let (users, mut all) = (self.users(caller, key).await?, Vec::new());
         let mut db = self.db_for(caller).await?;
-        let mut all = match documents::current(&mut db, key).await? {
-            Some(it) => held_references::union(dependencies::users(&mut db, &it, None, 1 << 30).await?, held_users),
-            None => Vec::new(),
-        };
-        all.retain(|user| may_see_user(caller, key, user));
+        if let Some(users) = users {
+            all = users.list(&mut db, None, 1 << 30).await?;
+            all.retain(|user| users.may_see(caller, user));
+        }
         let total = all.len();
         let Page { items, next } = paging.cut(all, page::position_of)?;
-        let holds = holds::active(&mut db, &items).await?;
-        let current = records::latest(&mut db, &items).await?;
+        let states = dependents::states(&mut db, items).await?;
         drop(db);
 
-        let readable = current.iter().filter(|record| caller.may_on(Permission::Read, &record.key));
+        let readable =
+            states.iter().filter_map(|it| it.record.as_ref()).filter(|it| caller.may_on(Permission::Read, &it.key));
         let own = readable.filter_map(|record| record.inputs.iter().find(|it| it.names(&record.key))?.stored());
         // Only now, since a view keeps a connection, and whoever waits for a second one may wait for ever.
         let mut view = self.view(caller);
@@ -56,26 +53,25 @@ impl Service {
         let revisions = Vec::from_iter(revisions.iter().filter_map(Option::as_deref).filter(|it| !it.erased));
         let parsed = view.parse(&revisions).await?;
         let texts: HashMap<_, _> =
-            revisions.iter().zip(parsed).filter_map(|(it, text)| Some((&it.key, text.ok()?))).collect();
-        let mut uses: HashMap<_, _> =
-            current.iter().map(|it| (&it.key, uses(key, it, texts.get(&it.key).map(AsRef::as_ref)))).collect();
-        let user = |application: DocumentKey| User {
-            held: holds.contains_key(&application),
-            uses: uses.remove(&application).unwrap_or_default(),
-            application,
+            revisions.iter().zip(parsed).filter_map(|(it, text)| Some((it.key.clone(), text.ok()?))).collect();
+        let key = key.clone();
+        let user = move |UserState { application, held, record }| {
+            let uses = record.map(|it| uses(&key, &it, texts.get(&application).map(AsRef::as_ref)));
+            User { application, held, uses: uses.unwrap_or_default() }
         };
-        Ok(Usage { users: Page { items: items.into_iter().map(user).collect(), next }, total })
+        Ok(Usage { users: Page { items: view.compute(states, user).await?, next }, total })
     }
 }
 
 fn uses(key: &DocumentKey, record: &Record, application: Option<&Input>) -> Vec<Use> {
     let read = || record.inputs.iter().filter(|input| input.names(key) && input.revision.is_some());
+    let versions = VersionIndex::of(read().filter(|it| !it.pinned).map(|it| (it.provides(), it)));
     let mut found = Vec::new();
     for instance in application.into_iter().flat_map(Input::instances) {
         let pin = instance.version.as_ref().filter(|_| key.kind == Kind::Component);
         let input =
             instance.references().find(|it| it.key == *key).and_then(|reference| match (pin, reference.revision) {
-                (Some(pin), _) => pin.choose(read().filter_map(|it| Some((it.provides().parsed_version()?, it)))),
+                (Some(pin), _) => versions.choose_again(pin).copied(),
                 (None, Some(number)) => read().find(|it| it.pinned && it.revision == Some(number)),
                 (None, None) => read().find(|it| !it.pinned),
             });
