@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use ureq::http::Method;
 
 use super::client::ClientArgs;
-use super::diff::print_unified;
+use super::diff::{print_unified, unified_in};
 use super::table::FormatArg;
 use super::{AcceptArgs, ClaimArgs, NamespaceArg, path_of, qualified};
 use crate::cli::{Failure, print};
@@ -84,6 +84,6 @@ impl Args {
         client.diagnostics.print(&Report { warnings: [hazards, warnings].concat(), ..Report::default() })?;
         let (name, mood) = (qualified(key.namespace.as_ref(), &key.name), if self.dry_run { "would be " } else { "" });
         print(format!("{name} {mood}{done} (record {})\n", record["number"].as_u64().unwrap_or_default()).as_bytes())?;
-        print_unified(record["diff"]["text"].as_str().unwrap_or_default())
+        print_unified(&unified_in(&record["diff"]))
     }
 }

@@ -8,6 +8,8 @@ pub mod history;
 pub mod keys;
 pub mod lock;
 pub mod receiver;
+#[cfg(unix)]
+pub mod shell;
 pub mod spec;
 
 pub use app::TestApp;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 
-use super::{fate, printable_lines};
+use super::{fate, printable_lines, unified};
 use crate::cli::diagnostics::printable;
 use crate::cli::remote::submit::{self, Outcome, application_name};
 use manifestry_engine::model::Diagnostic;
@@ -46,7 +46,7 @@ pub fn report(outcome: &Outcome) -> String {
                 render
                     .diff
                     .as_ref()
-                    .map(|it| essence(&it.manifests, render.application.as_str()))
+                    .map(|it| (essence(&it.manifests, render.application.as_str()), unified(&it.labels, "")))
                     .ok_or(outcome.excuse(render)),
             )
             .or_default()
@@ -57,7 +57,7 @@ pub fn report(outcome: &Outcome) -> String {
         let heading = heading(renders);
         let room = (left / (groups.len() - index)).max(LEAST_ROOM);
         let body = match &renders[0].diff {
-            Some(diff) => fenced("diff", &diff.manifests.text, room),
+            Some(diff) => fenced("diff", &unified(&diff.labels, &diff.manifests.text), room),
             None => format!("_{}_\n", outcome.excuse(renders[0])),
         };
         let Some(rest) = left.checked_sub(heading.len() + body.len() + 2) else {

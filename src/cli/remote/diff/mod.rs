@@ -5,6 +5,7 @@ mod markdown;
 mod text;
 
 use indexmap::IndexSet;
+use serde::Deserialize;
 use serde_json::Value;
 
 pub(super) use self::text::print_unified;
@@ -14,6 +15,7 @@ use super::table::print_json;
 use crate::cli::diagnostics::printable;
 use crate::cli::{Failure, print};
 use manifestry_engine::model::{Diagnostic, Kind};
+use manifestry_engine::render::FieldChange;
 use manifestry_server::service::{AppliedDocument, AppliedRender, ApplyResult};
 
 /// As with `kubectl diff`, 1 says that something differs, so every failure is above it.
@@ -87,7 +89,7 @@ fn stored(args: &Args, application: &str) -> Result<bool, Failure> {
     let key = super::key(Kind::Application, application, args.submit.namespace.as_ref())?;
     let query = args.record.query().with("from", &args.from).with("against", &args.against);
     let diff: Value = args.submit.client()?.get(&format!("{}/diff", args.record.path(&key)), &query)?;
-    let text = diff["text"].as_str().unwrap_or_default();
+    let text = &unified_in(&diff);
     match args.format {
         Format::Text => print_unified(text)?,
         Format::Markdown => print(markdown::diff(text).as_bytes())?,
@@ -111,7 +113,9 @@ impl Outcome {
     }
 
     fn changed_renders(&self) -> impl Iterator<Item = &AppliedRender> {
-        self.renders.iter().filter(|render| render.changed)
+        self.renders
+            .iter()
+            .filter(|render| render.changed || render.diff.as_ref().is_some_and(|it| !it.labels.is_empty()))
     }
 
     /// Why a render comes with no diff.
@@ -126,6 +130,25 @@ impl Outcome {
             false => "the token cannot read this namespace, so the change is not shown",
         }
     }
+}
+
+/// The lines that differ: first in the application's labels, as if those were a file, and then in its manifests.
+fn unified(labels: &[FieldChange], manifests: &str) -> String {
+    if labels.is_empty() {
+        return manifests.to_owned();
+    }
+    let line = |sign, label: &FieldChange, value: Option<&Value>| Some(format!("{sign}{}: {}\n", label.path, value?));
+    let old = Vec::from_iter(labels.iter().filter_map(|it| line('-', it, it.from.as_ref())));
+    let new = Vec::from_iter(labels.iter().filter_map(|it| line('+', it, it.to.as_ref())));
+    let range = |lines: &[String]| format!("{},{}", lines.len().min(1), lines.len());
+    let header =
+        format!("--- a/application/labels\n+++ b/application/labels\n@@ -{} +{} @@\n", range(&old), range(&new));
+    header + &old.concat() + &new.concat() + manifests
+}
+
+/// The same, for a diff as the server sent it.
+pub(super) fn unified_in(diff: &Value) -> String {
+    unified(&Vec::deserialize(&diff["labels"]).unwrap_or_default(), diff["text"].as_str().unwrap_or_default())
 }
 
 /// What becomes of an application's records.

@@ -3,7 +3,7 @@
 use anstream::{AutoStream, ColorChoice};
 use clap::builder::styling::{AnsiColor, Style};
 
-use super::{fate, printable_lines};
+use super::{fate, printable_lines, unified};
 use crate::cli::remote::submit::{Outcome, application_name, describe};
 use crate::cli::{Failure, print};
 
@@ -20,7 +20,8 @@ pub fn print_report(outcome: &Outcome) -> Result<(), Failure> {
             (Style::new(), String::new()),
             (HEADING, format!("=== {} ({})", application_name(render), fate(render))),
         ]);
-        lines.extend(styled(render.diff.as_ref().map_or(outcome.excuse(render), |diff| &diff.manifests.text)));
+        let text = render.diff.as_ref().map(|diff| unified(&diff.labels, &diff.manifests.text));
+        lines.extend(styled(text.as_deref().unwrap_or_else(|| outcome.excuse(render))));
     }
     print_lines(lines)
 }

@@ -122,12 +122,13 @@ fn manifests(Changes { from, to, comparison, .. }: &Changes, wanted: &Wanted, he
                 }
             }
         }
+        (changes::labels(&diff.labels))
         (changes::upgrades(charts, unread))
         @if diff.manifests.objects.is_empty() {
             @if is_reordered {
                 (parts::empty("Only the order differs", html! { "The objects and their values are the same, but are written in another order or spelling." }))
             } @else {
-                (parts::empty("No differences", html! { "Both records have the same objects, with the same fields." }))
+                (parts::empty(if diff.labels.is_empty() { "No differences" } else { "Only the labels differ" }, html! { "Both records have the same objects, with the same fields." }))
             }
         }
     };

@@ -1,6 +1,6 @@
 //! What differs between two records.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -11,8 +11,8 @@ use crate::service::rendering::{Content, Predecessor};
 use crate::service::view::{View, only};
 use crate::service::{Caller, Error, Result, Service, Which};
 use crate::store::{self, Connection, blobs, events};
-use manifestry_engine::model::{DocumentKey, Name, Permission, Record, RecordInput};
-use manifestry_engine::render::{self, Diff, Manifests};
+use manifestry_engine::model::{DocumentKey, Labels, Name, Permission, Record, RecordInput};
+use manifestry_engine::render::{self, ChangeKind, Diff, FieldChange, Manifests};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct RecordDiff {
@@ -20,6 +20,10 @@ pub struct RecordDiff {
     pub from: Option<u32>,
     pub to: u32,
     pub inputs: Vec<InputChange>,
+    /// The application's own labels that differ, each with its key as `path`. A selector may now choose it, or drop it.
+    /// Empty unless both records are of the same application.
+    #[serde(default)]
+    pub labels: Vec<FieldChange>,
     #[serde(flatten)]
     pub manifests: Diff,
 }
@@ -74,7 +78,7 @@ impl Service {
                 compares_secrets,
             );
             let inputs = input_changes(&old.inputs, &new.inputs);
-            Ok(RecordDiff { from: Some(old.number), to: new.number, inputs, manifests })
+            Ok(RecordDiff { from: Some(old.number), to: new.number, inputs, labels: Vec::new(), manifests })
         };
         self.queue.run(caller, compare).await?
     }
@@ -96,7 +100,14 @@ impl View<'_> {
                 None => (None, &[][..], Manifests::default()),
             };
             let manifests = render::diff(&tree, &content.tree()?);
-            Ok(RecordDiff { from, to: new.number, inputs: input_changes(inputs, &new.inputs), manifests })
+            let labels = from.and(old.as_ref()).map(|old| label_changes(&old.record.labels, &new.labels));
+            Ok(RecordDiff {
+                from,
+                to: new.number,
+                inputs: input_changes(inputs, &new.inputs),
+                labels: labels.unwrap_or_default(),
+                manifests,
+            })
         };
         let pairs = pairs.into_iter().zip(before).collect();
         Ok(self.compute(pairs, compare).await?.into_iter().collect::<store::Result<_>>()?)
@@ -155,6 +166,20 @@ pub(in crate::service) fn input_changes(old: &[RecordInput], new: &[RecordInput]
     }
     changes.extend(removed.into_iter().flatten().map(|input| change(input, input.revision, None)));
     changes
+}
+
+fn label_changes(old: &Labels, new: &Labels) -> Vec<FieldChange> {
+    let change = |key: &String| {
+        let [from, to] = [old, new].map(|labels| labels.get(key).map(|value| value.as_str().into()));
+        let change = match (&from, &to) {
+            _ if from == to => return None,
+            (None, _) => ChangeKind::Added,
+            (_, None) => ChangeKind::Removed,
+            _ => ChangeKind::Changed,
+        };
+        Some(FieldChange { path: key.clone(), change, from, to })
+    };
+    BTreeSet::from_iter(old.keys().chain(new.keys())).into_iter().filter_map(change).collect()
 }
 
 /// The inputs that were present in `these`, and are not in `others` at the same revision.

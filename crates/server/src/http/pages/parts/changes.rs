@@ -35,6 +35,24 @@ fn qualified(ObjectId { kind, namespace, name, .. }: &ObjectId) -> String {
     Vec::from_iter([Some(kind), namespace.as_ref(), Some(name)].into_iter().flatten().map(String::as_str)).join("/")
 }
 
+pub fn labels(changes: &[FieldChange]) -> Markup {
+    html! { @if !changes.is_empty() { (table(html! { "Labels of the application" }, changes)) } }
+}
+
+fn table(heading: Markup, changes: &[FieldChange]) -> Markup {
+    html! {
+        div.card {
+            table.fields {
+                tr { th colspan="2" { (heading) } }
+                @for field in changes.iter().take(MOST_FIELDS) {
+                    tr { td { code { (super::clip(&field.path, 300)) } } td { (change(field)) } }
+                }
+            }
+        }
+        @if changes.len() > MOST_FIELDS { p.spaced { (super::more(changes.len(), MOST_FIELDS)) } }
+    }
+}
+
 pub fn upgrades(charts: &[ChartChange], unread: &[String]) -> Markup {
     html! {
         @if !unread.is_empty() {
@@ -45,15 +63,7 @@ pub fn upgrades(charts: &[ChartChange], unread: &[String]) -> Markup {
             }
         }
         @for ChartChange { name, from, to, defaults, .. } in charts.iter().filter(|chart| !chart.defaults.is_empty()) {
-            div.card {
-                table.fields {
-                    tr { th colspan="2" { "Defaults of " (name) ", " (from) " → " (to) } }
-                    @for field in defaults.iter().take(MOST_FIELDS) {
-                        tr { td { code { (super::clip(&field.path, 300)) } } td { (change(field)) } }
-                    }
-                }
-            }
-            @if defaults.len() > MOST_FIELDS { p.spaced { (super::more(defaults.len(), MOST_FIELDS)) } }
+            (table(html! { "Defaults of " (name) ", " (from) " → " (to) }, defaults))
         }
     }
 }
