@@ -1,15 +1,27 @@
 FROM rust:1.95-bookworm AS build
 WORKDIR /source
+# All of it, since crates/server has links into migrations/ and examples/.
 COPY . .
-RUN cargo build --release --locked
+RUN cargo build --release --locked --bin manifestry
 
-FROM debian:bookworm-slim
+FROM debian:bookworm-slim AS base
 # curl runs the health check; the certificates are for webhooks and for Postgres over TLS.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates curl \
-    && rm -rf /var/lib/apt/lists/* \
-    && install -d -o 65532 -g 65532 /data
+    && rm -rf /var/lib/apt/lists/*
 COPY --from=build /source/target/release/manifestry /usr/local/bin/manifestry
+
+# `docker build --target pipeline .` makes the image for the jobs of examples/fleet. A CI service starts its own shell in
+# it and writes to a folder of its own, so this one has no entrypoint and runs as root.
+FROM base AS pipeline
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends git jq \
+    && rm -rf /var/lib/apt/lists/*
+COPY --from=ghcr.io/getsops/sops:v3.13.3-alpine /usr/local/bin/sops /usr/local/bin/sops
+
+# The last stage is the default.
+FROM base AS server
+RUN install -d -o 65532 -g 65532 /data
 USER 65532:65532
 WORKDIR /data
 VOLUME /data

@@ -1,5 +1,11 @@
 default:
-  image: $TOOLS_IMAGE
+  image:
+    name: $TOOLS_IMAGE
+    entrypoint: [""]
+
+variables:
+  # The `Accept:` trailers of earlier commits count too.
+  GIT_DEPTH: "0"
 
 plan:
   rules:
@@ -7,8 +13,7 @@ plan:
   variables:
     MANIFESTRY_TOKEN: $PLAN_TOKEN
   script:
-    # Exit 1 only says that something would change.
-    - manifestry diff fleet --owner fleet --prune --format markdown > comment.md || [ $? = 1 ]
+    - bash pipeline.sh plan "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
   after_script:
     - >-
       curl -fsS -H "PRIVATE-TOKEN: $COMMENT_TOKEN" --data-urlencode body@comment.md
@@ -22,6 +27,4 @@ apply:
   variables:
     MANIFESTRY_TOKEN: $APPLY_TOKEN
   script:
-    - >-
-      manifestry apply fleet <(sops -d secrets/fleet.sops.yaml) --owner fleet --prune --fail-on-held
-      -m "$CI_COMMIT_TITLE" --author "$CI_COMMIT_AUTHOR" --source "$CI_PROJECT_URL/-/commit/$CI_COMMIT_SHA"
+    - bash pipeline.sh apply "$CI_COMMIT_BRANCH" "$CI_PROJECT_URL/-/commit/$CI_COMMIT_SHA"

@@ -1,98 +1,126 @@
-//! The pipelines of `examples/fleet`, command by command.
+//! The pipelines of `examples/fleet`, in a Git repository, with the commands and variables of each CI service.
 
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 
 use serde_json::Value;
 
+use crate::support::shell::{Shell, blocks, is_installed};
 use crate::support::{Backend, TestApp};
 
 const EXAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/fleet");
-
-fn is_installed(program: &str) -> bool {
-    let found = Command::new(program).arg("--version").output().is_ok();
-    if !found {
-        std::io::Write::write_all(
-            &mut std::io::stderr(),
-            format!("{program} is not installed, so it is left out\n").as_bytes(),
-        )
-        .unwrap();
-    }
-    found
-}
+const GITHUB: &str = ".github/workflows/fleet.yml";
+const VARIABLES: &str = "export GITHUB_BASE_REF=main GITHUB_REF_NAME=main GITHUB_SERVER_URL=https://git.example \
+    GITHUB_REPOSITORY=fleet GITHUB_SHA=$(git rev-parse HEAD) CI_COMMIT_BRANCH=main CI_COMMIT_SHA=$(git rev-parse HEAD) \
+    CI_PROJECT_URL=https://git.example/fleet CI_MERGE_REQUEST_DIFF_BASE_SHA=$(git merge-base HEAD origin/main)";
 
 fn read(path: &str) -> Value {
     yaml_serde::from_str(&std::fs::read_to_string(Path::new(EXAMPLE).join(path)).unwrap()).unwrap()
 }
 
+fn github(job: &str) -> String {
+    read(GITHUB)["jobs"][job]["steps"][1]["run"].as_str().unwrap().into()
+}
+
+fn gitlab(job: &str) -> String {
+    read(".gitlab-ci.yml")[job]["script"][0].as_str().unwrap().into()
+}
+
+/// A clone of the example that is set up as its README says, and whose first commit is applied.
+struct Fleet {
+    app: TestApp,
+    shell: Shell,
+    command_of: fn(&str) -> String,
+}
+
+impl Fleet {
+    fn new(command_of: fn(&str) -> String) -> Option<Fleet> {
+        if !is_installed("git") || !is_installed("jq") {
+            return None;
+        }
+        let app = TestApp::start(Backend::Sqlite);
+        let mut shell = Shell::new(&app);
+        shell.set("SOPS_AGE_KEY_FILE", "fleet.key");
+        let set_up = Vec::from_iter(blocks(include_str!("../../../examples/fleet/README.md"))[0].lines());
+        shell.run(&format!("cp -r '{EXAMPLE}'/. ."));
+        if is_installed("sops") && is_installed("age-keygen") {
+            shell.run(&set_up[..2].join("\n"));
+        } else {
+            shell.run("cp secrets/example.yaml secrets/fleet.sops.yaml");
+            shell.stand_in("sops", "cat \"$2\"");
+        }
+        shell.run(&format!("{} > plan.token; {} > apply.token", set_up[2], set_up[3]));
+        shell.run(
+            "git init -qb main; git init -q --bare origin.git; git remote add origin origin.git
+             git config user.name '--Zoë $(id)'; git config user.email zoe@example.com",
+        );
+        let fleet = Fleet { app, shell, command_of };
+        fleet.merge("true", "Start").unwrap();
+        Some(fleet)
+    }
+
+    fn job(&self, job: &str) -> Result<String, String> {
+        let script = format!("{VARIABLES} MANIFESTRY_TOKEN=$(cat {job}.token)\n{}", (self.command_of)(job));
+        self.shell.try_run(&script).map_err(|(_, printed)| printed)
+    }
+
+    fn commit(&self, edit: &str, message: &str) {
+        self.shell.write("message", message);
+        self.shell.run(&format!("{edit}; git add -A fleet; git commit -q --allow-empty -F message"));
+    }
+
+    fn push(&self) -> Result<String, String> {
+        self.shell.run("git push -qf origin HEAD:main");
+        self.job("apply")
+    }
+
+    fn merge(&self, edit: &str, message: &str) -> Result<String, String> {
+        self.commit(edit, message);
+        self.push()
+    }
+
+    fn comment(&self) -> String {
+        self.job("plan").unwrap();
+        self.shell.run("cat comment.md")
+    }
+}
+
 #[test]
 fn each_pipeline_plans_a_promotion_applies_it_and_prunes() {
-    let (github, gitlab) = (read(".github/workflows/fleet.yml"), read(".gitlab-ci.yml"));
-    let github = ["plan", "apply"].map(|job| github["jobs"][job]["steps"][1]["run"].as_str().unwrap());
-    let gitlab = ["plan", "apply"].map(|job| gitlab[job]["script"][0].as_str().unwrap());
-    let readme = std::fs::read_to_string(Path::new(EXAMPLE).join("README.md")).unwrap();
-    let set_up = Vec::from_iter(readme.split("```sh\n").nth(1).unwrap().lines().take(4));
+    for fleet in [github, gitlab].into_iter().filter_map(Fleet::new) {
+        let shell = &fleet.shell;
+        assert!(shell.run("manifestry manifests prod/shop").contains("replace-this-prod-key"));
+        assert_eq!(fleet.comment(), "### Manifestry: nothing would change\n");
 
-    for [plan, apply] in [github, gitlab] {
-        let (app, home) = (TestApp::start(Backend::Sqlite), tempfile::tempdir().unwrap());
-        let binaries = Path::new(env!("CARGO_BIN_EXE_manifestry")).parent().unwrap();
-        let path = format!("{}:{}:{}", binaries.display(), std::env::var("PATH").unwrap(), home.path().display());
-        let shell = |token: &str, script: &str| {
-            let mut command = Command::new("bash");
-            command
-                .args(["-eo", "pipefail", "-c", script])
-                .current_dir(home.path())
-                .env_clear()
-                .env("PATH", &path)
-                .env("HOME", home.path());
-            command
-                .env("MANIFESTRY_SERVER", &app.url)
-                .env("MANIFESTRY_TOKEN", token.trim())
-                .env("SOPS_AGE_KEY_FILE", "fleet.key");
-            let output =
-                command.envs(["MESSAGE", "CI_COMMIT_TITLE"].map(|name| (name, "-x $(promote)"))).output().unwrap();
-            let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-            if output.status.success() { Ok(stdout) } else { Err(stderr) }
-        };
-        let admin = |script: &str| shell(app.token.as_deref().unwrap(), script).unwrap();
-        admin(&format!("cp -r '{EXAMPLE}'/. ."));
-        if is_installed("sops") && is_installed("age-keygen") {
-            admin(&set_up[..2].join("\n"));
-        } else {
-            admin("cp secrets/example.yaml secrets/fleet.sops.yaml; printf '#!/bin/sh\\ncat \"$2\"\\n' > sops");
-            std::fs::set_permissions(home.path().join("sops"), PermissionsExt::from_mode(0o755)).unwrap();
-        }
-        let [planner, applier] = [set_up[2], set_up[3]].map(admin);
-        shell(&applier, apply).unwrap();
-        assert!(admin("manifestry manifests prod/shop").contains("replace-this-prod-key"));
-        let comment = || shell(&planner, plan).map(|_| admin("cat comment.md")).unwrap();
-        assert_eq!(comment(), "### Manifestry: nothing would change\n");
-
-        admin("sed -i 's/version: 1.0.0/version: 1.1.0/' fleet/prod/shop.yaml; rm fleet/dev/shop.yaml");
-        let planned = comment();
-        assert!(
-            planned.contains("+          image: busybox:1.37") || planned.contains("+        image: busybox:1.37"),
-            "{planned}"
-        );
+        // It is longer than the server takes, and a cut by bytes would split a character.
+        let subject = format!("-x $(promote) `it` '\"a{}", "🚀".repeat(1100));
+        fleet
+            .commit("sed -i 's/version: 1.0.0/version: 1.1.0/' fleet/prod/shop.yaml; rm fleet/dev/shop.yaml", &subject);
+        let planned = fleet.comment();
+        assert!(planned.lines().any(|it| it.starts_with('+') && it.ends_with("image: busybox:1.37")), "{planned}");
         assert!(planned.contains("`dev/shop`, deleted") && !planned.contains("replace-this"), "{planned}");
-        shell(&applier, apply).unwrap();
-        assert_eq!(admin("manifestry search --image busybox:1.37 --no-headers | cut -d' ' -f1"), "prod\nstaging\n");
-        assert!(admin("manifestry history prod/shop").contains("-x $(promote)"));
+        fleet.push().unwrap();
+        let running = || shell.run("manifestry search --image busybox:1.37 --no-headers | cut -d' ' -f1");
+        assert_eq!(running(), "prod\nstaging\n");
+        let record = fleet.app.json("/v1/namespaces/prod/applications/shop/renders/2");
+        assert_eq!(record["message"], String::from_iter(subject.chars().take(1000)));
+        assert_eq!(record["author"], "--Zoë $(id) <zoe@example.com>");
+        assert!(record["source"].as_str().unwrap().ends_with(shell.run("git rev-parse HEAD").trim()), "{record}");
 
-        admin("manifestry rollback prod/shop --to 1");
-        assert!(shell(&applier, apply).unwrap_err().contains("a hold keeps the change"));
-        admin("rm secrets/fleet.sops.yaml; echo 'spec: [' > fleet/prod/broken.yaml");
-        assert!(shell(&applier, apply).unwrap_err().contains("gave nothing"));
-        shell(&planner, plan).unwrap_err();
+        shell.run("git checkout -q HEAD^");
+        assert!(fleet.job("apply").unwrap().starts_with("Skipping"));
+        assert_eq!(running(), "prod\nstaging\n");
+        shell.run("git checkout -q main; mv origin.git away.git");
+        fleet.job("apply").expect_err("a head that is not known is no reason to skip");
+        shell.run("mv away.git origin.git");
+
+        shell.run("manifestry rollback prod/shop --to 1");
+        assert!(fleet.job("apply").unwrap_err().contains("a hold keeps the change"));
+        shell.run("rm secrets/fleet.sops.yaml; echo 'spec: [' > fleet/prod/broken.yaml");
+        assert!(fleet.job("apply").unwrap_err().contains("gave nothing"));
+        fleet.job("plan").unwrap_err();
     }
     if is_installed("actionlint") {
-        assert!(
-            Command::new("actionlint")
-                .arg(Path::new(EXAMPLE).join(".github/workflows/fleet.yml"))
-                .status()
-                .unwrap()
-                .success()
-        );
+        assert!(Command::new("actionlint").arg(Path::new(EXAMPLE).join(GITHUB)).status().unwrap().success());
     }
 }

@@ -15,18 +15,20 @@ jobs:
   plan:
     if: github.event_name == 'pull_request'
     runs-on: ubuntu-latest
-    container: ${{ vars.TOOLS_IMAGE }}
+    container:
+      image: ${{ vars.TOOLS_IMAGE }}
+      options: --user root
     permissions:
       contents: read
       pull-requests: write
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
       - name: Plan
         env:
           MANIFESTRY_TOKEN: ${{ secrets.PLAN_TOKEN }}
-        # Exit 1 only says that something would change.
-        run: |
-          manifestry diff fleet --owner fleet --prune --format markdown > comment.md || [ $? = 1 ]
+        run: bash pipeline.sh plan "origin/$GITHUB_BASE_REF"
       - name: Comment
         if: ${{ !cancelled() }}
         env:
@@ -38,19 +40,18 @@ jobs:
   apply:
     if: github.event_name == 'push'
     runs-on: ubuntu-latest
-    container: ${{ vars.TOOLS_IMAGE }}
+    container:
+      image: ${{ vars.TOOLS_IMAGE }}
+      options: --user root
     environment: fleet
-    # One at a time, so that an older commit cannot overtake a newer one.
+    # One at a time, so that two commits do not mix.
     concurrency: fleet
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
       - name: Apply
         env:
           MANIFESTRY_TOKEN: ${{ secrets.APPLY_TOKEN }}
           SOPS_AGE_KEY: ${{ secrets.SOPS_AGE_KEY }}
-          MESSAGE: ${{ github.event.head_commit.message }}
-          AUTHOR: ${{ github.event.head_commit.author.name }}
-          COMMIT: ${{ github.event.head_commit.url }}
-        run: |
-          manifestry apply fleet <(sops -d secrets/fleet.sops.yaml) --owner fleet --prune --fail-on-held \
-            -m "${MESSAGE:0:1000}" --author "$AUTHOR" --source "$COMMIT"
+        run: bash pipeline.sh apply "$GITHUB_REF_NAME" "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/commit/$GITHUB_SHA"
