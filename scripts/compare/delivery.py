@@ -1,8 +1,8 @@
 #!/usr/bin/env -S PYTHONPATH=. python3 -P
 """Runs the recipes of docs/delivery.md with the real tools, against servers that it starts on loopback.
 
-Needs oras, skopeo, crane, flux, kubectl, kustomize, promtool and openssl on PATH. It creates and deletes the namespace
-`manifestry-check` in the cluster of --kubeconfig, so give it one that is there to be thrown away.
+Needs oras, skopeo, crane, flux, kubectl, kustomize, promtool, jq, curl and openssl on PATH. It creates and deletes the
+namespace `manifestry-check` in the cluster of --kubeconfig, so give it one that is there to be thrown away.
 """
 
 import base64
@@ -23,6 +23,7 @@ from pathlib import Path
 from typing import Any
 
 from scripts.lib.database import Database, new_database
+from scripts.lib.manual import BASH, shell_blocks, shell_environment
 from scripts.lib.network import certify, in_thread, relay
 from scripts.lib.process import ENVIRONMENT, ROOT, arguments, output, run, scratch, wait_until
 from scripts.lib.server import ADMIN_TOKEN, Server, serve
@@ -144,18 +145,19 @@ def build_with_flux(server: Server) -> str:
 
 def check_kubernetes(server: Server, kubeconfig: Path) -> None:
     kubectl = ["kubectl", f"--kubeconfig={kubeconfig}", f"--namespace={NAMESPACE}"]
-    token = server.token("kubectl", "pull", "team")
-    login = {"MANIFESTRY_SERVER": f"http://{server.address}", "MANIFESTRY_TOKEN": token}
-
-    def manifests() -> str:
-        return output(server.binary, "manifests", "team/shop", env=ENVIRONMENT | login)
-
+    with_namespace = Path("kubeconfig").resolve()
+    with_namespace.write_text(tool(*kubectl, "config", "view", "--flatten"))
+    tool("kubectl", f"--kubeconfig={with_namespace}", "config", "set-context", "--current", f"--namespace={NAMESPACE}")
+    consumer = shell_environment(server, with_namespace) | {"MANIFESTRY_TOKEN": server.token("kubectl", "pull", "team")}
+    apply, curl, delete_hooks, as_data, kustomize, *_ = shell_blocks("delivery.md")
     tool(*kubectl, "create", "namespace", NAMESPACE)
     try:
-        for version, effect in (("1.10", "created"), ("1.20", "configured")):
-            set_version(server, version)
-            assert tool(*kubectl, "apply", "-f-", stdin=manifests()) == f"configmap/shop-settings {effect}\n"
-            assert tool(*kubectl, "get", "configmap/shop-settings", "-o=jsonpath={.data.VERSION}") == version
+        for recipe, name in ((apply, "shop-settings"), (as_data, "shop-settings"), (kustomize, "eu-shop-settings")):
+            for version in ("1.10", "1.20"):
+                set_version(server, version)
+                output(*BASH, delete_hooks + recipe, env=consumer)
+                assert tool(*kubectl, "get", f"configmap/{name}", "-o=jsonpath={.data.VERSION}") == version
+        assert output(*BASH, curl, env=consumer).encode() == server.read(f"{SHOP}/manifests")
 
         # Unlike kubectl, Flux has no namespace to fall back on.
         built = build_with_flux(server)
@@ -169,11 +171,6 @@ def check_kubernetes(server: Server, kubeconfig: Path) -> None:
             assert "deployment.apps/manifestry created" in accepted
     finally:
         tool(*kubectl, "delete", "namespace", NAMESPACE, "--wait=false")
-
-    Path("shop.yaml").write_text(manifests())
-    Path("kustomization.yaml").write_text("resources: [shop.yaml]\nnamePrefix: eu-\n")
-    built = tool("kustomize", "build", ".")
-    assert "name: eu-shop-settings" in built and 'VERSION: "1.20"' in built, built
 
 
 def check_webhooks(stack: ExitStack, server: Server, tls: ssl.SSLContext) -> None:

@@ -9,6 +9,7 @@ The API server gets only dry runs. In the end the history must verify with --rep
 """
 
 import base64
+import copy
 import json
 import re
 import sys
@@ -25,6 +26,7 @@ from scripts.lib.documents import document, packed, stream
 from scripts.lib.process import arguments, output, run
 from scripts.lib.server import Answer, Server, serve
 
+ADDED_ANNOTATION = re.compile(r"kustomize\.toolkit\.fluxcd\.io/(prune|force)|argocd\.argoproj\.io/sync-options")
 MARKER = "pl4nted-m4rker-in-a-chart"
 PASSWORD = re.compile(r"(?i)(password|passwd|secretkey|token)$")
 PROBE = {
@@ -122,13 +124,36 @@ def in_our_order(helms: list[Any]) -> list[Any]:
     return sorted(distinct, key=lambda each: each["kind"] not in ("Namespace", "CustomResourceDefinition"))
 
 
+def without_lifecycle(found: list[Any], namespace: str) -> list[Any]:
+    """Leaves out the differences that docs/stored-charts.md lists under "Under Flux, Argo CD and kubectl"."""
+    kept = []
+    for each in copy.deepcopy(found):
+        metadata = each["metadata"]
+        annotations = metadata["annotations"] = metadata.get("annotations") or {}
+        hook = annotations.get("helm.sh/hook")
+        if metadata.get("namespace") in (namespace, "", None):
+            metadata.pop("namespace", None)
+        if "generateName" in metadata:
+            metadata.pop("name", None)
+        if hook and each["kind"] == "Job":
+            each["spec"].pop("ttlSecondsAfterFinished", None)
+        for key in [key for key in annotations if ADDED_ANNOTATION.fullmatch(key)]:
+            del annotations[key]
+        if not hook or re.search("install|upgrade|test", hook):
+            kept.append(each)
+    return kept
+
+
 def compare(trial: Trial, helms: list[Any], api_versions: str) -> Iterator[str]:
-    ours, theirs = dict(leaves(trial.rendered())), dict(leaves(in_our_order(helms)))
+    def fields(found: list[Any]) -> dict[Any, Any]:
+        return dict(leaves(without_lifecycle(found, trial.namespace)))
+
+    ours, theirs = fields(trial.rendered()), fields(in_our_order(helms))
     others = [path for path in ours | theirs if not same_scalar(ours.get(path), theirs.get(path))]
     generated = set(trial.generated().values())
     # Go's order of map keys differs from run to run.
     again = [
-        dict(leaves(in_our_order(helm(trial, api_versions) or [])))
+        fields(in_our_order(helm(trial, api_versions) or []))
         for _ in range(8)
         if any(ours.get(it) not in generated for it in others)
     ]
