@@ -124,3 +124,37 @@ fn each_pipeline_plans_a_promotion_applies_it_and_prunes() {
         assert!(Command::new("actionlint").arg(Path::new(EXAMPLE).join(GITHUB)).status().unwrap().success());
     }
 }
+
+#[test]
+fn a_trailer_accepts_a_hazard_once_from_any_commit_since_the_last_one_applied() {
+    let select_by = |label: &str| {
+        format!("sed -i -E 's/(abels: .)[a-z]+:/\\1{label}:/' fleet/platform/storefront/templates/storefront.yaml")
+    };
+    let is_refused = |result: Result<String, String>| result.is_err_and(|printed| printed.contains("immutable-field"));
+    for fleet in [github, gitlab].into_iter().filter_map(Fleet::new) {
+        fleet.commit(&select_by("name"), "Select by name\n\nAccept: immutable-field:dev/shop");
+        assert!(is_refused(fleet.job("plan")));
+        assert!(is_refused(fleet.push()));
+
+        let others = "Accept: immutable-field:staging/shop\naccept: immutable-field:prod/shop";
+        let strays = "Accept: application/json\nAccept: $(touch ran) --force\nAccept: data-loss:a..b/c";
+        fleet.commit("true", &format!("Let it through\n\n{others}\n{strays}"));
+        assert!(is_refused(fleet.job("plan")), "the trailer for dev is not among this pull request's commits");
+        fleet.merge("true", "Something else").unwrap();
+        assert!(fleet.shell.run("manifestry manifests prod/shop").contains("matchLabels:\n      name: shop"));
+        fleet.shell.run("! test -e ran");
+
+        // This commit changes no document of the fleet, and its trailer is spent all the same.
+        fleet.merge("true", "Nothing\n\nAccept: immutable-field").unwrap();
+        assert!(is_refused(
+            fleet.merge(&select_by("tier"), "Select by tier\n\nAccept: immutable-field\n\nNo trailer.")
+        ));
+        fleet.commit("true", "Mean it\n\nAccept: immutable-field");
+        assert!(fleet.comment().contains("3 applications would change"));
+        fleet.push().unwrap();
+
+        // A rewritten history brings its old trailers along.
+        fleet.shell.run("git commit -q --amend --allow-empty -m 'Reworded' -m 'Accept: immutable-field'");
+        assert!(is_refused(fleet.merge(&select_by("part"), "Select by part")));
+    }
+}
