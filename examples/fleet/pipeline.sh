@@ -17,15 +17,16 @@ commit() { git log -1 --format="$1" | jq -Rr '.[:1000]'; }
 
 # Adds `--accept` to `fleet` for each `Accept:` trailer of the commits after the given one.
 accept_since() {
-  local hazards='data-loss|secret-changed|immutable-field|republished|moved|mass-delete|stand-in'
-  local word='[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?' trailers trailer
+  local trailers trailer
   trailers=$(git log --format='%(trailers:key=Accept,valueonly,unfold)' HEAD ${1:+"^$1"} -- | sort -u)
   while read -r trailer; do
-    if [[ $trailer =~ ^($hazards)(:$word/$word(\.$word){0,2})?$ ]]; then
+    [ -n "$trailer" ] || continue
+    # With --help, the command only checks the flag. A commit cannot be corrected, so a bad trailer must not be an
+    # error: it would stop every later commit too.
+    if manifestry apply "--accept=$trailer" --help > /dev/null 2>&1; then
       fleet+=("--accept=$trailer")
-    elif [ -n "$trailer" ]; then
-      # A commit cannot be corrected, so an error here would stop every later one too.
-      printf 'Ignoring the trailer "Accept: %q", which names no hazard.\n' "$trailer" >&2
+    else
+      printf 'Ignoring the trailer Accept: %q, which names no hazard.\n' "$trailer" >&2
     fi
   done <<< "$trailers"
 }

@@ -177,6 +177,34 @@ fn an_object_with_only_a_prefix_gets_a_name_that_lasts() {
     assert!(names().iter().all(|name| !first.contains(name)));
 }
 
+#[cfg(unix)]
+#[test]
+fn none_of_it_is_a_hazard_against_objects_as_helm_prints_them() {
+    let templates = [
+        settings(&format!("name: kept, annotations: {{{KEEP}}}")),
+        job(&hook("migrate", "pre-upgrade"), "0"),
+        job(&hook("seed-", "post-install").replacen("name", "generateName", 1), "0"),
+        job(&hook("wipe", "pre-delete"), "0"),
+    ];
+    let app = TestApp::start(Backend::Sqlite);
+    let shell = crate::support::shell::Shell::new(&app);
+    shell.run("mkdir -p web/templates web/crds");
+    chart(&templates)
+        .with("crds/zones.yaml", CRD)
+        .0
+        .iter()
+        .for_each(|(path, text)| shell.write(&format!("web/{path}"), text));
+    shell.write("shop.yaml", &application("shop", "componentName: web, hooks: all, values: {tag: 2}"));
+    let printed = shell.run("manifestry template shop web -n team --include-crds | tee live.yaml");
+    assert!(
+        printed.contains("ttlSecondsAfterFinished") && !printed.contains("fluxcd") && !printed.contains("namespace")
+    );
+    shell.run("manifestry apply web shop.yaml -n team --live live.yaml");
+    assert_eq!(named(&app, "migrate")["spec"]["template"]["spec"]["containers"][0]["image"], "db:2");
+    // From then on, Flux replaces the Job.
+    app.apply(&[&shop("tag: 3")]);
+}
+
 #[test]
 fn what_is_made_from_a_secret_stays_secret() {
     let metadata =

@@ -137,7 +137,7 @@ fn a_trailer_accepts_a_hazard_once_from_any_commit_since_the_last_one_applied() 
         assert!(is_refused(fleet.push()));
 
         let others = "Accept: immutable-field:staging/shop\naccept: immutable-field:prod/shop";
-        let strays = "Accept: application/json\nAccept: $(touch ran) --force\nAccept: data-loss:a..b/c";
+        let strays = "Accept: application/json\nAccept: $(touch ran) --force\nAccept: data-loss:no_such/c";
         fleet.commit("true", &format!("Let it through\n\n{others}\n{strays}"));
         assert!(is_refused(fleet.job("plan")), "the trailer for dev is not among this pull request's commits");
         fleet.merge("true", "Something else").unwrap();
