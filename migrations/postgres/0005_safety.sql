@@ -5,3 +5,14 @@ ALTER TABLE events ADD COLUMN salted_digest TEXT COLLATE "C";
 ALTER TABLE events ADD COLUMN digest_salt TEXT COLLATE "C";
 ALTER TABLE events ADD COLUMN claims_salt TEXT COLLATE "C";
 ALTER TABLE events ADD COLUMN entry_salt TEXT COLLATE "C";
+
+-- The paths at which a document has had a value that reached a Secret, as hashes of their keys. Path 0 stands for all.
+-- The row of this name in `watermarks` says that the records of earlier versions have been gone through.
+CREATE TABLE secret_paths (
+    kind      TEXT COLLATE "C" NOT NULL,
+    namespace TEXT COLLATE "C" NOT NULL,
+    name      TEXT COLLATE "C" NOT NULL,
+    path      BIGINT NOT NULL,
+    PRIMARY KEY (kind, namespace, name, path)
+);
+CREATE INDEX sensitive_revisions ON revisions (kind, namespace, name) WHERE sensitive = 1;

@@ -5,3 +5,14 @@ ALTER TABLE events ADD COLUMN salted_digest TEXT;
 ALTER TABLE events ADD COLUMN digest_salt TEXT;
 ALTER TABLE events ADD COLUMN claims_salt TEXT;
 ALTER TABLE events ADD COLUMN entry_salt TEXT;
+
+-- The paths at which a document has had a value that reached a Secret, as hashes of their keys. Path 0 stands for all.
+-- The row of this name in `watermarks` says that the records of earlier versions have been gone through.
+CREATE TABLE secret_paths (
+    kind      TEXT NOT NULL,
+    namespace TEXT NOT NULL,
+    name      TEXT NOT NULL,
+    path      INTEGER NOT NULL,
+    PRIMARY KEY (kind, namespace, name, path)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX sensitive_revisions ON revisions (kind, namespace, name) WHERE sensitive = 1;

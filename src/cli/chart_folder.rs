@@ -1,4 +1,4 @@
-//! Reads a chart from disk: a folder, less what its `.helmignore` names, or an archive.
+//! Reads a chart from disk: a folder, less `.git` and what its `.helmignore` names, or an archive.
 
 use std::fs::{self, File};
 use std::io::Read;
@@ -37,7 +37,7 @@ fn read_folder(folder: &Path, allowance: &mut Allowance) -> Result<Files, Fault>
         let entry = entry.map_err(|error| unreadable(error.path().unwrap_or(folder), &error))?;
         let (path, kind) = (entry.path(), entry.file_type());
         let name = path.strip_prefix(folder).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-        match ignore.ignores(&name, kind.is_dir()) {
+        match Files::is_of_git(&name) || ignore.ignores(&name, kind.is_dir()) {
             true if kind.is_dir() => walk.skip_current_dir(),
             true => {}
             false if kind.is_dir() => allowance.take_folder()?,

@@ -15,6 +15,7 @@ mod disclosure;
 mod documents;
 mod encryption;
 mod erasure;
+mod exposure;
 mod fetching;
 mod fixture;
 mod fleet;

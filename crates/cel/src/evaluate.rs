@@ -18,7 +18,7 @@ pub struct Evaluator<'a> {
 
 impl<'a> Evaluator<'a> {
     pub fn new(variables: &'a mut Vec<Option<Datum>>, work: &'a mut Work, origin: &'a Origin) -> Self {
-        let meter = Meter { work, origin, saw_secret: false, inputs: Vec::new() };
+        let meter = Meter { work, origin, start: origin.position(), saw_secret: false, inputs: Vec::new() };
         Self { variables, meter, made_secret_text: false }
     }
 

@@ -7,6 +7,7 @@
 
 mod datum;
 mod evaluate;
+mod flows;
 mod functions;
 mod kubernetes;
 mod lower;
@@ -27,6 +28,7 @@ use manifestry_value::{Code, Fault, Origin, Trail};
 
 pub use datum::Datum;
 pub use evaluate::Evaluator;
+pub use flows::Flows;
 pub use kubernetes::{Host, Program, Scalar};
 pub use names::{DeclaredValues, Names};
 pub use reads::Reads;

@@ -1,6 +1,6 @@
 //! The one way in which an operation looks at its operands, so that cost, secrecy and inputs are never missed.
 
-use manifestry_value::{Origin, Text};
+use manifestry_value::{Node, Origin, Position, Text};
 
 use super::datum::Form;
 use super::{Datum, Outcome, Stop, Work, failed};
@@ -12,6 +12,8 @@ pub(super) struct Meter<'a> {
     pub work: &'a mut Work,
     /// Of the expression being evaluated.
     pub origin: &'a Origin,
+    /// Of the first expression, which is where a computed result says that it came from.
+    pub start: Position,
     /// Whether the current operation has looked at a secret.
     pub saw_secret: bool,
     /// Where the first few scalars that were looked at are written.
@@ -28,6 +30,7 @@ impl Meter<'_> {
     pub fn look_at(&mut self, datum: &Datum) {
         self.saw_secret |= datum.is_secret();
         let Some(node) = datum.written().filter(|node| node.as_scalar().is_some()) else { return };
+        self.take_in(node);
         // What a `let` computed stands for its own inputs from other documents.
         let earlier = node.trail().into_iter().flat_map(|trail| trail.via.iter().take(MOST_INPUTS));
         let is_own = node.origin.is_in(&self.origin.source);
@@ -36,6 +39,11 @@ impl Meter<'_> {
                 self.inputs.push(origin.clone());
             }
         }
+    }
+
+    /// Notes that all of `node` goes into the result.
+    pub fn take_in(&mut self, node: &Node) {
+        node.each_position(&mut |input| self.work.note_flow(self.start, input));
     }
 
     /// The value with its type decided. Only a list or map is still [`Form::Written`].

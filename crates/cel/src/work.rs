@@ -1,8 +1,8 @@
 //! The count that bounds expression work. One unit is about 8 bytes kept, or 10 ns spent.
 
-use super::Host;
+use super::{Flows, Host};
 use manifestry_value::limits::MAX_OUTPUT_BYTES;
-use manifestry_value::{Code, Extent, Fault, Node};
+use manifestry_value::{Code, Extent, Fault, Node, Position};
 
 use super::functions::pattern::Patterns;
 
@@ -31,6 +31,8 @@ pub struct Work {
     units: usize,
     /// Whether a failure says that it met a secret.
     pub blames_secrets: bool,
+    /// Only in a template's dialect.
+    pub flows: Flows,
     /// Only in Kubernetes' dialect.
     pub(super) host: Option<&'static Host>,
     pub(super) patterns: Patterns,
@@ -44,6 +46,13 @@ impl Work {
     /// Whether what is absent is an error, as CEL has it, and not null.
     pub(super) fn is_strict(&self) -> bool {
         self.host.is_some()
+    }
+
+    /// Notes that `input` went into what `expression` computes. The next step that spends pays for the note.
+    pub fn note_flow(&mut self, expression: Position, input: Position) {
+        if !self.is_strict() && self.flows.add(expression, input) {
+            self.units = self.units.saturating_add(cost::STEP);
+        }
     }
 
     pub(super) fn spent(&self) -> usize {

@@ -28,7 +28,7 @@ pub use map::{Key, Map};
 pub use merge::{ListKey, ListKeys, Unkeyed, drop_removed, merge};
 pub use node::{Node, Value};
 pub use origin::Owner;
-pub use origin::{Identity, Origin, Source};
+pub use origin::{Identity, Origin, Position, Source};
 pub use path::{Path, Step};
 pub use scalar::{Number, Reading, Scalar, Style};
 pub use trail::{Retyped, Trail};

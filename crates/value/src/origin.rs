@@ -1,5 +1,6 @@
 //! Where a value was written.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -19,6 +20,8 @@ pub struct Source {
     chart: OnceLock<Arc<Source>>,
     /// Set once it is known not to be a sensitive set.
     open: OnceLock<()>,
+    /// The lines that hold secrets, though it is no sensitive set.
+    concealed: OnceLock<BTreeSet<u32>>,
     /// If it does not parse, the `kind` that had been read by then.
     pub kind_before_fault: OnceLock<Text>,
     line_starts: OnceLock<Vec<usize>>,
@@ -131,6 +134,15 @@ impl Source {
         }
     }
 
+    /// Keeps these lines from being shown. Only the first call has an effect.
+    pub fn conceal(&self, lines: BTreeSet<u32>) {
+        self.concealed.get_or_init(|| lines);
+    }
+
+    pub fn conceals(&self, line: u32) -> bool {
+        self.concealed.get().is_some_and(|lines| lines.contains(&line))
+    }
+
     /// One line, counted from 1, without its line end.
     pub fn line(&self, number: u32) -> Option<&str> {
         let starts = self.line_starts.get_or_init(|| line_starts(&self.text).collect());
@@ -155,7 +167,27 @@ pub struct Origin {
     pub column: u32,
 }
 
+/// An origin that can be copied, hashed and sorted. It means something only while its source lives.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Position {
+    source: usize,
+    line: u32,
+    column: u32,
+}
+
+impl Position {
+    /// The last position on a line of the same source.
+    #[must_use]
+    pub fn end_of_line(self, line: u32) -> Self {
+        Self { line, column: u32::MAX, ..self }
+    }
+}
+
 impl Origin {
+    pub fn position(&self) -> Position {
+        Position { source: Arc::as_ptr(&self.source).addr(), line: self.line, column: self.column }
+    }
+
     pub fn start_of(source: &Arc<Source>) -> Self {
         Self { source: source.clone(), line: 1, column: 1 }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Node, Origin};
+use super::{Node, Origin, Position};
 
 #[derive(Debug, Clone, Default)]
 pub struct Trail {
@@ -13,6 +13,8 @@ pub struct Trail {
     /// It is a schema's `default`, or part of one.
     pub defaulted: bool,
     pub retyped: Vec<Retyped>,
+    /// If it is the text of a list or map, where the scalars of that were written.
+    pub parts: Option<Arc<[Position]>>,
 }
 
 impl Trail {
@@ -46,6 +48,16 @@ impl Node {
 
     pub fn trail_mut(&mut self) -> &mut Trail {
         Arc::make_mut(self.trail.get_or_insert_default())
+    }
+
+    /// Where each scalar in it was written, or the expression that computed it.
+    pub fn each_position(&self, visit: &mut impl FnMut(Position)) {
+        self.for_each(&mut |node| {
+            if node.as_scalar().is_some() {
+                let parts = node.trail().and_then(|trail| trail.parts.as_deref()).unwrap_or_default();
+                parts.iter().copied().chain([node.origin.position()]).for_each(&mut *visit);
+            }
+        });
     }
 
     pub fn is_default(&self) -> bool {

@@ -1,7 +1,7 @@
 //! `manifestry get`
 
 use serde_json::Value;
-use ureq::http::{Method, header};
+use ureq::http::Method;
 
 use super::client::{Client, ClientArgs, Query};
 use super::table::{Column, TableArgs, age, print_json, text};
@@ -82,12 +82,14 @@ fn hold(item: &Value) -> String {
 fn document(args: &Args, client: &Client<'_>, key: &DocumentKey) -> Result<(), Failure> {
     let path = path_of(key) + &args.revision.map(|number| format!("/revisions/{number}")).unwrap_or_default();
     if !args.table.output.is_json() {
-        let answer = client.call(&Method::GET, &path, &Query::default(), b"")?;
-        // A chart comes as an archive, so it is shown by its metadata and files.
-        if answer.headers.get(header::CONTENT_TYPE).is_none_or(|it| it != "application/gzip") {
-            return print(&answer.body);
+        // A chart comes as an archive, which a reader may not have, so it is shown by its metadata and files.
+        if key.kind == Kind::Component {
+            let listing = client.get::<Value>(&path, &Query::default().with("format", &Some("json")))?;
+            if listing.get("apiVersion").is_none() {
+                return print_json(&listing);
+            }
         }
-        return print_json(&client.get::<Value>(&path, &Query::default().with("format", &Some("json")))?);
+        return print(&client.call(&Method::GET, &path, &Query::default(), b"")?.body);
     }
     // As the server wrote it, since parsing would turn `1.10` into `1.1`.
     print(&client.call(&Method::GET, &path, &Query::default().with("format", &Some("json")), b"")?.body)

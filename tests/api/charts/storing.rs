@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::{WEB, fields, shop, warnings, web};
+use super::{WEB, fields, shop, web};
 use crate::support::charts::{Chart, config_map};
 use crate::support::documents::*;
 use crate::support::history::run;
@@ -83,7 +83,6 @@ fn a_chart_is_encrypted_copied_and_audited_like_all_else(backend: Backend) {
 fn what_cannot_be_a_stored_chart_is_refused_and_nothing_is_stored() {
     let app = TestApp::start(Backend::Sqlite);
     let send = |chart: &Chart| app.post_form("/v1/apply?namespace=team", &[chart], &[&set("prod", "a: 1")]);
-    send(&chart("1.0.0").with("prod.yaml", &sensitive_set("secrets", "password: x"))).problem(422, "exposed-secret");
     let lacking = "apiVersion: v2\nname: web\nversion: 1.0.0\ndependencies: [{name: db, version: 1.0.0}]";
     let error = send(&chart("1.0.0").with("Chart.yaml", lacking)).problem(422, "not-found");
     assert!(error["message"].as_str().unwrap().starts_with("chart.tgz: the dependency `db`"), "{error}");
@@ -96,11 +95,6 @@ fn what_cannot_be_a_stored_chart_is_refused_and_nothing_is_stored() {
         .expect(422);
     app.put("/v1/namespaces/team/generatedvalues/shop", "{}").expect(405);
     assert_eq!(app.json("/v1/events")["items"], json!([]));
-
-    assert_eq!(
-        warnings(&send(&chart("1.0.0").with("prod.yaml", "replicas: 3")).expect(200).json()),
-        json!(["exposed-secret"])
-    );
 }
 
 #[test]

@@ -28,6 +28,7 @@ fn writable(meter: &mut Meter<'_>, datum: &Datum) -> Outcome<Node> {
     let extent = meter.work.measure(&node, cost::ENTRY)?;
     meter.work.spend(extent.bytes / 2)?;
     meter.saw_secret |= node.holds_secret();
+    meter.take_in(&node);
     let mut growth = 0;
     node.for_each(&mut |node| {
         growth += node.as_scalar().map_or(0, growth_of);

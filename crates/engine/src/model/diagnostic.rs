@@ -61,7 +61,8 @@ impl Location {
                 .join("/"),
             None => file.clone().unwrap_or_else(|| Self::UNNAMED.to_owned()),
         };
-        let line = source.line(origin.line).filter(|line| !secret && !line.is_empty() && !source.is_sensitive());
+        let is_open = !secret && !source.is_sensitive() && !source.conceals(origin.line);
+        let line = source.line(origin.line).filter(|line| is_open && !line.is_empty());
         let (text, skipped) = line.map(|line| excerpt(line, origin.column)).unzip();
         Self {
             document,

@@ -15,6 +15,7 @@ mod object;
 mod output;
 mod pipeline;
 mod preview;
+mod secret_sources;
 mod secrets;
 mod stages;
 
@@ -39,6 +40,7 @@ pub use output::manifests::Manifests;
 pub use output::unified::{DiffLine, Hunk};
 pub use pipeline::{Context, Outcome, application};
 pub use preview::preview;
+pub use secret_sources::SecretSources;
 pub use stages::charts::{Cluster, Fetched, Kept, Package, Rotation, State, System};
 pub use stages::check::{Previous, Transition};
 pub use stages::policy::Policies;

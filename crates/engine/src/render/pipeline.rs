@@ -13,6 +13,7 @@ use super::input::Input;
 use super::input::custom_kinds::CustomKinds;
 use super::input::library::{self, Library, Resolved};
 use super::output::manifests::Manifests;
+use super::secret_sources::SecretSources;
 use super::secrets;
 use super::stages::charts::{Keeper, Kept, Rotation, State, lifecycle};
 use super::stages::check::{self, Comparison, Previous, Transition};
@@ -53,6 +54,7 @@ pub struct Outcome {
     pub kept: Kept,
     /// The policies, bindings and parameters that the objects were checked against.
     pub policy_inputs: Vec<DocumentKey>,
+    pub secret_sources: SecretSources,
 }
 
 /// Renders one application from the documents that `library` gives for its references.
@@ -81,6 +83,7 @@ pub(super) struct Pipeline<'a> {
     written: Option<Manifests>,
     custom_kinds: CustomKinds,
     secret_lines: secrets::Lines,
+    secret_sources: SecretSources,
     transition: Transition,
     kept: Kept,
     policy_inputs: Vec<DocumentKey>,
@@ -88,8 +91,20 @@ pub(super) struct Pipeline<'a> {
 
 impl<'a> Pipeline<'a> {
     pub fn new(library: &'a dyn Library, run: Run<'a>) -> Self {
-        let (extent, written, custom_kinds, secret_lines, transition, kept, policy_inputs) = Default::default();
-        Self { library, run, extent, written, custom_kinds, secret_lines, transition, kept, policy_inputs }
+        let (extent, written, custom_kinds, secret_lines, secret_sources, transition, kept, policy_inputs) =
+            Default::default();
+        Self {
+            library,
+            run,
+            extent,
+            written,
+            custom_kinds,
+            secret_lines,
+            secret_sources,
+            transition,
+            kept,
+            policy_inputs,
+        }
     }
 
     pub fn application(&mut self, input: &'a Input, context: Context<'_>) -> Result<Vec<Node>, Failed> {
@@ -146,6 +161,7 @@ impl<'a> Pipeline<'a> {
         lifecycle::adapt(of_charts, app, &mut run.findings);
         objects.retain(|object| !object.is_removed());
         run.findings.check(objects.iter().try_for_each(|object| self.extent.include(object)))?;
+        self.secret_sources = SecretSources::of(&objects, &run.work.flows);
         secrets::mark(&mut objects, &mut self.secret_lines, &mut run.findings);
         // A patch may have changed a kind, or a CRD.
         let is_patched = !app.spec.patches.is_empty() || app.spec.instances.iter().any(|each| !each.patches.is_empty());
@@ -193,7 +209,7 @@ impl<'a> Pipeline<'a> {
     }
 
     pub fn finish(self, objects: Result<Vec<Node>, Failed>) -> Outcome {
-        let Self { run: Run { mut findings, .. }, written, transition, kept, policy_inputs, .. } = self;
+        let Self { run: Run { mut findings, .. }, written, transition, kept, policy_inputs, secret_sources, .. } = self;
         findings.turn_to(None);
         let write = |objects| written.map_or_else(|| Manifests::new(objects), Ok);
         let manifests = objects.map(write).and_then(|manifests| findings.check(manifests)).ok();
@@ -209,6 +225,7 @@ impl<'a> Pipeline<'a> {
             transition,
             kept,
             policy_inputs,
+            secret_sources,
         }
     }
 }

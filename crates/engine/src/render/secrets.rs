@@ -6,7 +6,7 @@ use manifestry_value::{Code, Fault, Findings, Node, Origin, Place};
 
 use super::object;
 
-const SECRET_FIELDS: [&str; 2] = ["data", "stringData"];
+pub(super) const SECRET_FIELDS: [&str; 2] = ["data", "stringData"];
 
 /// Makes the data of every Secret secret, and warns of what was written in the open.
 pub(super) fn mark(objects: &mut [Node], lines: &mut Lines, findings: &mut Findings) {
@@ -19,7 +19,7 @@ pub(super) fn mark(objects: &mut [Node], lines: &mut Lines, findings: &mut Findi
             let is_exposed =
                 |value: &Node| !value.holds_secret() && !is_empty(value) && !value.origin.source.is_in_chart();
             for (key, value) in data.entries().filter(|(_, value)| is_exposed(value)) {
-                let message = "this value reaches a Secret from a document that any reader can see; move it to a ParameterSet with `sensitive: true`";
+                let message = "this value reaches a Secret from a document that is not sensitive; move it to a ParameterSet with `sensitive: true`";
                 findings.warn(
                     Fault::new(Code::ExposedSecret, message).at(&value.origin).path(Place::Root.name(field).key(key)),
                 );

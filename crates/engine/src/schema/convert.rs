@@ -102,6 +102,11 @@ pub fn normalize(node: &Node, targets: &[Target], place: &Place<'_>, findings: &
     let mut converted = node.clone();
     converted.value = Value::Scalar(scalar);
     converted.trail_mut().retyped.push(change);
+    if node.as_scalar().is_none() {
+        let mut parts = Vec::new();
+        node.each_position(&mut |part| parts.push(part));
+        converted.trail_mut().parts = Some(parts.into());
+    }
     Some(converted)
 }
 

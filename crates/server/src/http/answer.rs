@@ -61,13 +61,17 @@ pub fn warned<'w>(
 }
 
 /// Every form of a revision has its number as the `ETag`, for `If-Match`. A cache could not tell them apart, so only
-/// the one that every reader gets alike, the YAML of what is not sensitive, may be kept and revalidated.
+/// the one that every reader gets alike, the YAML of what holds no secret, may be kept and revalidated.
 pub fn document(request: &HttpRequest, document: Representation, format: Format) -> HttpResponse {
-    let (revision, media_type, body) = match document {
-        Representation::Text(DocumentText { revision, text }) => (revision, content_type(format), text.into_bytes()),
-        Representation::Archive(revision, bytes) => (revision, HeaderValue::from_static("application/gzip"), bytes),
+    let (revision, media_type, body, holds_secrets) = match document {
+        Representation::Text(DocumentText { revision, text, holds_secrets }) => {
+            (revision, content_type(format), text.into_bytes(), holds_secrets)
+        }
+        Representation::Archive(revision, bytes) => {
+            (revision, HeaderValue::from_static("application/gzip"), bytes, true)
+        }
     };
-    let (tag, may_be_kept) = (revision.revision.to_string(), format == Format::Yaml && !revision.sensitive);
+    let (tag, may_be_kept) = (revision.revision.to_string(), format == Format::Yaml && !holds_secrets);
     if may_be_kept && is_known(request, &tag) {
         return tagged(HttpResponse::NotModified(), &tag).finish();
     }

@@ -99,6 +99,9 @@ pub struct Service {
     parsed: cache::parsed::ParsedCache,
     expiries: read::certificates::ExpiryCache,
     secrecy: read::disclosure::digests::SecrecyCache,
+    late_secrets: read::late_secrets::DetailsCache,
+    /// False until the values that reach a Secret in an earlier version's records are known.
+    paths_are_noted: tokio::sync::watch::Sender<bool>,
     polls: delivery::manifests::PollCache,
     fetches: delivery::fetches::FetchLog,
     artifacts: delivery::registry::ManifestCache,
@@ -114,6 +117,7 @@ impl Service {
         url.migrate().await?;
         url.check_keys(keys).await?;
         let service = Arc::new(Service::new(url, keys, admin_token));
+        tokio::spawn(Service::note_old_secrets(Arc::downgrade(&service)));
         tokio::spawn(Service::keep_index(Arc::downgrade(&service)));
         if matches!(url, DatabaseUrl::Sqlite(_)) {
             tokio::spawn(Service::finish_erasures(Arc::downgrade(&service)));
@@ -143,6 +147,8 @@ impl Service {
             parsed: cache::parsed::ParsedCache::new(),
             expiries: Default::default(),
             secrecy: Default::default(),
+            late_secrets: read::late_secrets::DetailsCache::new(),
+            paths_are_noted: tokio::sync::watch::Sender::new(false),
             polls: delivery::manifests::PollCache::new(),
             artifacts: delivery::registry::ManifestCache::new(),
             dispatcher: delivery::webhooks::DispatcherWaker::default(),

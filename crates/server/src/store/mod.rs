@@ -28,6 +28,6 @@ pub use rekey::{Rekeyed, rekey};
 pub use tables::journal::Journal;
 pub use tables::{
     artifacts, blobs, dependencies, documents, erasures, events, fetches, holds, outbox, ownerships, records,
-    revisions, spans, tokens, versions, webhooks,
+    revisions, secret_paths, spans, tokens, versions, webhooks,
 };
 pub use writer::Writer;

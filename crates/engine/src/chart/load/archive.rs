@@ -86,7 +86,7 @@ fn read_entries(stream: impl Read, allowance: &mut Allowance) -> Result<Files, F
         let path = String::from_utf8_lossy(&entry.path_bytes()).replace('\\', "/");
         match entry.header().entry_type() {
             EntryType::Directory | EntryType::XGlobalHeader | EntryType::XHeader => continue,
-            _ if path.ends_with('/') => continue,
+            _ if path.ends_with('/') || Files::is_of_git(&path) => continue,
             kind => {
                 allowance.take(&path, entry.size())?;
                 if !kind.is_file() {

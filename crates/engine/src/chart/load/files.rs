@@ -18,6 +18,11 @@ impl Files {
         self.share(name, Arc::new(bytes));
     }
 
+    /// Whether a path is in Git's own folder, which holds logins and every old secret. No chart is read with it.
+    pub fn is_of_git(path: &str) -> bool {
+        path.split('/').any(|part| part == ".git")
+    }
+
     pub fn share(&mut self, name: impl Into<String>, bytes: Arc<Vec<u8>>) {
         self.0.insert(name.into(), bytes);
     }

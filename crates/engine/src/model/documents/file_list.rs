@@ -17,6 +17,22 @@ impl FileList {
         serde_json::to_string_pretty(self).expect("its keys are strings") + "\n"
     }
 
+    /// Whether any reader may see the file at `path`. Those are the files that describe a chart or a subchart. Any
+    /// other may be a stray that holds secrets.
+    pub fn is_open(path: &str) -> bool {
+        let mut own = path;
+        while let Some((subchart, rest)) = own.strip_prefix("charts/").and_then(|rest| rest.split_once('/'))
+            && !subchart.starts_with(['_', '.'])
+        {
+            own = rest;
+        }
+        let lower = own.to_ascii_lowercase();
+        let (stem, extension) = lower.split_once('.').unwrap_or((&lower, "txt"));
+        matches!(own, "Chart.yaml" | "values.yaml" | "values.schema.json")
+            || ["templates/", "crds/"].iter().any(|folder| own.starts_with(folder))
+            || matches!(stem, "readme" | "license" | "licence") && matches!(extension, "md" | "txt" | "rst" | "adoc")
+    }
+
     pub fn parse(text: &[u8]) -> Option<Self> {
         serde_json::from_slice(text).ok()
     }

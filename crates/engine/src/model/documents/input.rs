@@ -8,7 +8,7 @@ use manifestry_value::stream::Part;
 use manifestry_value::{Extent, Failed, Fault, Findings, Node, Owner, Source, Text, mishaps, node_count, stream};
 
 use super::document::open_by_kind;
-use crate::model::{Document, Kind, Name};
+use crate::model::{Document, Kind, Name, misplaced_sensitive};
 
 #[derive(Debug, Clone, Default)]
 pub struct ReadOptions {
@@ -32,6 +32,8 @@ pub fn read_documents(
         if tree.text_at("kind").is_none_or(|kind| kind.parse::<Kind>().is_ok() || kind.starts_with("ENC[")) {
             findings.check(mishaps::refuse_ciphertext(&tree)).ok()?;
         }
+        // Not in `Document::read`, since revisions that were stored with such a slip must still replay.
+        findings.check(misplaced_sensitive(&tree).map_or(Ok(()), Err)).ok()?;
         Document::read(tree, &namespace, findings).ok()?
     };
     trees.into_iter().filter_map(read).collect()

@@ -11,7 +11,8 @@ use std::sync::Arc;
 use super::stages::policy::{Binding, Policies, Policy};
 use crate::chart::Files;
 use crate::model::{
-    Digest, Document, DocumentKey, Instance, Kind, Name, Reference, Report, Repository, Spec, parse_document, read_tree,
+    Digest, Document, DocumentKey, Instance, Kind, Name, Reference, Report, Repository, Secrecy, Spec, identify,
+    parse_document, read_tree,
 };
 use crate::schema::Crd;
 use manifestry_value::{Code, Extent, Failed, Fault, Findings, Owner, Source, Version};
@@ -77,7 +78,7 @@ impl Input {
 
     /// Reads a stored revision. `namespace` is the one that it is stored in.
     pub fn from_revision(text: &str, namespace: Option<&Name>, revision: u32) -> Result<Self, Report> {
-        Self::from_source(Source::of(text), namespace, revision)
+        Self::from_source(Source::of(text), namespace, revision, &Secrecy::default())
     }
 
     /// The same text at the same place of its file, read again as another revision.
@@ -85,21 +86,38 @@ impl Input {
         if let Some(Package { files, fetched, .. }) = self.package() {
             return Self::from_stored_chart(files.clone(), &self.document.key, revision, fetched.clone());
         }
-        let (source, namespace) = (self.document.source(), self.document.key.namespace.as_ref());
-        Self::from_source(
-            Source::new(source.text(), source.file().cloned(), source.lines_before()),
-            namespace,
-            revision,
-        )
+        self.read_again(revision, &Secrecy::default())
     }
 
-    fn from_source(source: Arc<Source>, namespace: Option<&Name>, revision: u32) -> Result<Self, Report> {
+    /// The same document with these values secret, as those of a sensitive set are. It renders the same bytes.
+    pub fn with_secrecy(&self, secrecy: &Secrecy) -> Result<Self, Report> {
+        self.read_again(self.document.revision(), secrecy)
+    }
+
+    fn read_again(&self, revision: u32, secrecy: &Secrecy) -> Result<Self, Report> {
+        let (old, key) = (self.document.source(), &self.document.key);
+        let source = Source::new(old.text(), old.file().cloned(), old.lines_before());
+        if secrecy.is_whole(&self.document.root) {
+            identify(&source, key, true);
+        }
+        Self::from_source(source, key.namespace.as_ref(), revision, secrecy)
+    }
+
+    fn from_source(
+        source: Arc<Source>,
+        namespace: Option<&Name>,
+        revision: u32,
+        secrecy: &Secrecy,
+    ) -> Result<Self, Report> {
         source.assign_revision(revision);
         source.assign_owner(Owner::Namespace(namespace.map(|namespace| namespace.as_str().into())));
         let namespace = namespace.cloned().unwrap_or_else(Name::default_namespace);
         reported(|findings| {
             findings.is_recorded = true;
-            let root = findings.check(parse_document(&source, &mut Extent::default()))?;
+            let mut root = findings.check(parse_document(&source, &mut Extent::default()))?;
+            if !secrecy.is_empty() {
+                secrecy.mark(&mut root);
+            }
             let other_kind = || Fault::new(Code::InvalidDocument, "this revision is no document of a known kind");
             let document = Document::read(root, &namespace, findings)?.ok_or_else(|| findings.fail(other_kind()))?;
             Self::prepare(document, findings)

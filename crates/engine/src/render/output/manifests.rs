@@ -1,5 +1,6 @@
 //! The objects of a render, and their bytes.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::model::ObjectId;
@@ -33,6 +34,38 @@ impl Manifests {
         let mut marks = Marks { next: 0, remaining: secret_marks };
         objects.iter_mut().for_each(|object| marks.restore(object));
         Ok(Self { objects, yaml: yaml.to_owned() })
+    }
+
+    /// For a record that `again`, a render of its inputs that knows more secrets, does not match field by field.
+    /// Makes every text secret that is not plainly open there. With no such render, only keys and names stay open.
+    pub fn conceal_beyond(&mut self, again: Option<&Self>) {
+        let (mut open, mut closed) = (HashSet::new(), HashSet::new());
+        for object in again.into_iter().flat_map(Self::objects) {
+            object.for_each(&mut |node| {
+                let keys = node.entries().map(|(key, _)| (key.secret, &key.text));
+                for (is_secret, text) in keys.chain(node.as_scalar().map(|it| (it.secret, &it.text))) {
+                    if is_secret { &mut closed } else { &mut open }.insert(text.clone());
+                }
+            });
+        }
+        for object in &mut self.objects {
+            let names = [object.get("apiVersion"), object.get("kind"), object::name(object)];
+            let names = names.into_iter().chain([object::metadata(object, "namespace")]).flatten();
+            let names = Vec::from_iter(names.map(|name| name.origin.position()));
+            object.for_each_mut(&mut |node| match &mut node.value {
+                Value::Scalar(scalar) if names.contains(&node.origin.position()) => {
+                    scalar.secret |= closed.contains(&scalar.text) && !open.contains(&scalar.text);
+                }
+                Value::Scalar(scalar) => scalar.secret |= closed.contains(&scalar.text) || !open.contains(&scalar.text),
+                Value::Map(entries) => {
+                    let is_closed = |key: &Key| key.secret || closed.contains(&key.text) && !open.contains(&key.text);
+                    let marked =
+                        entries.iter().map(|(key, it)| (Key { secret: is_closed(key), ..key.clone() }, it.clone()));
+                    *entries = Arc::new(marked.collect());
+                }
+                Value::List(_) => {}
+            });
+        }
     }
 
     pub fn objects(&self) -> &[Node] {

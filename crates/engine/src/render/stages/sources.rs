@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::model::{Document, DocumentKey, Spec, ValueSource};
-use manifestry_value::{Code, Extent, Fault, Node, Text, did_you_mean, parse_embedded};
+use manifestry_value::{Code, Extent, Fault, Node, Style, Text, did_you_mean, parse_embedded};
 
 /// ConfigMap entries, each parsed once however often it is used.
 #[derive(Default)]
@@ -41,6 +41,21 @@ impl ParsedEntries {
 
     fn parse(&mut self, document: &Document, entry: &Text, text: &Node) -> Result<Node, Fault> {
         let parsed = self.parsed.entry((document.key.clone(), document.revision(), entry.clone()));
-        parsed.or_insert_with(|| parse_embedded(text, &mut self.extent)).clone()
+        parsed.or_insert_with(|| parse_entry(text, &mut self.extent)).clone()
     }
+}
+
+/// A block that holds a secret is secret as a text. Once it is parsed, only the values on the concealed lines are.
+fn parse_entry(entry: &Node, extent: &mut Extent) -> Result<Node, Fault> {
+    if let Some(block) = entry.as_scalar().filter(|scalar| scalar.secret && scalar.style == Style::Literal)
+        && let Ok(mut tree) = parse_embedded(&Node::scalar(block.text.clone(), block.style, &entry.origin), extent)
+    {
+        tree.for_each_mut(&mut |node| {
+            if node.as_scalar().is_some() && node.origin.source.conceals(node.origin.line) {
+                node.mark_secret();
+            }
+        });
+        return Ok(tree);
+    }
+    parse_embedded(entry, extent)
 }

@@ -155,7 +155,7 @@ async fn chart_values(
             @if lines.is_empty() {
                 (parts::empty("No default values", html! { "Its templates may still read values that you give." }))
             } @else {
-                (source::listing(&revision, &lines, None, &wanted, &here, |line| link(VALUES, line)))
+                (source::listing(&lines, None, &wanted, &here, |line| link(VALUES, line)))
             }
         }
     };

@@ -59,13 +59,13 @@ async fn view(
     let top = html! { (state::revision(&standing, &revision, &current)) (summary(&revision)) };
     let tab = if revision.provides().chart { Tab::Files } else { Tab::Source };
     let page = |below: Markup| document_view(caller, &standing, tab, html! { (top) (below) });
-    let lines = match &file {
+    let (lines, is_masked) = match &file {
         _ if revision.erased => return Ok(page(html! {}).with_status(StatusCode::GONE)),
-        Some(path) => service.file_lines(caller, key, number, path).await?,
+        Some(path) => (service.file_lines(caller, key, number, path).await?, false),
         None if revision.provides().chart => {
             return Ok(page(parts::charts::files(&revision, &service.chart_files(caller, key, number).await?.1)));
         }
-        None => service.document_lines(caller, key, Some(number)).await?.lines,
+        None => service.document_lines(caller, key, Some(number)).await.map(|it| (it.lines, it.is_masked))?,
     };
     let here = Here::of(request).at(links::revision(key, number));
     let content = service.lay_out(caller, move || {
@@ -73,7 +73,13 @@ async fn view(
             @if let Some(path) = file {
                 p.spaced { a href=(links::revision(&revision.key, number)) { "Files" } " / " code { (path) } }
             }
-            (listing(&revision, &lines, line, &wanted, &here, |line| here.line(line)))
+            @if is_masked && !revision.sensitive {
+                p.notice {
+                    "Values that have reached a Secret, or are in a set that was once sensitive, are masked. "
+                    "Comments and annotations are left out."
+                }
+            }
+            (listing(&lines, line, &wanted, &here, |line| here.line(line)))
         }
     });
     Ok(page(content.await?))
@@ -96,7 +102,6 @@ fn summary(revision: &Revision) -> Markup {
 
 /// `link` makes the address of one line.
 pub fn listing(
-    revision: &Revision,
     lines: &[DocumentLine],
     marked: Option<u32>,
     wanted: &Wanted,
@@ -108,13 +113,15 @@ pub fn listing(
     let index = wanted.index().or(first_marked).unwrap_or(0);
     let window = Window::around(index, lines.iter().map(|line| line.text.len()));
     let (shown, pager) = (window.range(), window.pager(here));
+    // A masked text is written anew, and several of its lines may then have one number.
+    let is_rewritten = lines.iter().zip(1..).any(|(line, number)| line.number != Some(number));
     let mut blocks = yaml::Blocks::default();
     let rows = lines[..shown.end].iter().enumerate().map(|(index, line)| (index, line, blocks.holds(&line.text)));
     html! {
         (pager)
         div.card.lines {
             @for (index, line, in_block) in rows.filter(|(index, ..)| shown.contains(index)) {
-                @let anchor = line.number.filter(|_| !revision.sensitive || first_marked == Some(index));
+                @let anchor = line.number.filter(|_| !is_rewritten || first_marked == Some(index));
                 div.line.marked[is_marked(line)] id=[anchor.map(|number| format!("L{number}"))] {
                     @match line.number {
                         Some(number) => a.number tabindex="-1" href=(link(number)) { (number) },

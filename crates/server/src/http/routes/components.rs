@@ -32,7 +32,8 @@ async fn list_versions(caller: Caller, service: Data<Service>, PathKey(key): Pat
 
 /// Get one file of a chart
 ///
-/// Needs `read`.
+/// `read` gets `Chart.yaml`, `values.yaml`, `values.schema.json`, the README, the licence, `templates/` and `crds/`, of
+/// subcharts too. Any other file may hold secrets, and needs `write`.
 #[utoipa::path(
     get, path = "/v1/namespaces/{namespace}/components/{name}/revisions/{revision}/files/{path}", tag = "Components",
     responses((status = 200, description = "The file"), (status = 410)),

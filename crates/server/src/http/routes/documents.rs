@@ -84,13 +84,13 @@ async fn list_documents(
 /// Get a document
 ///
 /// As YAML, the exact text that was sent. A chart comes as an archive, or as JSON its metadata and list of files.
-/// Needs `read`, and `write` to see a sensitive set unmasked.
+/// Needs `read`, and `write` to see its secrets or to get a chart's archive.
 #[utoipa::path(
     get, path = "/v1/{collection}/{name}",
     params(FormatParameter),
     responses(
         (status = 200, description = "The document", headers(("ETag" = String, description = "Its revision"))),
-        (status = 304, description = "`If-None-Match` names its revision, which is asked for as YAML and is not sensitive"),
+        (status = 304, description = "`If-None-Match` names its revision, which is asked for as YAML and holds no secret"),
     ),
 )]
 async fn get_document(

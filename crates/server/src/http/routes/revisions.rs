@@ -44,13 +44,13 @@ async fn list_revisions(
 
 /// Get a revision's text
 ///
-/// Needs `read`, and `write` to see a sensitive set unmasked.
+/// Needs `read`, and `write` to see its secrets or to get a chart's archive.
 #[utoipa::path(
     get, path = "/v1/{collection}/{name}/revisions/{revision}",
     params(FormatParameter),
     responses(
         (status = 200, description = "The document", headers(("ETag" = String, description = "Its revision"))),
-        (status = 304, description = "`If-None-Match` names this revision, which is asked for as YAML and is not sensitive"),
+        (status = 304, description = "`If-None-Match` names this revision, which is asked for as YAML and holds no secret"),
         (status = 410),
     ),
 )]

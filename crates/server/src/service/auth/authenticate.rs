@@ -44,7 +44,12 @@ impl Authenticator {
     }
 
     fn superuser(&self, actor: &str, head: Checkpoint) -> Caller {
-        Caller { requester: Requester::new(actor.into()), grants: self.everything.clone(), head, is_planning: false }
+        Caller {
+            requester: Requester::new(actor.into()),
+            grants: self.everything.clone(),
+            head,
+            purpose: Default::default(),
+        }
     }
 }
 
@@ -87,7 +92,8 @@ impl Service {
         let token = tokens::by_secret(&mut self.db().await?, secret).await?;
         let token = token.ok_or(Error::Unauthenticated("the token is unknown or has been revoked"))?;
         let requester = Requester::new(token.name.as_str().into());
-        let known = (Caller { requester, grants: token.grants.into(), head, is_planning: false }, token.expires_at);
+        let known =
+            (Caller { requester, grants: token.grants.into(), head, purpose: Default::default() }, token.expires_at);
         self.authenticator.known.insert(secret, known.clone());
         Ok(known)
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::service::{Error, Peer, Requester, Result};
-use manifestry_engine::model::{Checkpoint, DocumentKey, Grant, Name, NamespacePattern, Permission, Revision};
+use manifestry_engine::model::{Checkpoint, DocumentKey, Grant, Name, NamespacePattern, Permission, Revision, Secrecy};
 
 /// Whoever made a request. Only [`Service::authenticate`](crate::service::Service::authenticate) makes one.
 #[derive(Clone)]
@@ -12,8 +12,18 @@ pub struct Caller {
     pub(in crate::service) grants: Arc<[Grant]>,
     /// The chain's head as read after the request arrived. What was cached under it is fresh enough.
     pub(in crate::service) head: Checkpoint,
-    /// It only plans this write, which therefore gets stand-ins for all stored secrets.
-    pub(in crate::service) is_planning: bool,
+    pub(in crate::service) purpose: Purpose,
+}
+
+/// How a caller's renders get at stored secrets.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(in crate::service) enum Purpose {
+    #[default]
+    Real,
+    /// Of a write that it could make. Only the applications that it may write get their secrets.
+    DryRun,
+    /// Of a write that it may only plan. No application gets its secrets.
+    Plan,
 }
 
 impl AsRef<Requester> for Caller {
@@ -36,7 +46,7 @@ impl Caller {
     /// Stands for whoever is told of records without a token, as a webhook's receiver is.
     pub(in crate::service) fn any_reader() -> Caller {
         let grants = [Grant { namespaces: vec![NamespacePattern::ALL], permissions: vec![Permission::Read] }].into();
-        Caller { requester: Requester::server(), grants, head: Checkpoint::EMPTY, is_planning: false }
+        Caller { requester: Requester::server(), grants, head: Checkpoint::EMPTY, purpose: Purpose::Real }
     }
 
     /// For the reads that finish the answer to a stored write, which must not be refused for the token's share.
@@ -67,8 +77,9 @@ impl Caller {
     }
 
     /// Whether the caller may see all of a revision, and so its digest. A chart's files may hold secrets too.
-    pub fn may_see_content(&self, revision: &Revision) -> bool {
-        let is_open = !revision.sensitive && !revision.provides().chart;
+    /// `gained` is what is secret in it although it does not say so itself.
+    pub fn may_see_content(&self, revision: &Revision, gained: &Secrecy) -> bool {
+        let is_open = !revision.sensitive && gained.is_empty() && !revision.provides().chart;
         self.may_on(if is_open { Permission::Read } else { Permission::Write }, &revision.key)
     }
 
@@ -99,12 +110,26 @@ impl Caller {
             self.require_on(if dry_run { Permission::Plan } else { to_change(key) }, key)?;
             is_planning |= !self.may_on(to_change(key), key);
         }
-        Ok(Caller { is_planning, ..self.clone() })
+        let purpose = match (is_planning, dry_run) {
+            (true, _) => Purpose::Plan,
+            (false, true) => Purpose::DryRun,
+            (false, false) => Purpose::Real,
+        };
+        Ok(Caller { purpose, ..self.clone() })
+    }
+
+    pub(in crate::service) fn is_planning(&self) -> bool {
+        self.purpose == Purpose::Plan
+    }
+
+    /// Whether this caller's dry run must do without the secrets of a document or application.
+    pub(in crate::service) fn gets_stand_ins(&self, key: &DocumentKey) -> bool {
+        self.is_planning() || self.purpose == Purpose::DryRun && !self.may_on(Permission::Write, key)
     }
 
     /// Whether the write that this caller is making reaches the document.
     pub(in crate::service) fn reaches(&self, key: &DocumentKey) -> bool {
-        self.may_on(if self.is_planning { Permission::Plan } else { to_change(key) }, key)
+        self.may_on(if self.is_planning() { Permission::Plan } else { to_change(key) }, key)
     }
 
     /// `None` stands for the documents that have no namespace.

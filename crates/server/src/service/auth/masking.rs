@@ -1,51 +1,64 @@
 //! What a caller may not see, beyond the secrets that the engine has already masked.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use crate::service::{Caller, Error, Format, Result, Scope};
 use manifestry_engine::model::{
-    Details, Diagnostic, DocumentKey, Location, Name, Permission, Record, RecordInput, Report,
+    Details, Diagnostic, DocumentKey, Location, Name, Permission, Record, RecordInput, Report, Revision, Secrecy,
 };
-use manifestry_engine::render::ExplainedField;
+use manifestry_engine::render::{ExplainedField, Input};
 use manifestry_value::{Extent, MASK, Node, Owner, Source};
 
 /// Stands for a value from a namespace that the caller cannot read.
 const HIDDEN: &str = "(hidden)";
 
-pub fn document_text(text: String, masked: bool, format: Format) -> Result<String> {
-    if !masked && format == Format::Yaml {
+/// All that is secret in a revision's text. `gained` is what it does not say itself.
+pub fn secrecy_of(revision: &Revision, gained: Secrecy) -> Secrecy {
+    if revision.sensitive { Secrecy::all() } else { gained }
+}
+
+/// The tree of a stored text with its secrets masked, if it has any.
+pub fn masked_tree(source: &Arc<Source>, secrecy: &Secrecy) -> Result<Option<Node>> {
+    if secrecy.is_empty() {
+        return Ok(None);
+    }
+    let mut root = parse(source)?;
+    secrecy.replace(&mut root, |_, secret| Node::string(MASK, &secret.origin)).map_err(Report::from)?;
+    Ok(Some(root))
+}
+
+fn parse(source: &Arc<Source>) -> Result<Node> {
+    manifestry_value::parse(source, &mut Extent::default()).map_err(Error::unreadable)
+}
+
+/// `hidden` is what the caller may not see.
+pub fn document_text(text: String, hidden: &Secrecy, format: Format) -> Result<String> {
+    if hidden.is_empty() && format == Format::Yaml {
         return Ok(text);
     }
-    let mut root = manifestry_value::parse(&Source::of(text), &mut Extent::default()).map_err(Error::unreadable)?;
-    if masked {
-        mask_sensitive_set(&mut root);
-    }
+    let source = Source::of(text);
+    let root = masked_tree(&source, hidden)?.map_or_else(|| parse(&source), Ok)?;
     Ok(match format {
         Format::Yaml => root.to_yaml_as_written().map_err(Report::from)?,
         Format::Json => root.to_json_as_written(),
     })
 }
 
-pub fn mask_sensitive_set(root: &mut Node) {
-    replace_secrets(root, |secret| Node::string(MASK, &secret.origin));
-}
-
-/// Keeps only what is known to be harmless: comments, annotations and anchors can all repeat a secret.
-pub fn replace_secrets(root: &mut Node, mut replacement: impl FnMut(&Node) -> Node) {
-    fn keep(node: Option<&mut Node>, fields: &[&str]) {
-        if let Some(entries) = node.and_then(Node::as_map_mut) {
-            entries.retain(|key, _| fields.contains(&key.as_str()));
-        }
-    }
-    keep(Some(root), &["apiVersion", "kind", "metadata", "spec"]);
-    keep(root.get_mut("metadata"), &["name", "namespace", "labels"]);
-    keep(root.get_mut("spec"), &["sensitive", "values"]);
-    if let Some(values) = root.get_mut("spec").and_then(|spec| spec.get_mut("values")) {
-        values.for_each_mut(&mut |node| {
-            if node.as_scalar().is_some() {
-                *node = replacement(node);
+/// A parsed revision with more of its values secret. The errors of one that does not parse may quote those.
+pub fn with_secrecy(parsed: Result<Arc<Input>, Report>, secrecy: &Secrecy) -> Result<Arc<Input>, Report> {
+    match parsed {
+        parsed if secrecy.is_empty() => parsed,
+        Ok(input) => input.with_secrecy(secrecy).map(Arc::new),
+        Err(mut report) => {
+            let quoting = report.errors.iter_mut().chain(&mut report.warnings);
+            for (message, source) in quoting.filter_map(|it| Some((&mut it.message, it.source.as_mut()?))) {
+                *message =
+                    format!("{} cannot be read here; it holds secrets, so the reason is not shown", source.document);
+                (source.text, source.text_column) = (None, None);
             }
-        });
+            Err(report)
+        }
     }
 }
 
@@ -149,14 +162,18 @@ mod tests {
     use super::*;
     use crate::service::Requester;
     use manifestry_engine::model::Checkpoint;
-    use manifestry_engine::render::Input;
     use manifestry_value::{Code, Fault, Origin};
 
     fn seen_by(namespace: &str, found: &[Diagnostic]) -> String {
         let grants = json!([{"namespaces": [namespace], "permissions": ["read"]}]);
         let grants = serde_json::from_value::<Vec<_>>(grants).unwrap().into();
         json!(diagnostics(
-            &Caller { requester: Requester::new("reader".into()), grants, head: Checkpoint::EMPTY, is_planning: false },
+            &Caller {
+                requester: Requester::new("reader".into()),
+                grants,
+                head: Checkpoint::EMPTY,
+                purpose: Default::default()
+            },
             found.to_vec()
         ))
         .to_string()

@@ -29,8 +29,9 @@ pub struct ChartListing {
 #[derive(Serialize, ToSchema)]
 struct ChartFile {
     path: String,
-    bytes: usize,
-    /// Null if the revision's is.
+    /// Null, as is `digest`, if the file takes `write` and you do not have that.
+    #[schema(required)]
+    bytes: Option<usize>,
     #[schema(required)]
     digest: Option<Digest>,
 }
@@ -48,13 +49,17 @@ impl Service {
         if !document.revision.provides().chart {
             return Ok(Representation::Text(document));
         }
+        let sees_all = caller.may_on(Permission::Write, key);
+        if format == Format::Yaml && !sees_all {
+            return Err(closed("a chart's archive", "`?format=json` lists its files"));
+        }
         self.disclose_revisions(caller, vec![&mut document.revision]).await?;
         let _permit = self.admit(caller).await?;
         let input = only(self.view(caller).parse(&[&document.revision]).await?)??;
-        self.queue.run(caller, move || represent(document.revision, &input, format)).await?
+        self.queue.run(caller, move || represent(document.revision, &input, format, sees_all)).await?
     }
 
-    /// The revision of a chart, with its files' names.
+    /// The revision of a chart, with its files' names. Show only the digests of those that are open.
     pub async fn chart_files(&self, caller: &Caller, key: &DocumentKey, number: u32) -> Result<(Revision, FileList)> {
         caller.require_on(Permission::Read, key)?;
         let (revision, list) = self.stored_text(caller, key, Some(number)).await?;
@@ -68,6 +73,12 @@ impl Service {
         let (_, list) = self.chart_files(caller, key, number).await?;
         let absent = || Error::NotFound(format!("revision {number} of {key} has no file {path:?}"));
         let digest = *list.files.get(path).ok_or_else(absent)?;
+        if !FileList::is_open(path) && !caller.may_on(Permission::Write, key) {
+            return Err(closed(
+                &format!("the file {path:?}"),
+                "`read` gets a chart's metadata, values, templates and CRDs",
+            ));
+        }
         let file = blobs::get(&mut *self.db_for(caller).await?, digest).await?.ok_or_else(absent)?;
         Ok(self.unpacking.run(caller, move || file.unpack()).await??)
     }
@@ -84,20 +95,22 @@ impl Service {
     }
 }
 
-fn represent(revision: Revision, input: &Input, format: Format) -> Result<Representation> {
+fn closed(what: &str, advice: &str) -> Error {
+    Error::Forbidden(format!("{what} may hold secrets, so it takes the `write` permission; {advice}"))
+}
+
+fn represent(revision: Revision, input: &Input, format: Format, sees_all: bool) -> Result<Representation> {
     let package = input.package().ok_or_else(|| Error::internal("reading a chart", "its revision holds none"))?;
     if format == Format::Yaml {
         let archive = package.archive().map_err(|error| Error::internal("packing a chart", error))?;
         return Ok(Representation::Archive(revision, archive));
     }
-    let files = package.files.iter();
-    let files = files.map(|(path, bytes)| ChartFile {
-        path: path.into(),
-        bytes: bytes.len(),
-        digest: revision.shown_digest.map(|_| Digest::of(&**bytes)),
+    let files = package.files.iter().map(|(path, bytes)| {
+        let shown = Some(bytes).filter(|_| sees_all || FileList::is_open(path));
+        ChartFile { path: path.into(), bytes: shown.map(|it| it.len()), digest: shown.map(|it| Digest::of(&**it)) }
     });
     let metadata = package.chart.metadata.written.to_serde();
     let listing = ChartListing { revision: revision.clone(), metadata, files: files.collect() };
     let text = serde_json::to_string(&listing).map_err(|error| Error::internal("listing a chart", error))?;
-    Ok(Representation::Text(DocumentText { revision, text }))
+    Ok(Representation::Text(DocumentText { revision, text, holds_secrets: true }))
 }

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::records;
-use crate::service::rendering::{Content, Predecessor};
+use crate::service::rendering::{Content, Known, Predecessor};
 use crate::service::view::{View, only};
 use crate::service::{Caller, Error, Result, Service, Which};
-use crate::store::{self, Connection, blobs, events};
+use crate::store::{self, Connection, events};
 use manifestry_engine::model::{DocumentKey, Labels, Name, Permission, Record, RecordInput};
 use manifestry_engine::render::{self, ChangeKind, Diff, FieldChange, Manifests};
 
@@ -63,15 +63,15 @@ impl Service {
         let from = from.unwrap_or(if let Which::At(_) = to { to } else { Which::At(events::head(&mut db).await?.1) });
         let (old, new) =
             (records::find_intact(&mut db, other, from).await?, records::find_intact(&mut db, key, to).await?);
-        let blobs = blobs::get_many(&mut db, vec![old.digest, old.details, new.digest, new.details]).await?;
         drop(db);
+        let contents = self.view(caller).masked_contents(&[&old, &new]).await?;
 
         let compares_secrets = caller.may_on(Permission::Pull, key) && caller.may_on(Permission::Pull, other);
         let compare = move || {
-            let tree = |it: &Record| {
-                Content::of(it, &blobs).ok_or_else(|| records::erased(&it.key, it.number))?.tree().map_err(Error::from)
+            let tree = |it: &Record, content: &Option<Content>| {
+                content.as_ref().ok_or_else(|| records::erased(&it.key, it.number))?.tree().map_err(Error::from)
             };
-            let (before, after) = (tree(&old)?, tree(&new)?);
+            let (before, after) = (tree(&old, &contents[0])?, tree(&new, &contents[1])?);
             let manifests = render::diff_across(
                 (old.key.name.as_str(), &before),
                 (new.key.name.as_str(), &after),
@@ -91,7 +91,15 @@ impl View<'_> {
 
     /// Compares records with others that need not be stored, and so come with their content.
     pub async fn compare_all(&mut self, pairs: Vec<(Option<Predecessor>, Record, Content)>) -> Result<Vec<RecordDiff>> {
-        let before = self.contents(&Vec::from_iter(pairs.iter().map(|(old, ..)| old.as_ref()))).await?;
+        let old = Vec::from_iter(pairs.iter().map(|(old, ..)| old.as_ref()));
+        let stored = old.iter().flatten().filter(|it| matches!(it.content, Known::Stored)).map(|it| &*it.record);
+        let stored = Vec::from_iter(stored);
+        let (newer, mut before) = (self.newer_details(&stored).await?, self.contents(&old).await?);
+        for (old, content) in old.iter().zip(&mut before) {
+            if let Some((details, content)) = old.and_then(|it| newer.get(&it.record.seq)).zip(content.as_mut()) {
+                content.details = details.clone();
+            }
+        }
         let compare = |((old, new, content), before): ((Option<Predecessor>, Record, Content), Option<Content>)| {
             let (from, inputs, tree) = match old.as_ref().zip(before) {
                 Some((old, content)) => {

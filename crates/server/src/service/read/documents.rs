@@ -4,9 +4,10 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::service::auth::masking;
+use crate::service::view::only;
 use crate::service::{Caller, Error, Format, Page, Paging, Result, Scope, Service};
 use crate::store::{Connection, blobs, documents, holds, ownerships, revisions};
-use manifestry_engine::model::{DocumentKey, Hold, Kind, LabelSelector, Labels, Name, Permission, Revision};
+use manifestry_engine::model::{DocumentKey, Hold, Kind, LabelSelector, Labels, Name, Permission, Revision, Secrecy};
 
 /// The one label of a namespace, which Kubernetes also gives to each.
 const NAME_LABEL: &str = "kubernetes.io/metadata.name";
@@ -39,6 +40,8 @@ pub(super) async fn owned_by(
 pub struct DocumentText {
     pub revision: Revision,
     pub text: String,
+    /// Whether some readers get it masked.
+    pub holds_secrets: bool,
 }
 
 impl Service {
@@ -99,7 +102,7 @@ impl Service {
         Ok(page)
     }
 
-    /// The text of revision `number`, or of the current one. A sensitive set is masked unless the caller may write it.
+    /// The text of revision `number`, or of the current one. Its secrets are masked unless the caller may write it.
     pub async fn document(
         &self,
         caller: &Caller,
@@ -109,10 +112,17 @@ impl Service {
     ) -> Result<DocumentText> {
         caller.require_on(Permission::Read, key)?;
         let (revision, text) = self.stored_text(caller, key, number).await?;
-        let masked = revision.sensitive && !caller.may_on(Permission::Write, key);
+        let secrecy = self.secrets_in(caller, &revision).await?;
+        let holds_secrets = !secrecy.is_empty();
+        let hidden = if caller.may_on(Permission::Write, key) { Secrecy::default() } else { secrecy };
         let text =
-            self.unpacking.run(caller, move || masking::document_text(text.unpack_text()?, masked, format)).await??;
-        Ok(DocumentText { revision, text })
+            self.unpacking.run(caller, move || masking::document_text(text.unpack_text()?, &hidden, format)).await??;
+        Ok(DocumentText { revision, text, holds_secrets })
+    }
+
+    /// All that is secret in a revision's text.
+    pub(super) async fn secrets_in(&self, caller: &Caller, revision: &Revision) -> Result<Secrecy> {
+        Ok(masking::secrecy_of(revision, only(self.view(caller).secrecy(&[revision]).await?)?))
     }
 
     pub(super) async fn stored_text(

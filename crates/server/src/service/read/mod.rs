@@ -13,6 +13,7 @@ pub(super) mod events;
 pub(super) mod explain;
 pub(super) mod held_references;
 pub(super) mod history;
+pub(super) mod late_secrets;
 pub(super) mod objects;
 pub(super) mod preview;
 pub(super) mod records;

@@ -137,7 +137,10 @@ impl Service {
         let digests = items.iter().map(|record| record.details).collect();
         let small = blobs::get_small(&mut db, digests, SMALL_DETAILS).await?;
         drop(db);
-        let mut page = Completion { caller: caller.clone(), left: items.into(), small, done: Vec::new(), bytes: 0 };
+        let closed = Vec::from_iter(items.iter().filter(|record| !caller.may_on(Permission::Write, &record.key)));
+        let newer = self.view(caller).newer_details(&closed).await?;
+        let mut page =
+            Completion { caller: caller.clone(), left: items.into(), small, newer, done: Vec::new(), bytes: 0 };
         while let Some(record) = page.next_record() {
             let details = match page.small.get(&record.details) {
                 Some(small) => Some(small.clone()),
@@ -156,6 +159,8 @@ struct Completion {
     caller: Caller,
     left: VecDeque<Record>,
     small: HashMap<Digest, Blob>,
+    /// By `seq`, what to show in place of details that mask too little.
+    newer: HashMap<u64, Blob>,
     done: Vec<RenderRecord>,
     bytes: usize,
 }
@@ -177,6 +182,7 @@ impl Completion {
     }
 
     fn add(&mut self, record: Record, details: Option<Blob>) -> Result<()> {
+        let details = self.newer.remove(&record.seq).or(details);
         let stored = details.as_ref().filter(|_| !record.erased).map(StoredDetails::unpack).transpose()?;
         self.bytes += weight(&record) + stored.as_ref().map_or(0, |stored| stored.size);
         self.done.push(RenderRecord::shown_to(&self.caller, record, stored));

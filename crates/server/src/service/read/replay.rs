@@ -10,8 +10,8 @@ use crate::service::auth::masking;
 use crate::service::rendering::{Job, Loader, Rendered, read_body};
 use crate::service::view::View;
 use crate::service::{Caller, Error, RecordDiff, Result, Service, Which};
-use manifestry_engine::model::{Diagnostic, DocumentKey, Permission, Record};
-use manifestry_engine::render::ENGINE;
+use manifestry_engine::model::{Diagnostic, Digest, DocumentKey, Permission, Record};
+use manifestry_engine::render::{ENGINE, Input};
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Replay {
@@ -56,15 +56,18 @@ impl Service {
 
 impl View<'_> {
     /// Renders exactly what `record` was made from.
-    pub(super) async fn render_again(&mut self, record: &Record, keep_tree: bool) -> Result<Rendered> {
-        let mut job = Job { keep_tree, ..Job::recorded(record) };
-        if let Some(digest) = record.body() {
-            let body = self.blobs(vec![digest]).await?.remove(&digest);
-            let body = body.ok_or_else(|| records::erased(&record.key, record.number))?;
-            let component = record.key.clone();
-            let input = self.compute_one(body, move |body| read_body(&component, &body.unpack()?, true)).await??;
-            job.body = Some((digest, Arc::new(input)));
-        }
+    pub(in crate::service) async fn render_again(&mut self, record: &Record, keep_tree: bool) -> Result<Rendered> {
+        let job = Job { keep_tree, body: self.body_of(record).await?, ..Job::recorded(record) };
         Loader::default().render_one(self, job).await
+    }
+
+    /// The request of a direct render.
+    pub(super) async fn body_of(&mut self, record: &Record) -> Result<Option<(Digest, Arc<Input>)>> {
+        let Some(digest) = record.body() else { return Ok(None) };
+        let body = self.blobs(vec![digest]).await?.remove(&digest);
+        let body = body.ok_or_else(|| records::erased(&record.key, record.number))?;
+        let component = record.key.clone();
+        let input = self.compute_one(body, move |body| read_body(&component, &body.unpack()?, true)).await??;
+        Ok(Some((digest, Arc::new(input))))
     }
 }

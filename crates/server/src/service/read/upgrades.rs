@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 
 use super::diff::Baseline;
 use super::records;
-use crate::service::rendering::Content;
+use crate::service::view::only;
 use crate::service::view::queries::NumberedRevision;
 use crate::service::{Caller, InputChange, RecordDiff, RenderRecord, Result, Service, Which};
 use manifestry_engine::model::{DocumentKey, Kind, Name, Permission, Record, Revision};
@@ -68,8 +68,8 @@ impl Service {
         new: Record,
     ) -> Result<Comparison> {
         let _permit = self.admit(caller).await?;
-        let blobs = self.view(caller).blobs(vec![new.digest, new.details]).await?;
-        let content = Content::of(&new, &blobs).ok_or_else(|| records::erased(&new.key, new.number))?;
+        let content = only(self.view(caller).masked_contents(&[&new]).await?)?;
+        let content = content.ok_or_else(|| records::erased(&new.key, new.number))?;
         let diff = self.view(caller).compare(old.clone(), new.clone(), content).await?;
         let upgrades = self.upgrades(caller, &diff.inputs).await?;
         let Some(old) = old.filter(|_| !upgrades.is_empty()) else {

@@ -1,9 +1,11 @@
 //! Checking a whole history. It takes no [`crate::service::Caller`]: whoever can open the database can read all of it.
 
+use std::collections::{BTreeSet, HashSet};
+
 use crate::service::rendering::{Job, Loader, Rendered};
 use crate::service::{Error, Result, Service};
-use crate::store::{Audit, Connection, DatabaseUrl, Keys, OpenError, Progress, records};
-use manifestry_engine::model::{Checkpoint, Record};
+use crate::store::{Audit, Connection, DatabaseUrl, Keys, OpenError, Progress, records, secret_paths};
+use manifestry_engine::model::{Checkpoint, DocumentKey, PathId, Record};
 use manifestry_engine::render::ENGINE;
 
 const REPLAYED_AT_ONCE: usize = 64;
@@ -47,6 +49,7 @@ pub async fn verify(
 impl Service {
     async fn replay_all(&self, db: &mut Connection, audit: &mut Audit, superseded: &mut Vec<String>) -> Result<u64> {
         let (mut after, mut replayed) = (0, 0);
+        let noted_since = secret_paths::noted_since(db).await?;
         loop {
             let page = records::after(db, after, REPLAYED_AT_ONCE).await?;
             let Some(last) = page.last() else { return Ok(replayed) };
@@ -58,15 +61,44 @@ impl Service {
             replayed += (direct.len() + stored.len()) as u64;
 
             let jobs = Vec::from_iter(stored.iter().copied().map(Job::recorded));
-            let mut view = self.view_through(db);
-            for (record, outcome) in stored.iter().zip(Loader::default().render_all(&mut view, jobs).await?) {
-                judge(record, outcome.map_err(Error::from), audit, superseded)?;
+            let mut view = self.view_through(db).unmasked();
+            let rendered = Loader::default().render_all(&mut view, jobs).await?;
+            let mut outcomes = Vec::from_iter(rendered.into_iter().map(|outcome| outcome.map_err(Error::from)));
+            for record in &direct {
+                outcomes.push(view.render_again(record, false).await);
             }
-            for record in direct {
-                judge(record, view.render_again(record, false).await, audit, superseded)?;
+            drop(view);
+            let mut paths = Vec::new();
+            for (record, mut outcome) in stored.into_iter().chain(direct).zip(outcomes) {
+                if let Ok(rendered) = &mut outcome
+                    && record.engine == ENGINE
+                    && noted_since.is_some_and(|seq| record.seq > seq)
+                {
+                    paths.extend(rendered.secret_paths.drain(..).map(|(key, path)| (record.seq, key, path)));
+                }
+                judge(record, outcome, audit, superseded)?;
             }
+            check_secret_paths(db, &paths, audit).await?;
         }
     }
+}
+
+/// Each is a record's `seq`, and where a value is that reached one of its Secrets.
+async fn check_secret_paths(
+    db: &mut Connection,
+    paths: &[(u64, DocumentKey, PathId)],
+    audit: &mut Audit,
+) -> Result<()> {
+    let keys = HashSet::<_>::from_iter(paths.iter().map(|(_, key, _)| key));
+    let noted = secret_paths::of(db, &Vec::from_iter(keys)).await?;
+    let missing = paths.iter().filter(|(_, key, path)| !noted.get(key).is_some_and(|it| it.covers(*path)));
+    for (seq, key) in BTreeSet::from_iter(missing.map(|(seq, key, _)| (seq, key))) {
+        audit.flaw(
+            format!("secret_paths of records seq {seq}"),
+            format!("a value of {key} is in a Secret, and not masked"),
+        );
+    }
+    Ok(())
 }
 
 fn judge(record: &Record, outcome: Result<Rendered>, audit: &mut Audit, superseded: &mut Vec<String>) -> Result<()> {

@@ -9,15 +9,15 @@ use super::generated::Generated;
 use super::loader::Loader;
 use super::pins::{self, Choices};
 use super::policies::Judges;
-use super::stand_ins::StandIns;
-use super::{Content, Job, Judging, Rendered};
+use super::stand_ins::{self, StandIns};
+use super::{Content, Job, Judging, Known, Rendered};
 use crate::service::Result;
 use crate::service::error::failure;
 use crate::service::view::View;
 use crate::store::blobs::Blob;
 use manifestry_engine::model::Digest;
 use manifestry_engine::model::{
-    Diagnostic, DocumentKey, GroupKind, Record, RecordInput, Reference, Report, Revision, VersionPin,
+    Diagnostic, DocumentKey, GroupKind, PathId, Record, RecordInput, Reference, Report, Revision, Secrecy, VersionPin,
 };
 use manifestry_engine::render::{self, Context, Input, Library, Manifests, Options, State, System, Transition};
 use manifestry_value::{Cause, Code, Suppression};
@@ -40,8 +40,12 @@ pub(super) struct Binding {
     follows_definitions: bool,
     keep_tree: bool,
     stand_ins: Option<StandIns>,
-    /// The digests of its sensitive sets.
+    /// Whether the record before does not render with stand-ins.
+    follows_unknown: bool,
+    /// The digests of its sensitive sets, and of whatever else has stand-ins.
     sensitive: Vec<Digest>,
+    /// Its documents that are not sensitive, each with what is known to be secret in it.
+    ordinary: Vec<(Arc<Input>, Arc<Secrecy>)>,
     judging: Judging,
     judges: Arc<Judges>,
     /// The content of the record before.
@@ -67,6 +71,7 @@ pub(super) struct Attempt {
     /// The text of its generated values, if they have changed.
     new_values: Option<Blob>,
     is_whole: bool,
+    secret_paths: Vec<(DocumentKey, PathId)>,
     judged_by: Vec<DocumentKey>,
     transition: Arc<Transition>,
     /// Kept only of a render with stand-ins.
@@ -131,7 +136,7 @@ pub(super) async fn bind_all(
 fn application(job: &Job, loader: &Loader) -> Result<Found, Report> {
     let absent = || failure(Diagnostic::new(Code::NotFound, format!("there is no {}", job.key)));
     let subject = job.own_revision(loader).ok_or_else(absent)?;
-    let own = loader.input(subject).clone()?;
+    let own = loader.input_for(&job.key, subject).clone()?;
     Ok((subject.clone(), job.body.as_ref().map_or(own, |(_, body)| body.clone())))
 }
 
@@ -156,19 +161,23 @@ impl Binding {
         inputs.extend(job.body.as_ref().map(|(digest, _)| RecordInput::body(&job.key, *digest)));
         // Versions go last, so that of a component's inputs the first is the one that a plain reference followed.
         let (plain, versioned): (Vec<_>, Vec<_>) = application.references().partition(|(_, pin)| pin.is_none());
-        let (mut documents, mut versions, mut sensitive) = (HashMap::new(), HashMap::new(), Vec::new());
+        let (mut documents, mut versions, mut read) = (HashMap::new(), HashMap::new(), vec![subject.clone()]);
         for (reference, pin) in plain.into_iter().chain(versioned) {
             let (key, revision) = (&reference.key, job.choose((reference, pin), &choices, loader));
             let present = |revision: &Arc<Revision>| RecordInput::present(revision, reference.revision.is_some());
-            inputs.insert(revision.map_or_else(|| RecordInput::absent(key), present));
-            sensitive.extend(revision.filter(|it| it.sensitive).map(|it| it.digest));
-            let input = revision.map(|revision| loader.input(revision).clone()).transpose()?;
+            let is_new = inputs.insert(revision.map_or_else(|| RecordInput::absent(key), present));
+            read.extend(revision.filter(|_| is_new).cloned());
+            let input = revision.map(|revision| loader.input_for(&job.key, revision).clone()).transpose()?;
             match pin {
                 Some(_) => versions.extend(revision.map(|it| (key.clone(), it.revision)).zip(input)),
                 None => documents.extend(input.map(|input| ((key.clone(), reference.revision), input))),
             }
         }
         let has_chart = inputs.iter().any(|input| input.provides().chart);
+        let sensitive = read.iter().filter(|it| it.sensitive || loader.has_stand_in(it)).map(|it| it.digest).collect();
+        let with_secrecy =
+            |it: &Arc<Revision>| Ok((loader.input_for(&job.key, it).clone()?, loader.secrecy(it).clone()));
+        let ordinary = read.iter().filter(|it| !it.sensitive).map(with_secrecy).collect::<Result<_, Report>>()?;
 
         let mut binding = Binding {
             subject,
@@ -181,8 +190,11 @@ impl Binding {
             definitions: BTreeMap::new(),
             follows_definitions: job.recorded_inputs().is_none(),
             keep_tree: job.keep_tree,
-            stand_ins: loader.uses_stand_ins.then(|| job.stand_ins.clone()),
+            stand_ins: loader.uses_stand_ins(&job.key).then(|| job.stand_ins.clone()),
+            follows_unknown: job.live.is_none()
+                && job.previous.as_ref().is_some_and(|it| matches!(it.content, Known::No)),
             sensitive,
+            ordinary,
             judging: job.judging,
             judges,
             previous: None,
@@ -268,6 +280,13 @@ impl Binding {
         let is_whole = outcome.manifests.is_some();
         if self.stand_ins.is_some() && !outcome.report.failed() {
             outcome.manifests.get_or_insert_default();
+            outcome.report.hazards.extend((!is_whole || self.follows_unknown).then(stand_ins::not_judged));
+        }
+        let (mut secret_paths, mut known_paths) = (Vec::new(), 0);
+        for (input, known) in &self.ordinary {
+            let new = outcome.secret_sources.paths_in(&input.document).into_iter().filter(|it| !known.covers(*it));
+            secret_paths.extend(new.map(|path| (input.document.key.clone(), path)));
+            known_paths += known.count();
         }
 
         let mut custom_kinds = Vec::from_iter(outcome.custom_kinds.iter().map(definition_name));
@@ -275,7 +294,7 @@ impl Binding {
         custom_kinds.dedup();
         let pack = |tree: Manifests| {
             (
-                Content::pack(&tree, &outcome.report, kept.fields, &outcome.transition.superseded),
+                Content::pack(&tree, &outcome.report, kept.fields, &outcome.transition.superseded, known_paths),
                 self.keep_tree.then_some(tree),
             )
         };
@@ -287,6 +306,7 @@ impl Binding {
             output,
             new_values,
             is_whole,
+            secret_paths,
             judged_by,
             transition: Arc::new(outcome.transition),
             generated: left,
@@ -325,6 +345,7 @@ impl Binding {
             live: self.previous.filter(|_| self.is_live),
             application: self.application,
             new_values,
+            secret_paths: attempt.secret_paths.clone(),
             suppressed: attempt.suppressed.clone(),
             tree,
             is_whole: attempt.is_whole,

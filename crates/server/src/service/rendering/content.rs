@@ -26,13 +26,24 @@ pub struct StoredDetails {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub superseded: Vec<Superseded>,
     /// Which scalars of the manifests are secret, which their text alone does not say.
-    secrets: Vec<u32>,
+    pub(super) secrets: Vec<u32>,
+    /// How many secret paths its inputs had when it was rendered.
+    #[serde(default, rename = "secretPaths", skip_serializing_if = "is_zero")]
+    pub secret_paths: usize,
     /// Of the text that they were read from.
     #[serde(skip)]
     pub size: usize,
 }
 
+fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
+
 impl StoredDetails {
+    pub(super) fn pack(&self) -> Blob {
+        Blob::pack(&serde_json::to_vec(self).expect("details have only string keys"))
+    }
+
     pub fn unpack(blob: &Blob) -> Result<StoredDetails> {
         let text = blob.unpack()?;
         let stored = serde_json::from_slice(&text)
@@ -42,10 +53,6 @@ impl StoredDetails {
 
     pub fn has_secrets(&self) -> bool {
         !self.secrets.is_empty()
-    }
-
-    fn pack(&self) -> Blob {
-        Blob::pack(&serde_json::to_vec(self).expect("details have only string keys"))
     }
 }
 
@@ -65,11 +72,12 @@ impl Content {
         report: &Report,
         generated: Vec<GeneratedField>,
         superseded: &[Superseded],
+        secret_paths: usize,
     ) -> Content {
         let Report { warnings, conversions, .. } = report.clone().in_revisions();
         let details = Details { objects: manifests.object_ids(), conversions, warnings, accepted: Vec::new() };
         let (superseded, secrets) = (superseded.to_vec(), manifests.secret_marks());
-        let details = StoredDetails { details, generated, superseded, secrets, size: 0 }.pack();
+        let details = StoredDetails { details, generated, superseded, secrets, secret_paths, size: 0 }.pack();
         Content { manifests: Blob::pack(manifests.yaml().as_bytes()), details }
     }
 
@@ -82,7 +90,7 @@ impl Content {
 
     /// Of no objects at all.
     pub fn empty() -> Content {
-        Content::pack(&Manifests::default(), &Report::default(), Vec::new(), &[])
+        Content::pack(&Manifests::default(), &Report::default(), Vec::new(), &[], 0)
     }
 
     /// `None` if the record has been erased.

@@ -29,7 +29,9 @@ pub(in crate::service) struct NewValues {
 impl Generated {
     pub fn of(job: &Job, loader: &Loader) -> Result<Generated, Report> {
         let key = job.key.generated_values();
-        let found = |revision: &Arc<Revision>| loader.input(revision).clone().map(|input| (revision.clone(), input));
+        let found = |revision: &Arc<Revision>| {
+            loader.input_for(&job.key, revision).clone().map(|input| (revision.clone(), input))
+        };
         Ok(Generated {
             stored: job.generated_values(loader).map(found).transpose()?,
             next_number: loader.next_number(&key).filter(|_| job.needs_current(&key)),

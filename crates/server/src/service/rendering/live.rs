@@ -66,7 +66,7 @@ fn assign(live: &[Live], candidates: &[Candidate], all_render: bool) -> Result<H
     let record = |(at, releases): (usize, Vec<&Live>)| {
         let (input, tree) = &candidates[at];
         let objects = Live::as_record(&releases, tree, input.document.release_namespace())?;
-        Ok((input.document.key.clone(), Content::pack(&objects, &Report::default(), Vec::new(), &[])))
+        Ok((input.document.key.clone(), Content::pack(&objects, &Report::default(), Vec::new(), &[], 0)))
     };
     taken.into_iter().map(record).collect()
 }

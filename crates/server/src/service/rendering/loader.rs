@@ -4,14 +4,14 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use super::binding::{Attempt, Binding, Fingerprint};
+use super::loaded::{Loaded, Unmarked};
 use super::pins::{self, Choice, Choices, Index, Pins};
 use super::policies::Judges;
-use super::stand_ins;
 use crate::service::cache::parsed::Parsed;
 use crate::service::view::View;
 use crate::service::view::queries::{Definitions, Document, NumberedRevision, Versions};
 use crate::service::{Caller, Result};
-use manifestry_engine::model::{Digest, DocumentKey, Kind, Report, Revision, VersionPin};
+use manifestry_engine::model::{Digest, DocumentKey, Kind, Report, Revision, Secrecy, VersionPin};
 use manifestry_engine::render::Input;
 
 pub(super) type Numbered = (DocumentKey, u32);
@@ -31,21 +31,22 @@ pub(in crate::service) struct Loader {
     /// The CustomResourceDefinitions of the write in progress.
     written_definitions: Vec<Arc<Revision>>,
     written_versions: HashMap<DocumentKey, Vec<Arc<Revision>>>,
-    /// The revisions that it holds, changed or not.
-    sent: HashSet<Numbered>,
     /// What the write in progress deletes, and the versions that it withdraws.
     removed: HashSet<DocumentKey>,
     withdrawn: HashSet<Numbered>,
     pub(super) judges: Option<Result<Arc<Judges>, Report>>,
-    /// No stored secret gets past it.
-    pub(super) uses_stand_ins: bool,
+    /// The documents of the request, and of each the one that becomes current.
+    sent: HashMap<Text, Parsed>,
+    sent_current: HashMap<DocumentKey, Arc<Input>>,
+    /// Of a write. In a dry run, no secret that it may not see gets past the loader.
+    caller: Option<Caller>,
     results: Results,
 }
 
 /// What has been parsed and rendered, each under all that it depends on, so that no change makes it wrong.
 #[derive(Default)]
 pub(in crate::service) struct Results {
-    inputs: HashMap<Text, Parsed>,
+    inputs: HashMap<Text, Loaded>,
     renders: HashMap<Fingerprint, Arc<OnceLock<Attempt>>>,
 }
 
@@ -63,7 +64,7 @@ fn text(revision: &Revision) -> Text {
 impl Loader {
     /// Looks everything up afresh, and computes only what `results` lacks.
     pub fn reusing(results: Results, caller: &Caller) -> Loader {
-        Loader { results, uses_stand_ins: caller.is_planning, ..Loader::default() }
+        Loader { results, caller: Some(caller.clone()), ..Loader::default() }
     }
 
     pub fn into_results(self) -> Results {
@@ -72,8 +73,10 @@ impl Loader {
 
     /// Takes a document from the request, so that errors in it point at the request's lines.
     pub fn overlay(&mut self, revision: Arc<Revision>, input: Arc<Input>, is_current: bool) {
-        self.results.inputs.insert(text(&revision), Ok(input));
-        self.sent.insert(numbered(&revision));
+        if is_current {
+            self.sent_current.insert(revision.key.clone(), input.clone());
+        }
+        self.sent.insert(text(&revision), Ok(input));
         if revision.provides().defines.is_some() {
             self.written_definitions.push(revision.clone());
         }
@@ -111,7 +114,7 @@ impl Loader {
     }
 
     pub(super) fn is_sent(&self, revision: &Revision) -> bool {
-        self.sent.contains(&numbered(revision))
+        self.sent.contains_key(&text(revision))
     }
 
     /// The newest revision of each.
@@ -132,7 +135,33 @@ impl Loader {
         self.definitions.get(kind).map(Option::as_ref)
     }
 
+    pub(super) fn uses_stand_ins(&self, key: &DocumentKey) -> bool {
+        self.caller.as_ref().is_some_and(|caller| caller.gets_stand_ins(key))
+    }
+
+    /// With stand-ins, if it has any.
     pub(super) fn input(&self, revision: &Revision) -> &Parsed {
+        match self.results.inputs.get(&text(revision)) {
+            Some(loaded) => loaded.stand_in.as_ref().unwrap_or(&loaded.real),
+            None => &self.sent[&text(revision)],
+        }
+    }
+
+    /// As the render of `subject` reads it.
+    pub(super) fn input_for(&self, subject: &DocumentKey, revision: &Revision) -> &Parsed {
+        let loaded = self.loaded(revision);
+        loaded.stand_in.as_ref().filter(|_| self.uses_stand_ins(subject)).unwrap_or(&loaded.real)
+    }
+
+    pub(super) fn has_stand_in(&self, revision: &Revision) -> bool {
+        self.loaded(revision).stand_in.is_some()
+    }
+
+    pub(super) fn secrecy(&self, revision: &Revision) -> &Arc<Secrecy> {
+        &self.loaded(revision).secrecy
+    }
+
+    fn loaded(&self, revision: &Revision) -> &Loaded {
         &self.results.inputs[&text(revision)]
     }
 
@@ -216,16 +245,22 @@ impl Loader {
         let (mut seen, known) = (HashSet::new(), &self.results.inputs);
         let is_new = |revision: &&Revision| seen.insert(revision.seq) && !known.contains_key(&text(revision));
         let wanted = Vec::from_iter(wanted.iter().map(Arc::as_ref).filter(is_new));
-        let mut parsed = view.parse(&wanted).await?;
-        if self.uses_stand_ins {
-            let pairs = wanted.iter().copied().cloned().zip(parsed).collect();
-            let swap = |(revision, input): (Revision, Parsed)| match revision.sensitive {
-                true => stand_ins::in_place_of(&revision, &*input?),
-                false => input,
-            };
-            parsed = view.compute(pairs, swap).await?;
+        let (sent, stored): (Vec<_>, Vec<_>) = wanted.into_iter().partition(|it| self.is_sent(it));
+        // Before the parsing, which gives the connection back.
+        let secrecies = view.secrecy(&[&stored[..], &sent].concat()).await?;
+        let mut parsed = view.parse(&stored).await?;
+        parsed.extend(sent.iter().map(|revision| self.sent[&text(revision)].clone()));
+
+        let mut unmarked = Vec::new();
+        for ((revision, parsed), secrecy) in stored.into_iter().chain(sent).zip(parsed).zip(secrecies) {
+            let needs_stand_in = self.uses_stand_ins(&revision.key) && !self.is_sent(revision);
+            let (revision, sent) = (revision.clone(), self.sent_current.get(&revision.key).cloned());
+            unmarked.push(Unmarked { revision, parsed, secrecy, needs_stand_in, sent });
         }
-        self.results.inputs.extend(wanted.into_iter().map(text).zip(parsed));
+        let (slow, quick): (Vec<_>, Vec<_>) = unmarked.into_iter().partition(Unmarked::takes_work);
+        let finish = |it: Unmarked| (text(&it.revision), it.finish());
+        self.results.inputs.extend(quick.into_iter().map(finish));
+        self.results.inputs.extend(view.compute(slow, finish).await?);
         Ok(())
     }
 

@@ -9,10 +9,12 @@ mod content;
 mod generated;
 mod job;
 mod live;
+mod loaded;
 mod loader;
 mod pins;
 mod policies;
 mod predecessor;
+mod remasking;
 mod republished;
 mod stand_ins;
 
@@ -29,7 +31,7 @@ pub(super) use pins::index as index_versions;
 pub(super) use predecessor::{Known, Predecessor};
 
 use super::Result;
-use manifestry_engine::model::{Diagnostic, DocumentKey, Record, RecordInput, Revision};
+use manifestry_engine::model::{Diagnostic, DocumentKey, PathId, Record, RecordInput, Revision};
 use manifestry_engine::render::{self, Input, Manifests, State, Transition};
 use manifestry_value::Cause;
 
@@ -47,6 +49,8 @@ pub(super) struct Rendered {
     pub application: Arc<Input>,
     /// They are among `inputs`.
     pub new_values: Option<NewValues>,
+    /// Where its documents have values that reach a Secret, and that were not known to be secret.
+    pub secret_paths: Vec<(DocumentKey, PathId)>,
     /// Only if the job asked for it.
     pub tree: Option<Manifests>,
     /// False if a stand-in made it break off, so that it has no manifests.

@@ -36,14 +36,16 @@ impl From<Arc<Record>> for Predecessor {
 impl Loader {
     /// One for each record, in order.
     pub async fn predecessors(&mut self, view: &mut View<'_>, records: Vec<Arc<Record>>) -> Result<Vec<Predecessor>> {
-        if !self.uses_stand_ins {
+        let stand_ins = StandIns { generated: Arc::default(), errors: StandInErrors::All };
+        let is_closed = Vec::from_iter(records.iter().map(|record| self.uses_stand_ins(&record.key)));
+        if !is_closed.contains(&true) {
             return Ok(records.into_iter().map(Predecessor::from).collect());
         }
-        let stand_ins = StandIns { generated: Arc::default(), errors: StandInErrors::All };
-        let jobs = records.iter().map(|record| Job { stand_ins: stand_ins.clone(), ..Job::recorded(record) });
+        let closed = Vec::from_iter(records.iter().filter(|record| self.uses_stand_ins(&record.key)));
+        let jobs = closed.iter().map(|record| Job { stand_ins: stand_ins.clone(), ..Job::recorded(record) });
         let mut renders = self.render_all(view, jobs.collect()).await?;
-        let details = view.blobs(records.iter().map(|record| record.details).collect()).await?;
-        let stored = records.iter().map(|record| details.get(&record.details).cloned()).collect();
+        let details = view.blobs(closed.iter().map(|record| record.details).collect()).await?;
+        let stored = closed.iter().map(|record| details.get(&record.details).cloned()).collect();
         let superseded = view.compute(stored, |blob| blob.as_ref().map(superseded_in).unwrap_or_default()).await?;
         for (rendered, superseded) in renders.iter_mut().zip(superseded).filter(|(_, it)| !it.is_empty()) {
             if let Ok(rendered) = rendered {
@@ -66,7 +68,12 @@ impl Loader {
                 content: if rendered.is_whole { Known::Rendered(rendered.content) } else { Known::No },
             }
         };
-        Ok(records.into_iter().zip(renders).map(predecessor).collect())
+        let mut renders = renders.into_iter();
+        let compared = |(record, is_closed): (Arc<Record>, bool)| match is_closed {
+            true => predecessor((record, renders.next().unwrap_or_else(|| Err(Default::default())))),
+            false => record.into(),
+        };
+        Ok(records.into_iter().zip(is_closed).map(compared).collect())
     }
 
     /// Where each record's objects are, if they name no namespace.

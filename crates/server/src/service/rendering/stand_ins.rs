@@ -1,19 +1,19 @@
-//! Rendering for a caller who may plan a write and must learn no secret from it.
+//! Rendering for a caller whose dry run must tell them nothing of an application's secrets.
 //!
 //! Masking would not do, since a template can show a secret by what it leaves out or by how it fails. So the
 //! [`Loader`](super::Loader) swaps each stored secret for a stand-in before any render can reach it, and what the plan is compared
 //! with is not the stored record but its inputs, rendered with the same stand-ins.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use chacha20::ChaCha20Rng;
 use jiff::Timestamp;
 use rand::{Rng, SeedableRng};
 
-use crate::service::auth::masking::replace_secrets;
+use crate::service::auth::masking;
 use crate::service::cache::parsed::Parsed;
-use manifestry_engine::model::{Digest, Kind, Revision};
+use manifestry_engine::model::{Diagnostic, Digest, DocumentKey, Kind, Revision, Secrecy, Slot};
 use manifestry_engine::render::{Input, Outside, State};
 use manifestry_value::{Cause, Code, Fault, Node, Reading, Style, Suppression};
 
@@ -78,25 +78,43 @@ impl Outside for Seeded {
     }
 }
 
-/// A sensitive revision with only what any reader is shown of it, and the types of its values.
-pub(super) fn in_place_of(revision: &Revision, input: &Input) -> Parsed {
+/// A revision with only what any reader is shown of it, and the types of its secrets.
+///
+/// Where the request has the same document, its values stand in for the stored ones. The plan then checks the real new
+/// values, and shows no change in them, since that would confirm a guess.
+pub(super) fn in_place_of(revision: &Revision, input: &Input, gained: &Secrecy, sent: Option<&Input>) -> Parsed {
     let key = &revision.key;
     if key.kind == Kind::GeneratedValues {
         return Input::from_generated_values(&State::default().to_text(key), key).map(Arc::new);
     }
-    let (mut root, mut count) = (input.document.root.clone(), 0);
-    replace_secrets(&mut root, |secret| {
-        count += 1;
-        match secret.read() {
-            Some(Reading::Null) => Node::null(&secret.origin),
-            Some(Reading::Bool(_)) => Node::scalar("true", Style::Plain, &secret.origin),
-            Some(Reading::Number(_)) => Node::scalar("1", Style::Plain, &secret.origin),
-            // It passes for a name, for base64, and for a long enough password.
-            _ => Node::string(
-                format!("standin{}", &Digest::of(format!("{key} {count}")).to_string()[7..32]),
-                &secret.origin,
-            ),
+    let sent = HashMap::<_, _>::from_iter(sent.into_iter().flat_map(|it| gained.secrets(&it.document.root)));
+    let mut root = input.document.root.clone();
+    masking::secrecy_of(revision, gained.clone()).replace(&mut root, |slot, secret| match sent.get(&slot) {
+        Some(own) => own.clone(),
+        None => stand_in(key, slot, secret),
+    })?;
+    let swapped = Input::from_revision(&root.to_yaml_as_written()?, key.namespace.as_ref(), revision.revision);
+    masking::with_secrecy(swapped.map(Arc::new), gained)
+}
+
+fn stand_in(key: &DocumentKey, (path, rank): Slot, secret: &Node) -> Node {
+    match secret.read() {
+        Some(Reading::Null) => Node::null(&secret.origin),
+        Some(Reading::Bool(_)) => Node::scalar("true", Style::Plain, &secret.origin),
+        Some(Reading::Number(_)) => Node::scalar("1", Style::Plain, &secret.origin),
+        // It passes for a name, for base64, and for a long enough password.
+        _ => {
+            let digest = Digest::of(format!("{key} {} {rank}", path.0)).to_string();
+            Node::string(format!("standin{}", &digest[7..32]), &secret.origin)
         }
-    });
-    Input::from_revision(&root.to_yaml()?, key.namespace.as_ref(), revision.revision).map(Arc::new)
+    }
+}
+
+/// The hazard of an application that a plan could not judge.
+pub(super) fn not_judged() -> Diagnostic {
+    Diagnostic::new(
+        Code::StandIn,
+        "the plan could not judge this application, since it does not render with stand-ins for its secrets; \
+         the real write may be refused, or change what the plan does not show",
+    )
 }

@@ -7,6 +7,7 @@
 
 pub(super) mod queries;
 mod read_set;
+mod secrecy;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -27,6 +28,7 @@ pub(super) struct View<'a> {
     source: Source<'a>,
     reads: ReadSet,
     computing: Computing,
+    is_unmasked: bool,
 }
 
 enum Source<'a> {
@@ -47,7 +49,8 @@ pub(super) struct Computing {
 impl Service {
     pub(super) fn view(&self, requester: &impl AsRef<Requester>) -> View<'_> {
         let (requester, source) = (requester.as_ref().clone(), Source::Pool(None));
-        View { service: self, requester, source, reads: ReadSet::default(), computing: Computing::default() }
+        let (reads, computing, is_unmasked) = Default::default();
+        View { service: self, requester, source, reads, computing, is_unmasked }
     }
 
     /// For a caller that keeps `db` however long the computing takes, which therefore waits for no token.

@@ -18,5 +18,6 @@ pub(super) mod rollback;
 pub(super) mod rotate;
 mod submission;
 pub(super) mod tokens;
+mod upgrade;
 pub(super) mod webhooks;
 mod withdraw;

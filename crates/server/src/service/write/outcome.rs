@@ -43,7 +43,7 @@ pub struct AppliedRender {
     pub namespace: Option<Name>,
     pub application: Name,
     pub number: u32,
-    /// Null if the caller cannot read the application's namespace or only plans, or if the manifests hold a secret and it
+    /// Null if the caller cannot read the application's namespace or gets stand-ins, or if the manifests hold a secret and it
     /// lacks `pull`.
     pub digest: Option<Digest>,
     pub changed: bool,
@@ -122,7 +122,9 @@ impl Submitted {
     /// Those that the caller gets. The write may be stored by now, so a failure only leaves them out.
     async fn digests(&self, service: &Service, caller: &Caller) -> HashMap<DocumentKey, Digest> {
         let is_told = |step: &&Step| {
-            !caller.is_planning && step.record.number > 0 && caller.may_on(Permission::Read, &step.record.key)
+            !caller.gets_stand_ins(&step.record.key)
+                && step.record.number > 0
+                && caller.may_on(Permission::Read, &step.record.key)
         };
         let steps = Vec::from_iter(self.renders.iter().filter(is_told));
         let masked = steps.iter().filter(|step| !caller.may_on(Permission::Pull, &step.record.key));

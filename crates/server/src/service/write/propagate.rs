@@ -224,7 +224,7 @@ impl Draft<'_> {
             let is_held = |key| holds[&record.key].secrets || !self.loader.is_sensitive(key);
             // A digest would let whoever plans test a guess at a secret.
             let is_same = |old: &RecordInput| {
-                old == input || old.digest == input.digest && old.name == input.name && !self.caller.is_planning
+                old == input || old.digest == input.digest && old.name == input.name && !self.caller.is_planning()
             };
             input.digest.is_some()
                 && !record.inputs.iter().any(is_same)

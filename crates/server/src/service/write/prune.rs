@@ -66,7 +66,7 @@ impl Draft<'_> {
                     self.prune_versions(sent.get(&current.key).copied(), current, &mut pruned, claimed).await?
                 }
                 // Whoever only plans cannot decrypt the repository's secrets either.
-                _ if current.sensitive && self.caller.is_planning => {}
+                _ if current.sensitive && self.caller.is_planning() => {}
                 _ => pruned.removals.push(Removal { revision: current, among: None, hold: None }),
             }
         }

@@ -73,7 +73,7 @@ impl Service {
         let diff = self.view(caller).compare_all(Vec::from_iter(pair)).await?.pop();
         let mut record = RenderRecord::shown_to(caller, record, Some(details));
         self.disclose_records(&caller.outside_share(), vec![&mut record.record]).await?;
-        record.record.shown_digest.take_if(|_| caller.is_planning);
+        record.record.shown_digest.take_if(|_| caller.is_planning());
         Ok(HeldRecord { record, hold, diff, hazards: review.report.hazards })
     }
 }

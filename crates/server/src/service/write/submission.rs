@@ -20,7 +20,7 @@ use crate::store::blobs::{self, Blob};
 use crate::store::{holds, ownerships, revisions, versions};
 use manifestry_engine::model::{Action, Diagnostic, DocumentKey, Kind, Name, Provides, Record, Report, Revision};
 use manifestry_engine::render::{Input, Live, Reader};
-use manifestry_value::Findings;
+use manifestry_value::Code;
 
 pub(super) struct Submission {
     pub documents: Vec<Sent>,
@@ -109,13 +109,9 @@ impl Sent {
 
 impl Submission {
     pub fn read(body: &[u8], namespace: Option<Name>) -> Result<Submission> {
-        let (mut reader, mut vetting) = (Reader::default(), Findings::default());
+        let mut reader = Reader::default();
         reader.add_body(body, namespace.as_ref());
-        let mut loaded = reader.finish();
-        for input in &loaded.inputs {
-            input.package().inspect(|package| package.vet(&input.document.key, &mut vetting));
-        }
-        loaded.report.extend(vetting.into());
+        let loaded = reader.finish();
         if !loaded.report.errors.is_empty() {
             return Err(loaded.report.into());
         }
@@ -148,6 +144,7 @@ impl Submission {
         let components = Vec::from_iter(places.keys().copied().filter(|key| key.kind == Kind::Component));
         let last_numbers = view.ask_all(components.iter().map(|key| LastNumber((*key).clone())).collect()).await?;
         let last_numbers: HashMap<_, _> = components.into_iter().zip(last_numbers).collect();
+        let masked = view.secrecy_by_key(places.keys().copied().filter(|_| is_planning).collect()).await?;
 
         let (mut revisions, mut changes) = (Vec::new(), Vec::new());
         for ((key, places), state) in places.into_iter().zip(states) {
@@ -159,7 +156,8 @@ impl Submission {
                 None => Vec::from_iter(before.clone()),
             };
             // `unchanged` would confirm a guess at a secret.
-            let comparable = stored.iter().filter(|stored| !(is_planning && stored.sensitive));
+            let comparable =
+                stored.iter().filter(|stored| !(is_planning && stored.sensitive || masked.contains_key(key)));
             let comparable =
                 HashMap::<_, _>::from_iter(comparable.map(|it| ((it.digest, it.provides().repository), it)));
             let mut last_added = None;
@@ -183,7 +181,10 @@ impl Submission {
         }
         revisions.sort_by_key(|(place, ..)| *place);
         let revisions = revisions.into_iter().map(|(_, revision, result)| (revision, result)).collect();
-        Ok(Plan { revisions, changes, ..Plan::default() })
+        let mut plan = Plan { revisions, changes, ..Plan::default() };
+        let uncompared = plan.changes.iter().filter(|it| !it.after.sensitive && masked.contains_key(&it.after.key));
+        plan.effects.report.warnings = uncompared.map(|it| not_compared(&it.after.key)).collect();
+        Ok(plan)
     }
 
     /// A render can show a revision's number, and a tree takes only one. So a document whose number another write
@@ -203,12 +204,18 @@ impl Submission {
     }
 }
 
+fn not_compared(key: &DocumentKey) -> Diagnostic {
+    let message =
+        format!("{key} has masked values, so a plan cannot show whether those change; move them to a sensitive set");
+    Diagnostic::new(Code::StandIn, message)
+}
+
 impl Operation for Submission {
     type Plan = Plan;
     type Output = Submitted;
 
     async fn plan(&mut self, draft: &mut Draft<'_>) -> Result<Plan> {
-        let plan = self.number(&mut draft.view, draft.caller.is_planning).await?;
+        let plan = self.number(&mut draft.view, draft.caller.is_planning()).await?;
         self.renumber(&mut draft.view, &plan).await?;
 
         let version = |place: usize| (&self.documents[place].input, plan.revisions[place].0.clone());
@@ -236,7 +243,7 @@ impl Operation for Submission {
             changes.push(fallback);
         }
         let mut effects = draft.propagate(&changes, &removals, &self.live, hazards).await?;
-        report.warnings.splice(..0, self.warnings.iter().cloned());
+        report.warnings.splice(..0, self.warnings.iter().cloned().chain(plan.effects.report.warnings));
         report.extend(std::mem::take(&mut effects.report));
         if report.failed() && !draft.options.dry_run {
             return Err(report.into());

@@ -54,6 +54,10 @@ impl Blob {
         content.ok_or_else(|| Error::Corrupt(format!("the bytes of {} do not have that digest", self.digest)))
     }
 
+    pub fn stored_size(&self) -> usize {
+        self.compressed.len()
+    }
+
     pub fn unpack_text(&self) -> Result<String> {
         String::from_utf8(self.unpack()?).map_err(|_| Error::Corrupt(format!("{} is not text", self.digest)))
     }

@@ -3,7 +3,7 @@
 use jiff::SignedDuration;
 
 use super::hashing::{self, Salts, column};
-use super::{events, outbox, records};
+use super::{events, outbox, records, secret_paths};
 use crate::store::driver::cell::{Cell, cells};
 use crate::store::driver::table::{Table, insert_all};
 use crate::store::{Connection, Result};
@@ -70,6 +70,9 @@ impl Journal {
 
     pub(super) fn append_event(&mut self, event: NewEvent, row: Option<&[Cell]>) {
         let NewEvent { action, subject, number, digest } = event;
+        if self.head.seq == 0 {
+            secret_paths::begin(self);
+        }
         if std::mem::take(&mut self.sets_clock_back) {
             let clock = Subject { name: "Clock".into(), audience: Subject::ADMINISTRATORS.into() };
             self.link(events::CLOCK_SET_BACK, clock, None, None, Claims::default(), None);

@@ -18,6 +18,7 @@ pub mod outbox;
 pub mod ownerships;
 pub mod records;
 pub mod revisions;
+pub mod secret_paths;
 pub mod spans;
 pub mod tokens;
 pub mod versions;

@@ -21,7 +21,7 @@ static TABLE: Table = Table {
     on_conflict: "ON CONFLICT (namespace, name, term, since) DO UPDATE SET until = excluded.until, size = excluded.size",
 };
 
-static WATERMARKS: Table = Table {
+pub(super) static WATERMARKS: Table = Table {
     name: "watermarks",
     columns: &[("name", Text), ("seq", Int)],
     on_conflict: "ON CONFLICT (name) DO UPDATE SET seq = excluded.seq",

@@ -4,11 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::chart::{Allowance, Chart, Files};
-use crate::model::{
-    Component, Digest, Document, DocumentKey, FileList, Kind, Name, ReadOptions, Repository, Spec, identify,
-    read_documents,
-};
-use manifestry_value::{Code, Extent, Fault, Findings, Key, Node, Origin, Source};
+use crate::model::{Component, Digest, Document, DocumentKey, FileList, Kind, Name, Repository, Spec, identify};
+use manifestry_value::{Code, Fault, Key, Node, Origin, Source};
 
 const NAMESPACE_ANNOTATION: &str = "manifestry/namespace";
 
@@ -76,39 +73,6 @@ impl Package {
     pub fn archive(&self) -> std::io::Result<Vec<u8>> {
         crate::chart::archive::pack(&self.chart.metadata.name, &self.files)
     }
-
-    /// For a chart that is about to be stored, where every reader can open every file of it.
-    pub fn vet(&self, component: &DocumentKey, findings: &mut Findings) {
-        const HELMS_OWN: [&str; 3] = ["Chart.yaml", "values.yaml", "requirements.yaml"];
-        let is_yaml =
-            |name: &str| [".yaml", ".yml", ".json"].iter().any(|ending| name.to_lowercase().ends_with(ending));
-        for (name, bytes) in self.files.iter().filter(|(name, _)| is_yaml(name)) {
-            let (is_own, shown) =
-                (HELMS_OWN.contains(&name) || name.ends_with(".json"), format!("{name} in the chart {component}"));
-            if holds_sensitive_set(bytes) {
-                let message =
-                    format!("{shown} holds a sensitive set, which any reader could open; move it out of the chart");
-                findings.error(Fault::new(Code::ExposedSecret, message));
-            } else if !is_own && !name.contains('/') && self.fetched.is_none() {
-                let message = format!(
-                    "{shown} is stored with it, open to any reader and not applied; move it out, or list it in .helmignore"
-                );
-                findings.warn(Fault::new(Code::ExposedSecret, message));
-            }
-        }
-    }
-}
-
-/// A set that cannot be read counts too, since it may have been meant as one.
-fn holds_sensitive_set(bytes: &[u8]) -> bool {
-    let Ok(text) = manifestry_value::stream::decode(bytes, None) else { return false };
-    if !text.contains(Kind::ParameterSet.as_str()) {
-        return false;
-    }
-    let mut findings = Findings::default();
-    let documents = read_documents(bytes, &ReadOptions::default(), &mut Extent::default(), &mut findings);
-    let mut sources = findings.errors.iter().filter_map(|fault| Some(&fault.origin.as_ref()?.source));
-    documents.iter().any(Document::is_sensitive) || sources.any(|it| it.identity().is_some_and(|it| it.sensitive))
 }
 
 impl fmt::Debug for Package {

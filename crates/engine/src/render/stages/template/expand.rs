@@ -6,7 +6,7 @@ use indexmap::map::Entry as Slot;
 
 use super::tree::{Entry, Item, Loop, Tree};
 use manifestry_cel::{Datum, Evaluator, Expression, Outcome, Stop, Work, cost, failed};
-use manifestry_value::{Code, Failed, Fault, Findings, Key, Map, Node, Origin, Text, Trail, Value};
+use manifestry_value::{Code, Failed, Fault, Findings, Key, Map, Node, Origin, Position, Text, Trail, Value};
 
 /// It goes on past an expression that fails, so that all are reported, and stops only at a limit.
 pub(super) struct Expansion<'a> {
@@ -16,12 +16,14 @@ pub(super) struct Expansion<'a> {
     failures: usize,
     /// An expression in a loop is reported once.
     failed_at: HashSet<(u32, u32)>,
+    /// The expressions that made the lists and maps of the loops that are running.
+    loops: Vec<Position>,
 }
 
 impl<'a> Expansion<'a> {
     pub fn new(given: [Node; 3], work: &'a mut Work, findings: &'a mut Findings) -> Self {
         let variables = given.into_iter().map(|node| Some(node.into())).collect();
-        Self { variables, work, findings, failures: 0, failed_at: HashSet::new() }
+        Self { variables, work, findings, failures: 0, failed_at: HashSet::new(), loops: Vec::new() }
     }
 
     /// Gives the next `let` its value.
@@ -53,6 +55,7 @@ impl<'a> Expansion<'a> {
     }
 
     fn evaluator<'e>(&'e mut self, origin: &'e Origin) -> Evaluator<'e> {
+        self.loops.iter().for_each(|range| self.work.note_flow(origin.position(), *range));
         Evaluator::new(&mut self.variables, self.work, origin)
     }
 
@@ -108,6 +111,7 @@ impl<'a> Expansion<'a> {
         let elements = self.evaluator(&range.origin).range(range);
         let Some(elements) = self.settle(elements, &range.origin)? else { return Ok(()) };
         let outer = self.variables.len();
+        self.loops.push(range.origin.position());
         for (index, element) in elements.elements().enumerate() {
             self.spend(cost::STEP + cost::ITEM, &range.origin)?;
             match (binds_key, elements.is_map()) {
@@ -118,6 +122,7 @@ impl<'a> Expansion<'a> {
             nodes.extend(self.tree(body)?);
             self.variables.truncate(outer);
         }
+        self.loops.pop();
         Ok(())
     }
 

@@ -24,7 +24,11 @@ pub fn files(revision: &Revision, list: &FileList) -> Markup {
                 tbody {
                     @for (path, digest) in files.into_iter().take(MOST_ROWS) {
                         @let link = links::line(&revision.key, revision.revision, Some(path), 1);
-                        tr { td { a href=(link) { code { (clip(path, 300)) } } } td { (super::digest(revision.shown_digest.and(Some(*digest)))) } }
+                        @if FileList::is_open(path) {
+                            tr { td { a href=(link) { code { (clip(path, 300)) } } } td { (super::digest(Some(*digest))) } }
+                        } @else {
+                            tr { td { code { (clip(path, 300)) } } td { span.quiet { "not shown, since it may hold secrets" } } }
+                        }
                     }
                 }
             }

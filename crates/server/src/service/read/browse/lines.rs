@@ -4,20 +4,21 @@ use std::ops::Range;
 
 use crate::service::auth::masking;
 use crate::service::read::records;
-use crate::service::rendering::Content;
+use crate::service::view::only;
 use crate::service::{Caller, Error, Result, Service, Which};
-use crate::store::{blobs, documents};
-use manifestry_engine::model::{DocumentKey, Permission, Report, Revision};
+use crate::store::documents;
+use manifestry_engine::model::{DocumentKey, FileList, Permission, Report, Revision};
 use manifestry_engine::render::{ExplainedLine, Listing};
-use manifestry_value::{Extent, Source};
+use manifestry_value::{Node, Source};
 
 pub struct DocumentLines {
     pub revision: Revision,
     pub lines: Vec<DocumentLine>,
+    pub is_masked: bool,
 }
 
 pub struct DocumentLine {
-    /// Its place in the stored text. A masked set is written anew, so there several lines may share one or have none.
+    /// Its place in the stored text. A masked document is written anew, so there several lines may share one or have none.
     pub number: Option<u32>,
     pub text: String,
 }
@@ -43,10 +44,12 @@ impl Service {
             None => self.last_revision(key).await?.revision,
         };
         let (revision, text) = self.stored_text(caller, key, Some(number)).await?;
+        let secrecy = self.secrets_in(caller, &revision).await?;
         let split = move || {
             let source = Source::of(text.unpack_text()?);
-            let lines = if revision.sensitive { masked_lines(&source)? } else { plain_lines(&source) };
-            Ok(DocumentLines { revision, lines })
+            let masked = masking::masked_tree(&source, &secrecy)?;
+            let lines = masked.as_ref().map_or_else(|| Ok(plain_lines(&source)), lines_of_tree)?;
+            Ok(DocumentLines { revision, lines, is_masked: masked.is_some() })
         };
         self.queue.run(caller, split).await?
     }
@@ -60,6 +63,9 @@ impl Service {
         path: &str,
     ) -> Result<Vec<DocumentLine>> {
         let bytes = self.chart_file(caller, key, number, path).await?;
+        if !FileList::is_open(path) {
+            return Err(Error::Forbidden(format!("the file {path:?} may hold secrets, so only the API gives it")));
+        }
         self.queue.run(caller, move || plain_lines(&Source::of(String::from_utf8_lossy(&bytes)))).await
     }
 
@@ -83,11 +89,9 @@ impl Service {
             Ok(_) | Err(Error::Rejected(_)) => {}
             Err(error) => return Err(error),
         }
-        let mut db = self.db_for(caller).await?;
-        let record = records::find_intact(&mut db, key, which).await?;
-        let blobs = blobs::get_many(&mut db, vec![record.digest, record.details]).await?;
-        let content = Content::of(&record, &blobs).ok_or_else(|| records::erased(key, record.number))?;
-        drop(db);
+        let record = records::find_intact(&mut *self.db_for(caller).await?, key, which).await?;
+        let content = only(self.view(caller).masked_contents(&[&record]).await?)?;
+        let content = content.ok_or_else(|| records::erased(key, record.number))?;
         self.queue.run(caller, move || Ok((Listing::of(&content.tree()?, 0..0), false))).await?
     }
 
@@ -104,9 +108,7 @@ fn plain_lines(source: &Source) -> Vec<DocumentLine> {
     lines
 }
 
-fn masked_lines(source: &std::sync::Arc<Source>) -> Result<Vec<DocumentLine>> {
-    let mut root = manifestry_value::parse(source, &mut Extent::default()).map_err(Error::unreadable)?;
-    masking::mask_sensitive_set(&mut root);
+fn lines_of_tree(root: &Node) -> Result<Vec<DocumentLine>> {
     // Both ways of writing a tree break its lines alike. One tells where each value goes, the other keeps its text.
     let (mut laid_out, mut values) = (String::new(), Vec::new());
     root.write_yaml_with(&mut laid_out, |node, offset| values.push((offset, node.origin.line)))

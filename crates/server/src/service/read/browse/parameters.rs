@@ -2,6 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
+use crate::service::auth::masking;
 use crate::service::view::only;
 use crate::service::{Caller, Error, Result, Service};
 use manifestry_engine::model::{Component, DocumentKey, Permission, Revision};
@@ -48,8 +49,10 @@ impl Service {
         if revision.erased {
             return Err(Error::Erased(format!("revision {} of {} has been erased", revision.revision, revision.key)));
         }
-        let input = only(self.view(caller).parse(&[&revision]).await?)??;
+        let secrecy = self.secrets_in(caller, &revision).await?;
+        let parsed = only(self.view(caller).parse(&[&revision]).await?)?;
         let list = move || {
+            let input = masking::with_secrecy(parsed, &secrecy)?;
             let component = input.document.as_component().ok_or_else(|| Error::no_document(&revision.key))?;
             let Settings { found, truncated } = Settings::of(&input, component);
             let (description, settings) = (component.description.clone(), found.into_values().collect());
@@ -139,5 +142,5 @@ impl Settings {
 }
 
 fn one_line(value: &Node) -> String {
-    if value.as_scalar().is_some() { value.shown() } else { value.to_json_as_written().trim_end().into() }
+    if value.as_scalar().is_some() { value.shown() } else { value.masked().to_json_as_written().trim_end().into() }
 }

@@ -8,7 +8,7 @@ use crate::service::rendering::StoredDetails;
 use crate::service::{Caller, Result, Service};
 use crate::store::blobs::{self, Blob};
 use crate::store::revisions;
-use manifestry_engine::model::{Digest, DocumentKey, Permission, Record, RecordInput, Revision};
+use manifestry_engine::model::{Digest, DocumentKey, Permission, Record, RecordInput, Revision, Secrecy};
 
 /// Details can be megabytes long.
 const DETAILS_AT_ONCE: usize = 128;
@@ -31,10 +31,10 @@ pub(super) fn sees_all(caller: &Caller, permission: Permission, key: &DocumentKe
 }
 
 /// What any reader of its namespace may see holds no secret.
-pub(super) fn revision_digest(caller: &Caller, revision: &Revision) -> Option<Digest> {
+fn revision_digest(caller: &Caller, revision: &Revision, gained: &Secrecy) -> Option<Digest> {
     let is_shown = match revision.erased {
         true => caller.may_on(Permission::Admin, &revision.key),
-        false => caller.may_see_content(revision) || Caller::any_reader().may_see_content(revision),
+        false => caller.may_see_content(revision, gained) || Caller::any_reader().may_see_content(revision, gained),
     };
     is_shown.then_some(revision.digest)
 }
@@ -80,7 +80,17 @@ impl Service {
             return Ok(HashMap::new());
         }
         let found = revisions::get_many(&mut *self.db_for(caller).await?, &wanted).await?;
-        Ok(found.iter().map(|it| ((it.key.clone(), it.revision), revision_digest(caller, it).is_some())).collect())
+        let digests = self.revision_digests(caller, &Vec::from_iter(&found)).await?;
+        Ok(found.into_iter().zip(digests).map(|(it, digest)| ((it.key, it.revision), digest.is_some())).collect())
+    }
+
+    /// The digest of each revision, if the caller gets it.
+    pub(super) async fn revision_digests(&self, caller: &Caller, all: &[&Revision]) -> Result<Vec<Option<Digest>>> {
+        let gained = match all.iter().all(|it| caller.may_on(Permission::Write, &it.key)) {
+            true => vec![Secrecy::default(); all.len()],
+            false => self.view(caller).secrecy(all).await?,
+        };
+        Ok(all.iter().zip(&gained).map(|(revision, gained)| revision_digest(caller, revision, gained)).collect())
     }
 
     /// The digest of each record's manifests, if the caller gets it. `details` are those that may not be stored yet.

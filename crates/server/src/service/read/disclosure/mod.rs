@@ -19,7 +19,8 @@ impl Service {
         caller: &Caller,
         mut revisions: Vec<&mut Revision>,
     ) -> Result<()> {
-        revisions.iter_mut().for_each(|revision| revision.shown_digest = digests::revision_digest(caller, revision));
+        let digests = self.revision_digests(caller, &Vec::from_iter(revisions.iter().map(|it| &**it))).await?;
+        revisions.iter_mut().zip(digests).for_each(|(revision, digest)| revision.shown_digest = digest);
         self.withhold_claims(caller, revisions.into_iter().map(Revision::claims).collect()).await
     }
 

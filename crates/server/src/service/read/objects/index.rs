@@ -62,12 +62,16 @@ fn terms(objects: &[Listed]) -> HashSet<u64> {
 }
 
 impl View<'_> {
-    /// The objects of each record, in order. An erased one has none.
-    pub(super) async fn list_objects(&mut self, records: &[&Record]) -> Result<Vec<Arc<Vec<Listed>>>> {
+    /// The objects of each record, in order, as they were masked when it was stored. An erased one has none.
+    async fn list_objects(&mut self, records: &[&Record]) -> Result<Vec<Arc<Vec<Listed>>>> {
         let blobs = self.blobs(records.iter().flat_map(|record| [record.digest, record.details]).collect()).await?;
-        let key = |record: &Record| (record.digest, record.details);
-        let contents: HashMap<_, _> =
-            records.iter().filter_map(|it| Some((key(it), Content::of(it, &blobs)?))).collect();
+        self.list_objects_in(records.iter().map(|record| Content::of(record, &blobs)).collect()).await
+    }
+
+    pub(super) async fn list_objects_in(&mut self, contents: Vec<Option<Content>>) -> Result<Vec<Arc<Vec<Listed>>>> {
+        let key = |content: &Content| (content.manifests.digest, content.details.digest);
+        let keys = Vec::from_iter(contents.iter().map(|content| content.as_ref().map(key)));
+        let contents: HashMap<_, _> = contents.into_iter().flatten().map(|it| (key(&it), it)).collect();
         let list = |(key, content): ((Digest, Digest), Content)| {
             let tree = content.tree()?;
             let listed =
@@ -76,7 +80,7 @@ impl View<'_> {
         };
         let lists = self.compute(contents.into_iter().collect(), list).await?;
         let lists: HashMap<_, Arc<Vec<_>>> = lists.into_iter().collect::<store::Result<_>>()?;
-        Ok(records.iter().map(|it| lists.get(&key(it)).filter(|_| !it.erased).cloned().unwrap_or_default()).collect())
+        Ok(keys.iter().map(|key| key.and_then(|key| lists.get(&key)).cloned().unwrap_or_default()).collect())
     }
 }
 

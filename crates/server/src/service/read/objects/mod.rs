@@ -145,8 +145,10 @@ impl Service {
                 let mut found = records::with_ends(&mut *self.db_for(caller).await?, &some).await?;
                 found
                     .retain(|(record, end)| selector.matches(&record.labels) && end.is_none_or(|(seq, _)| seq > first));
-                let lists =
-                    self.view(caller).list_objects(&Vec::from_iter(found.iter().map(|(record, _)| record))).await?;
+                let mut view = self.view(caller);
+                let contents = view.masked_contents(&Vec::from_iter(found.iter().map(|(record, _)| record))).await?;
+                let lists = view.list_objects_in(contents).await?;
+                drop(view);
                 for ((record, end), list) in found.iter().zip(lists) {
                     for (place, Listed { id, images }) in
                         list.iter().enumerate().filter(|(_, it)| question.is_met_by(it))

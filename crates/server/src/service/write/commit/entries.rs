@@ -5,7 +5,7 @@ use uuid::Uuid;
 use crate::service::Result;
 use crate::service::rendering::{NewValues, Rendered};
 use crate::store::blobs;
-use crate::store::{Connection, Journal, dependencies, documents, holds, records, revisions};
+use crate::store::{Connection, Journal, dependencies, documents, holds, records, revisions, secret_paths};
 use manifestry_engine::model::{DocumentKey, Hold, Kind, Record, Revision};
 use manifestry_engine::render::ENGINE;
 use manifestry_value::Code;
@@ -60,6 +60,7 @@ impl Entries {
             details: rendered.content.details.digest,
         };
         records::add(&mut self.journal, &record);
+        secret_paths::add(&mut self.journal, &rendered.secret_paths);
 
         let stored = last.filter(|last| !last.erased).map(|last| [last.digest, last.details]);
         for blob in [&rendered.content.manifests, &rendered.content.details] {
