@@ -3,25 +3,26 @@
 #[derive(Debug, PartialEq)]
 pub(super) enum Challenge {
     Basic,
-    Bearer { realm: String, service: Option<String> },
+    Bearer { realm: String, service: Option<String>, scopes: Vec<String> },
 }
 
 impl Challenge {
     pub fn parse(header: &str) -> Option<Challenge> {
         let (scheme, mut rest) = header.trim().split_once(' ').unwrap_or((header.trim(), ""));
-        let (mut realm, mut service) = (None, None);
+        let (mut realm, mut service, mut scopes) = (None, None, Vec::new());
         while let Some((name, after)) = rest.split_once('=') {
             let value;
             (value, rest) = value_at(after.trim_start())?;
             match name.trim_matches([' ', '\t', ',']).to_ascii_lowercase().as_str() {
                 "realm" => realm = Some(value),
                 "service" => service = Some(value),
+                "scope" => scopes = value.split_whitespace().map(String::from).collect(),
                 _ => {}
             }
         }
         match scheme.to_ascii_lowercase().as_str() {
             "basic" => Some(Challenge::Basic),
-            "bearer" => Some(Challenge::Bearer { realm: realm?, service }),
+            "bearer" => Some(Challenge::Bearer { realm: realm?, service, scopes }),
             _ => None,
         }
     }
@@ -45,9 +46,10 @@ fn value_at(text: &str) -> Option<(String, &str)> {
 
 #[test]
 fn commas_and_equals_signs_may_stand_in_quotes() {
-    let header = r#"bearer scope="repository:a:pull,push", Realm="https://a/t?b=\"c\"",service=d , error="e""#;
+    let header = r#"bearer scope="repository:a:pull,push b", Realm="https://a/t?b=\"c\"",service=d , error="e""#;
     let realm = r#"https://a/t?b="c""#.into();
-    assert_eq!(Challenge::parse(header), Some(Challenge::Bearer { realm, service: Some("d".into()) }));
+    let scopes = vec!["repository:a:pull,push".into(), "b".into()];
+    assert_eq!(Challenge::parse(header), Some(Challenge::Bearer { realm, service: Some("d".into()), scopes }));
     assert_eq!(Challenge::parse("Basic"), Some(Challenge::Basic));
     assert_eq!(Challenge::parse(r#"Bearer realm="open"#), None);
 }

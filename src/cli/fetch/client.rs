@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use ureq::Agent;
 use ureq::http::{HeaderMap, StatusCode, Uri};
-use ureq::tls::{ClientCert, PrivateKey, RootCerts, TlsConfig, TlsConfigBuilder};
+use ureq::tls::{ClientCert, PrivateKey, RootCerts, TlsConfigBuilder};
 use url::{Position, Url};
 
 use super::{Error, Result, Tls};
@@ -15,8 +15,16 @@ use manifestry_server::service::outbound;
 use manifestry_value::Code;
 
 const MAX_REDIRECTS: usize = 10;
-/// For a server that says it is busy.
-const PAUSES: [Duration; 2] = [Duration::from_millis(200), Duration::from_secs(1)];
+/// Between tries, for a server that is busy or has failed.
+const PAUSES: [Duration; 5] = [
+    Duration::from_millis(250),
+    Duration::from_millis(500),
+    Duration::from_secs(1),
+    Duration::from_secs(2),
+    Duration::from_secs(3),
+];
+/// A server that asks for a longer pause gets the usual one.
+const MAX_PAUSE: Duration = Duration::from_secs(30);
 const MAX_SILENCE: Duration = Duration::from_secs(60);
 /// Of the body of an answer that is no success.
 const MAX_COMPLAINT_BYTES: u64 = 16 << 10;
@@ -37,11 +45,18 @@ pub(super) struct Request<'a> {
     pub allows_gzip: bool,
     /// Makes it a POST, which follows no redirect.
     pub form: Option<&'a str>,
+    /// How often it is sent again, at most.
+    pub retries: usize,
 }
 
 impl<'a> Request<'a> {
     pub fn new(url: &'a Url, tls: &'a Tls, max_bytes: u64) -> Self {
-        Request { url, tls, max_bytes, authorization: None, accept: "*/*", allows_gzip: false, form: None }
+        Request { url, tls, max_bytes, authorization: None, accept: "*/*", allows_gzip: false, form: None, retries: 2 }
+    }
+
+    /// Helm is more patient with these than with a repository.
+    pub fn to_registry(url: &'a Url, tls: &'a Tls, max_bytes: u64) -> Self {
+        Request { retries: PAUSES.len(), ..Request::new(url, tls, max_bytes) }
     }
 }
 
@@ -58,6 +73,11 @@ impl Answer {
         self.headers.get(name)?.to_str().ok()
     }
 
+    /// Whether it reports a failure that another try may not meet.
+    fn may_pass(&self) -> bool {
+        matches!(self.status.as_u16(), 408 | 429 | 500..)
+    }
+
     /// `advice` is for when it wants other credentials.
     pub fn success(self, advice: &str) -> Result<Answer> {
         let mut message = format!("{} answered {}", shown(&self.url), self.status);
@@ -65,7 +85,7 @@ impl Answer {
             200 => return Ok(self),
             401 | 403 => Code::Unauthenticated,
             404 => Code::NotFound,
-            429 | 500.. => Code::Unavailable,
+            _ if self.may_pass() => Code::Unavailable,
             _ => Code::InvalidValue,
         };
         let body = serde_json::from_slice::<serde_json::Value>(&self.body).unwrap_or_default();
@@ -83,7 +103,7 @@ impl Client {
     pub fn send(&mut self, request: Request<'_>) -> Result<Answer> {
         let deadline = Instant::now() + self.timeout;
         let (mut url, mut authorization) = (request.url.clone(), request.authorization);
-        let (mut redirects, mut pauses) = (0, PAUSES.into_iter());
+        let (mut redirects, mut pauses) = (0, PAUSES.into_iter().take(request.retries));
         loop {
             let answer = self.exchange(Request { url: &url, authorization, ..request }, deadline)?;
             match (answer.status.as_u16(), answer.header("location")) {
@@ -96,7 +116,15 @@ impl Client {
                     authorization = authorization.filter(|_| is_same_server(&url, &next));
                     url = next;
                 }
-                (429 | 502..=504, _) if let Some(pause) = pauses.next() => std::thread::sleep(pause),
+                _ if answer.may_pass()
+                    && let Some(usual) = pauses.next() =>
+                {
+                    let pause = outbound::retry_after(&answer.headers).filter(|it| *it <= MAX_PAUSE).unwrap_or(usual);
+                    if Instant::now() + pause >= deadline {
+                        return Ok(answer);
+                    }
+                    std::thread::sleep(pause);
+                }
                 _ => return Ok(answer),
             }
         }
@@ -107,7 +135,7 @@ impl Client {
         let target = format!("{}://{}", url.scheme(), &url[Position::BeforeHost..Position::AfterQuery]);
         let uri = outbound::parse_url(&target).ok_or_else(|| format!("{} is not an HTTP URL", shown(url)))?;
         let agent = self.agent(&uri, request)?;
-        let mut head = ureq::http::Request::builder().uri(uri).header("accept", request.accept);
+        let mut head = ureq::http::Request::builder().uri(&uri).header("accept", request.accept);
         let form_type = request.form.map(|_| "application/x-www-form-urlencoded");
         let encoding = request.allows_gzip.then_some("gzip");
         for (name, value) in
@@ -120,7 +148,7 @@ impl Client {
             Some(form) => run(&agent, head.method("POST").body(form), time_left),
             None => run(&agent, head.body(()), time_left),
         };
-        let (head, body) = sent.map_err(|error| failure(url, error))?.into_parts();
+        let (head, body) = sent.map_err(|error| failure(url, &uri, error))?.into_parts();
         let mut answer = Answer { url: url.clone(), status: head.status, headers: head.headers, body: Vec::new() };
         let is_success = answer.status == StatusCode::OK;
         let too_large = || Error::too_large(&shown(url), request.max_bytes);
@@ -133,7 +161,7 @@ impl Client {
         }
         let most = if is_success { request.max_bytes + 1 } else { MAX_COMPLAINT_BYTES };
         match reader.take(most).read_to_end(&mut answer.body) {
-            Err(error) if is_success => Err(failure(url, error.into())),
+            Err(error) if is_success => Err(failure(url, &uri, error.into())),
             Ok(length) if is_success && length as u64 > request.max_bytes => Err(too_large()),
             _ => Ok(answer),
         }
@@ -142,7 +170,7 @@ impl Client {
     fn agent(&mut self, uri: &Uri, request: Request<'_>) -> Result<Agent> {
         let key = (request.url.origin(), request.tls.clone());
         if !self.agents.contains_key(&key) {
-            self.agents.insert(key.clone(), outbound::agent_with(uri, tls_config(request.tls)?, self.timeout));
+            self.agents.insert(key.clone(), outbound::agent(uri, tls_config(request.tls)?, self.timeout)?);
         }
         Ok(self.agents[&key].clone())
     }
@@ -176,7 +204,7 @@ pub(super) fn is_same_server(from: &Url, to: &Url) -> bool {
     from.origin() == to.origin() || is_upgrade
 }
 
-fn failure(url: &Url, error: ureq::Error) -> Error {
+fn failure(url: &Url, uri: &Uri, error: ureq::Error) -> Error {
     let tls = outbound::tls_error(&error);
     let advice = match tls {
         _ if outbound::is_from_unknown_authority(&error) => "; name its authority with --ca-file",
@@ -189,7 +217,7 @@ fn failure(url: &Url, error: ureq::Error) -> Error {
         _ => false,
     };
     let code = if is_outage && tls.is_none() { Code::Unavailable } else { Code::InvalidValue };
-    Error::new(code, format!("cannot get {}: {error}{advice}", shown(url)))
+    Error::new(code, format!("cannot get {}{}: {error}{advice}", shown(url), outbound::route(uri)))
 }
 
 fn tls_config(tls: &Tls) -> Result<TlsConfigBuilder> {
@@ -208,5 +236,5 @@ fn tls_config(tls: &Tls) -> Result<TlsConfigBuilder> {
         _ => return Err("--cert-file and --key-file go together".to_owned().into()),
     };
     let roots = roots.map_or(RootCerts::PlatformVerifier, |roots| RootCerts::new_with_certs(&roots));
-    Ok(TlsConfig::builder().root_certs(roots).client_cert(identity).disable_verification(tls.skip_verification))
+    Ok(outbound::trusting(roots).client_cert(identity).disable_verification(tls.skip_verification))
 }

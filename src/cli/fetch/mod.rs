@@ -11,6 +11,7 @@ mod dependencies;
 mod digest;
 mod error;
 mod index;
+mod manifest;
 mod oci;
 mod registry;
 mod repositories;

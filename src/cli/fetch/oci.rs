@@ -1,33 +1,18 @@
-//! Archives from an OCI registry: from a version to a tag, to a manifest, to the layer that is the chart.
+//! Archives from an OCI registry: from a reference and a version to a manifest.
 
 use serde::Deserialize;
 
 use super::client::follow;
 use super::digest::{self, Digest};
+use super::manifest::MAX_JSON_BYTES;
 use super::registry::Registry;
 use super::selector::Selector;
-use super::{Error, Fetcher, Login, MAX_ARCHIVE_BYTES, Result, WITH_PRERELEASES};
-use manifestry_value::Version;
+use super::{Error, Fetcher, Login, Result, WITH_PRERELEASES};
 use manifestry_value::go::image::Image;
+use manifestry_value::{Code, Version};
 
-const MANIFEST_TYPE: &str = "application/vnd.oci.image.manifest.v1+json";
-const CHART_TYPES: [&str; 2] = ["application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip"];
-const MAX_JSON_BYTES: u64 = 4 << 20;
 const MAX_TAG_PAGES: usize = 1000;
 const MAX_TAGS: usize = 1_000_000;
-
-#[derive(Deserialize)]
-struct Manifest {
-    layers: Vec<Layer>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Layer {
-    media_type: String,
-    digest: String,
-    size: u64,
-}
 
 #[derive(Deserialize)]
 struct Tags {
@@ -54,9 +39,7 @@ impl Fetcher {
                 digest::check(pin, &tagged, &format!("the manifest of {chart}:{version}"))?;
                 self.cache.put(&tagged);
             }
-            let manifest = self.cache.clone().get_or(pin, &format!("the manifest of {chart}"), || {
-                Ok(self.ask(&registry, &format!("manifests/{pin}"), MANIFEST_TYPE, MAX_JSON_BYTES)?.body)
-            })?;
+            let manifest = self.pinned_manifest(&registry, pin, &chart)?;
             return self.chart_layer(&registry, &manifest, &chart);
         }
         let by_tag = |fetcher: &mut Self, version: &str| {
@@ -77,32 +60,7 @@ impl Fetcher {
         }
     }
 
-    /// A tag cannot hold a `+`, so Helm writes `_` for it.
-    fn tagged_manifest(&mut self, registry: &Registry<'_>, version: &str, chart: &str) -> Result<Vec<u8>> {
-        let link = format!("manifests/{}", version.replace('+', "_"));
-        let answer = self.ask(registry, &link, MANIFEST_TYPE, MAX_JSON_BYTES)?;
-        if let Some(digest) = answer.header("docker-content-digest").and_then(digest::parse) {
-            digest::check(digest, &answer.body, &format!("the manifest of {chart}:{version}"))?;
-        }
-        Ok(answer.body)
-    }
-
-    fn chart_layer(&mut self, registry: &Registry<'_>, manifest: &[u8], chart: &str) -> Result<Vec<u8>> {
-        let layers = serde_json::from_slice(manifest).map_or(Vec::new(), |manifest: Manifest| manifest.layers);
-        let layer = layers.iter().find(|layer| CHART_TYPES.contains(&layer.media_type.as_str()));
-        let layer =
-            layer.ok_or_else(|| format!("{chart} is not a Helm chart: its manifest has no layer that holds one"))?;
-        let digest =
-            digest::parse(&layer.digest).ok_or_else(|| format!("the archive of {chart} has no SHA-256 digest"))?;
-        if layer.size > MAX_ARCHIVE_BYTES {
-            return Err(Error::too_large(&format!("the archive of {chart}"), MAX_ARCHIVE_BYTES));
-        }
-        self.cache.clone().get_or(digest, &format!("the archive of {chart}"), || {
-            Ok(self.ask(registry, &format!("blobs/{digest}"), "*/*", layer.size)?.body)
-        })
-    }
-
-    /// Its tags, but for those such as `1.2` that move from one version to the next.
+    /// The tags that are versions to the letter, as Helm asks: not `1.2`, which moves, nor `v1.2.0`.
     fn versions(&mut self, registry: &Registry<'_>, chart: &str) -> Result<Vec<String>> {
         let (mut versions, mut link) = (Vec::new(), "tags/list".to_owned());
         for _ in 0..MAX_TAG_PAGES {
@@ -110,8 +68,13 @@ impl Fetcher {
             let page: Tags =
                 serde_json::from_slice(&answer.body).map_err(|_| format!("{chart} gave no list of tags"))?;
             let tags = page.tags.into_iter().flatten().map(|tag| tag.replace('_', "+"));
-            versions.extend(tags.filter(|tag| Selector::parse(tag).is_ok_and(|it| it.exact() == Some(tag))));
+            versions.extend(tags.filter(|tag| Version::parse(tag).is_ok_and(|version| version.to_string() == *tag)));
             match answer.header("link").and_then(|link| link.strip_prefix('<')?.split_once('>')) {
+                None if versions.is_empty() => {
+                    let message =
+                        format!("{chart} has no tag like 1.2.0 to choose from; name a tag like v1.2.0 in full");
+                    return Err(Error::new(Code::NotFound, message));
+                }
                 None => return Ok(versions),
                 Some(_) if versions.len() > MAX_TAGS => break,
                 Some((next, _)) => link = follow(&answer.url, next)?.into(),

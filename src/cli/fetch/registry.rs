@@ -46,7 +46,7 @@ impl Fetcher {
             fetcher.client.send(Request {
                 accept,
                 authorization,
-                ..Request::new(&url, &fetcher.settings.tls, max_bytes)
+                ..Request::to_registry(&url, &fetcher.settings.tls, max_bytes)
             })
         };
         let mut answer = send(self)?;
@@ -73,9 +73,17 @@ impl Fetcher {
             (Challenge::Basic, Some(Credential::Login(login))) => return Ok(Some(login.header())),
             (Challenge::Basic, _) => return Ok(None),
             (Challenge::Bearer { .. }, Some(Credential::Token(token))) => token,
-            (Challenge::Bearer { realm, service }, credential) => {
-                let scope = format!("repository:{}:pull", registry.repository);
-                let mut fields = vec![("scope", scope.as_str())];
+            (Challenge::Bearer { realm, service, mut scopes }, credential) => {
+                // A mirror may know the repository by another name, which only its challenge gives.
+                let own = format!("repository:{}:", registry.repository);
+                if !scopes.iter().any(|scope| scope.starts_with(&own)) {
+                    scopes.push(own + "pull");
+                }
+                // A form has all scopes in one field, and a query has a field for each.
+                if matches!(credential, Some(Credential::RefreshToken(_))) {
+                    scopes = vec![scopes.join(" ")];
+                }
+                let mut fields = Vec::from_iter(scopes.iter().map(|scope| ("scope", scope.as_str())));
                 fields.extend(service.as_deref().map(|service| ("service", service)));
                 self.token(follow(&refusal.url, &realm)?, &fields, credential)?
             }
@@ -96,7 +104,8 @@ impl Fetcher {
             authorization = Some(login.header());
         }
         let (authorization, form) = (authorization.as_deref(), form.as_deref());
-        let request = Request { authorization, form, ..Request::new(&realm, &self.settings.tls, MAX_TOKEN_BYTES) };
+        let request =
+            Request { authorization, form, ..Request::to_registry(&realm, &self.settings.tls, MAX_TOKEN_BYTES) };
         let body: Value = serde_json::from_slice(&self.client.send(request)?.success(ADVICE)?.body).unwrap_or_default();
         let token =
             ["token", "access_token"].iter().find_map(|key| body[key].as_str().filter(|token| !token.is_empty()));

@@ -131,19 +131,24 @@ impl Client<'_> {
         let credentials = self.token.map(|it| format!("Bearer {it}")).or_else(|| outbound::basic_credentials(url));
         let deadline = Instant::now() + Duration::from_secs(self.args.timeout.into());
         let send = || {
-            let agent = outbound::agent(url, self.roots.clone(), deadline.saturating_duration_since(Instant::now()));
+            let (tls, time_left) = (outbound::trusting(self.roots.clone()), deadline - Instant::now());
+            let agent = outbound::agent(url, tls, time_left).map_err(unavailable)?;
             let request = Request::builder().method(method).uri(url);
             let request = credentials.iter().fold(request, |request, it| request.header(header::AUTHORIZATION, it));
-            if method == Method::POST { agent.run(request.body(body)?) } else { agent.run(request.body(())?) }
+            let run = || match *method {
+                Method::POST => agent.run(request.body(body)?),
+                _ => agent.run(request.body(())?),
+            };
+            Ok::<_, Problem>(run())
         };
-        let mut answer = send();
+        let mut answer = send()?;
         while let Some(pause) = answer.as_ref().ok().and_then(pause_after)
             && Instant::now() + pause < deadline
         {
             self.diagnostics
                 .note(&format!("the server is busy with this token; trying again in {} s", pause.as_secs()));
             std::thread::sleep(pause);
-            answer = send();
+            answer = send()?;
         }
         let answer = answer.map(Response::into_parts).and_then(|(head, mut body)| {
             let body = body.with_config().limit(MAX_ANSWER_BYTES).read_to_vec()?;
@@ -161,7 +166,7 @@ impl Client<'_> {
             Err(error) if outbound::is_from_unknown_authority(&error) => Err(unavailable(format!(
                 "the certificate of {server} is from an unknown authority; name that with --ca-file"
             ))),
-            Err(error) => Err(unavailable(format!("no answer from {server}: {error}"))),
+            Err(error) => Err(unavailable(format!("no answer from {server}{}: {error}", outbound::route(url)))),
         }
     }
 

@@ -36,12 +36,15 @@ impl Reply {
 pub struct Asked {
     pub target: String,
     pub authorization: Option<String>,
+    pub proxy_authorization: Option<String>,
     pub body: String,
 }
 
 #[derive(Default)]
 struct State {
     replies: HashMap<String, Reply>,
+    /// For the next requests, whatever they ask. The last is sent first.
+    first_replies: Vec<Reply>,
     /// The `Authorization` that it wants, and its challenge.
     lock: Option<(String, String)>,
     asked: Vec<Asked>,
@@ -71,6 +74,11 @@ impl Mock {
         self.state.lock().unwrap().replies.insert(target.into(), reply);
     }
 
+    /// Answers the next requests with these statuses.
+    pub fn fail_with(&self, heads: &[&str]) {
+        self.state.lock().unwrap().first_replies = heads.iter().rev().map(|head| Reply::new(head, "")).collect();
+    }
+
     pub fn require(&self, authorization: &str, challenge: &str) {
         self.state.lock().unwrap().lock = Some((authorization.into(), challenge.into()));
     }
@@ -93,7 +101,16 @@ impl State {
     fn reply(&mut self, request: &Received) -> Reply {
         let (target, authorization) = (&request.target, request.headers.get("authorization"));
         let body = String::from_utf8_lossy(&request.body).into();
-        self.asked.push(Asked { target: target.clone(), authorization: authorization.cloned(), body });
+        let proxy_authorization = request.headers.get("proxy-authorization").cloned();
+        self.asked.push(Asked {
+            target: target.clone(),
+            authorization: authorization.cloned(),
+            proxy_authorization,
+            body,
+        });
+        if let Some(reply) = self.first_replies.pop() {
+            return reply;
+        }
         if let Some((_, challenge)) = self.lock.as_ref().filter(|(wanted, _)| authorization != Some(wanted)) {
             return Reply::new(&format!("401 Unauthorized\r\nWWW-Authenticate: {challenge}"), "");
         }

@@ -3,6 +3,8 @@
 mod cache;
 mod dependencies;
 pub mod mock;
+mod mock;
+mod proxies;
 mod registries;
 mod repositories;
 

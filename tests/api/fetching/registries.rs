@@ -34,7 +34,10 @@ fn a_tag_range_or_digest_picks_a_manifest() {
     let [old, _, _] = ["1.2.0", "1.10.0+a", "2.0.0-rc.1"].map(|version| push(&mock, version));
     let first_page = format!("200 OK\r\nLink: <{BASE}/tags/list?last=3>; rel=\"next\"");
     mock.put(&format!("{BASE}/tags/list"), Reply::new(&first_page, r#"{"tags": ["1.2.0", "latest", "3"]}"#));
-    mock.put(&format!("{BASE}/tags/list?last=3"), Reply::ok(r#"{"tags": ["1.10.0_a", "2.0.0-rc.1"]}"#));
+    mock.put(
+        &format!("{BASE}/tags/list?last=3"),
+        Reply::ok(r#"{"tags": ["1.10.0_a", "2.0.0-rc.1", "v2.0.0", "02.0.0"]}"#),
+    );
     for (rest, version) in [
         ("", "1.10.0+a"),
         (" --devel", "2.0.0-rc.1"),
@@ -104,6 +107,69 @@ fn a_token_is_got_once_and_stays_with_the_registry() {
     storage.require(BASIC, &format!(r#"Bearer realm="{}/token""#, storage.url));
     User::new().is_told(&web(&mock, &format!(":1.0.0 {LOGIN}")), "/blob answered 401");
     assert_eq!(storage.authorizations(), [None]);
+}
+
+#[test]
+fn a_tag_with_a_v_is_found_only_by_its_name() {
+    let (user, mock) = (User::new(), Mock::start());
+    push(&mock, "v2.0.0");
+    mock.put(&format!("{BASE}/tags/list"), Reply::ok(r#"{"tags": ["v2.0.0"]}"#));
+    user.is_told(&web(&mock, " --version ^2"), "name a tag like v1.2.0 in full");
+    user.gets(&web(&mock, " --version v2.0.0"), "web v2.0.0");
+}
+
+#[test]
+fn an_image_index_leads_to_its_one_chart() {
+    let (user, mock) = (User::new(), Mock::start());
+    let publish = |tag: &str, manifest: serde_json::Value| {
+        let (reply, digest) = (Reply::ok(manifest.to_string()), sha256(manifest.to_string().as_bytes()));
+        mock.put(&format!("{BASE}/manifests/{tag}"), reply.clone());
+        mock.put(&format!("{BASE}/manifests/sha256:{digest}"), reply);
+        format!("sha256:{digest}")
+    };
+    let index_of = |kind: &str, digests: &[&str]| {
+        let media_type = format!("application/vnd.oci.image.{kind}.v1+json");
+        let entries = digests.iter().map(|digest| json!({"mediaType": media_type, "digest": digest, "size": 1}));
+        json!({"manifests": Vec::from_iter(entries)})
+    };
+    let (one, two, image) = (push(&mock, "1.0.0"), push(&mock, "2.0.0"), publish("image", json!({"layers": []})));
+    let index = publish("index", index_of("manifest", &[&image, &one]));
+    publish("nested", index_of("index", &[&index]));
+    publish("both", index_of("manifest", &[&one, &two]));
+    publish("many", index_of("manifest", &[image.as_str(); 101]));
+    for rest in [":index", ":nested", &format!("@{index}")] {
+        user.gets(&web(&mock, rest), "web 1.0.0");
+    }
+    user.is_told(&web(&mock, ":both"), "an index of several charts");
+    user.is_told(&web(&mock, ":many"), "more than 100 manifests");
+}
+
+#[test]
+fn a_failure_that_may_pass_is_tried_again() {
+    let (user, mock) = (User::new(), Mock::start());
+    push(&mock, "1.0.0");
+    let at_once = "429 Busy\r\nRetry-After: 0";
+    mock.fail_with(&["408 Timeout", "500 Broken\r\nRetry-After: 86400", at_once, at_once, at_once]);
+    user.gets(&web(&mock, ":1.0.0"), "web 1.0.0");
+    mock.fail_with(&[at_once; 6]);
+    user.is_told(&web(&mock, ":2.0.0"), "answered 429");
+    mock.fail_with(&["400 Bad"]);
+    user.is_told(&web(&mock, ":1.0.0"), "answered 400");
+}
+
+#[test]
+fn a_token_is_asked_for_the_scope_of_the_challenge() {
+    let (mock, tokens) = (Mock::start(), Mock::start());
+    push(&mock, "1.0.0");
+    tokens.put("/t", Reply::ok(r#"{"token": "t"}"#));
+    for (scope, query) in [
+        ("aws other", "scope=aws&scope=other&scope=repository%3Ateam%2Fweb%3Apull"),
+        ("repository:team/web:*", "scope=repository%3Ateam%2Fweb%3A*"),
+    ] {
+        mock.require("Bearer t", &format!(r#"Bearer realm="{}/t",scope="{scope}""#, tokens.url));
+        User::new().gets(&web(&mock, ":1.0.0"), "web 1.0.0");
+        assert_eq!(tokens.targets(), [format!("/t?{query}")]);
+    }
 }
 
 #[test]

@@ -34,18 +34,28 @@ impl Cidr {
     pub fn parse(text: &str) -> Option<Cidr> {
         let (address, prefix) = text.split_once('/')?;
         let prefix = prefix.bytes().all(|byte| byte.is_ascii_digit()).then(|| prefix.parse().ok())??;
-        match ip(address)? {
-            IpAddr::V4(v4) => {
-                (prefix <= 32).then(|| Cidr { bits: u128::from(v4.to_bits()) << 96, prefix, is_v4: true })
-            }
-            IpAddr::V6(v6) => (prefix <= 128).then(|| Cidr { bits: v6.to_bits(), prefix, is_v4: false }),
+        let single = Cidr::of(ip(address)?);
+        (prefix <= single.prefix).then_some(Cidr { prefix, ..single })
+    }
+
+    /// The range of one address.
+    fn of(address: IpAddr) -> Cidr {
+        match address {
+            IpAddr::V4(v4) => Cidr { bits: u128::from(v4.to_bits()) << 96, prefix: 32, is_v4: true },
+            IpAddr::V6(v6) => Cidr { bits: v6.to_bits(), prefix: 128, is_v4: false },
         }
     }
 
+    pub fn contains(self, address: IpAddr) -> bool {
+        Cidr::of(address).starts_within(self)
+    }
+
+    fn starts_within(self, outer: Cidr) -> bool {
+        self.is_v4 == outer.is_v4 && (self.bits ^ outer.bits).leading_zeros() >= outer.prefix
+    }
+
     pub fn is_strictly_inside(self, outer: Cidr) -> bool {
-        self.is_v4 == outer.is_v4
-            && self.prefix > outer.prefix
-            && (self.bits ^ outer.bits).leading_zeros() >= outer.prefix
+        self.prefix > outer.prefix && self.starts_within(outer)
     }
 }
 

@@ -7,11 +7,10 @@ use base64::prelude::BASE64_STANDARD;
 use base64::{Engine, alphabet};
 use hmac::{Hmac, KeyInit, Mac};
 use jiff::Timestamp;
-use jiff::fmt::rfc2822::DateTimeParser;
 use serde_json::json;
 use sha2::Sha256;
 use ureq::Agent;
-use ureq::http::{HeaderMap, StatusCode, Uri, header};
+use ureq::http::{StatusCode, Uri, header};
 
 use crate::service::delivery::{outbound, registry};
 use manifestry_engine::model::{Action, Kind, Record};
@@ -55,19 +54,8 @@ pub fn send(agent: &Agent, url: &Uri, secret: &str, record: &Record) -> Result<(
     let _ = answer.body_mut().with_config().limit(MAX_ANSWER_BYTES).read_to_vec();
     match answer.status() {
         status if status.is_success() => Ok(()),
-        status => Err(Undelivered::Refused { status, retry_after: retry_after(answer.headers()) }),
+        status => Err(Undelivered::Refused { status, retry_after: outbound::retry_after(answer.headers()) }),
     }
-}
-
-/// Seconds, or a date, which is counted from the receiver's own if it gives one.
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let text = |name| headers.get(name)?.to_str().ok().filter(|text| !text.is_empty());
-    let date = |text| DateTimeParser::new().parse_timestamp(text).ok();
-    let asked = text(header::RETRY_AFTER)?;
-    if asked.bytes().all(|byte| byte.is_ascii_digit()) {
-        return Some(asked.parse().map_or(Duration::MAX, Duration::from_secs));
-    }
-    date(asked)?.duration_since(text(header::DATE).and_then(date).unwrap_or_else(Timestamp::now)).try_into().ok()
 }
 
 /// It holds no value of any document and no digest of a secret, so a receiver learns no secret.

@@ -126,9 +126,10 @@ async fn claim(db: &mut Connection, name: Name) -> store::Result<Option<(Claim, 
 fn send(claim: &Claim, batch: &[Record]) -> Sent {
     let (started, mut sent) = (Instant::now(), Sent::default());
     let url = claim.url.parse().unwrap_or_default();
-    let agent = outbound::agent(&url, RootCerts::PlatformVerifier, TIMEOUT);
+    let agent = outbound::agent(&url, outbound::trusting(RootCerts::PlatformVerifier), TIMEOUT);
     for record in batch.iter().take_while(|_| started.elapsed() < BATCH_TIME) {
-        if let Err(error) = message::send(&agent, &url, &claim.secret, record) {
+        let agent = agent.as_ref().map_err(|why| message::Undelivered::Unreachable(why.clone()));
+        if let Err(error) = agent.and_then(|agent| message::send(agent, &url, &claim.secret, record)) {
             return Sent { failed: Some((record.seq, error)), ..sent };
         }
         sent.delivered.push(record.seq);

@@ -1,15 +1,22 @@
 //! The HTTP client of webhooks and of the command line.
 
-use std::net::IpAddr;
+mod forwarding;
+mod proxy;
+
 use std::sync::Arc;
 use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use jiff::Timestamp;
+use jiff::fmt::rfc2822::DateTimeParser;
 use percent_encoding::percent_decode_str;
-use ureq::Agent;
-use ureq::http::Uri;
+use ureq::http::{HeaderMap, Uri, header};
 use ureq::tls::{Certificate, PemItem, RootCerts, TlsConfig, TlsConfigBuilder, parse_pem};
+use ureq::unversioned::resolver::DefaultResolver;
+use ureq::{Agent, ProxyProtocol};
+
+use self::forwarding::Forwarder;
 
 const CONNECT_TIME: Duration = Duration::from_secs(10);
 
@@ -37,22 +44,40 @@ pub fn basic_credentials(url: &Uri) -> Option<String> {
 }
 
 /// It follows no redirect, which would take a signed body or a token to where nobody sent it.
-pub fn agent(url: &Uri, roots: RootCerts, timeout: Duration) -> Agent {
-    agent_with(url, TlsConfig::builder().root_certs(roots), timeout)
-}
-
-pub fn agent_with(url: &Uri, tls: TlsConfigBuilder, timeout: Duration) -> Agent {
+///
+/// It is only for the server of `url`, which decides its proxy. An error says that this proxy cannot be used.
+pub fn agent(url: &Uri, tls: TlsConfigBuilder, timeout: Duration) -> Result<Agent, String> {
     #[allow(deprecated, reason = "ring has no post-quantum key exchange, but sqlx uses it and it needs no CMake")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let config = Agent::config_builder()
-        .tls_config(tls.unversioned_rustls_crypto_provider(provider).build())
-        .user_agent(concat!("manifestry/", env!("CARGO_PKG_VERSION")))
-        .http_status_as_error(false)
-        .max_redirects(0)
-        .timeout_connect(Some(CONNECT_TIME))
-        .timeout_global(Some(timeout));
-    // Through the environment's proxy, loopback would be the proxy's own.
-    if is_loopback(url) { config.proxy(None) } else { config }.build().new_agent()
+    let tls = tls.unversioned_rustls_crypto_provider(provider).build();
+    let config = |proxy| {
+        Agent::config_builder()
+            .tls_config(tls.clone())
+            .user_agent(concat!("manifestry/", env!("CARGO_PKG_VERSION")))
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .timeout_connect(Some(CONNECT_TIME))
+            .timeout_global(Some(timeout))
+            .proxy(proxy)
+    };
+    Ok(match proxy::setting(url).map(|(variable, value)| proxy::parse(variable, &value)).transpose()? {
+        Some(proxy) if url.scheme_str() == Some("http") && proxy.protocol() != ProxyProtocol::Socks5h => {
+            let forwarder = Forwarder { proxy: proxy.uri().clone(), direct: config(None).build() };
+            let config = config(Some(proxy)).max_idle_connections(0).build();
+            Agent::with_parts(config, forwarder, DefaultResolver::default())
+        }
+        proxy => config(proxy).build().new_agent(),
+    })
+}
+
+/// The settings for a server whose certificate comes from one of `roots`.
+pub fn trusting(roots: RootCerts) -> TlsConfigBuilder {
+    TlsConfig::builder().root_certs(roots)
+}
+
+/// For a message about `url`: the words that name its proxy, if it has one.
+pub fn route(url: &Uri) -> String {
+    proxy::setting(url).map(|(variable, _)| format!(" through the proxy in {variable}")).unwrap_or_default()
 }
 
 /// Those of a PEM file, if it has any.
@@ -77,9 +102,15 @@ pub fn is_from_unknown_authority(error: &ureq::Error) -> bool {
     matches!(tls_error(error), Some(rustls::Error::InvalidCertificate(rustls::CertificateError::UnknownIssuer)))
 }
 
-fn is_loopback(url: &Uri) -> bool {
-    let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
-    host.eq_ignore_ascii_case("localhost") || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+/// The pause that an answer asks for: seconds, or a date, which is counted from the server's own if it gives one.
+pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let text = |name| headers.get(name)?.to_str().ok().filter(|text| !text.is_empty());
+    let date = |text| DateTimeParser::new().parse_timestamp(text).ok();
+    let asked = text(header::RETRY_AFTER)?;
+    if asked.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Some(asked.parse().map_or(Duration::MAX, Duration::from_secs));
+    }
+    date(asked)?.duration_since(text(header::DATE).and_then(date).unwrap_or_else(Timestamp::now)).try_into().ok()
 }
 
 #[cfg(test)]
