@@ -1,7 +1,7 @@
 #!/usr/bin/env -S PYTHONPATH=. python3 -P
 """Write the tables of built-in types from the OpenAPI v3 of a running API server of each release.
 
-The newest is written whole, and each other as its differences from that. Use servers without CRDs or aggregated APIs:
+1.34 is written whole, and each other release as its differences from that. Use servers without CRDs or aggregated APIs:
 everything that they serve counts as built in. Needs kubectl on PATH.
 The tables go to crates/engine/src/schema/kubernetes/generated/, and types.rs beside it describes the format.
 """
@@ -11,8 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from scripts.lib.kubernetes import TABLES, ApiServer, connect
-from scripts.lib.process import arguments
+from scripts.generate.tables import DEFAULT, KINDS, Sections, write_release
+from scripts.lib.kubernetes import ApiServer, connect
+from scripts.lib.process import arguments, require
 
 Schema = dict[str, Any]
 
@@ -94,23 +95,6 @@ class Table:
         return f"{key}:{default}" if default else key
 
 
-Sections = dict[str, list[str]]
-
-
-def text(sections: Sections) -> str:
-    return "\n\n".join("\n  ".join([name, *lines]) for name, lines in sorted(sections.items())) + "\n"
-
-
-def differences(base: Sections, other: Sections) -> Sections:
-    """Each line that `other` adds, and with `-` before it each that it lacks."""
-    changed = {
-        name: [f"-{line}" for line in base.get(name, []) if line not in lines]
-        + [line for line in lines if line not in base.get(name, [])]
-        for name, lines in other.items()
-    }
-    return {name: lines for name, lines in changed.items() if lines}
-
-
 def read_server(client: ApiServer) -> tuple[list[Kind], dict[str, Schema]]:
     groups = client.get("/apis")["groups"]
     kinds: list[Kind] = []
@@ -145,20 +129,16 @@ def read_release(kubeconfig: Path) -> tuple[int, Sections]:
         for kind in kinds
     ]
     print(f"{len(kinds)} kinds and {len(table.sections)} types from Kubernetes {version['gitVersion']}")
-    return int(version["minor"]), {"@kinds": rows, **table.sections}
+    return int(version["minor"]), {KINDS: rows, **table.sections}
 
 
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("kubeconfigs", nargs="+", type=Path)
     releases = dict(map(read_release, parser.parse_args().kubeconfigs))
-    newest = max(releases)
-    base = releases.pop(newest)
-    for minor, sections in releases.items():
-        (TABLES / f"1.{minor}.txt").write_text(text(differences(base, sections)))
-    (TABLES / "kinds.txt").write_text("\n".join(base.pop("@kinds")) + "\n")
-    (TABLES / "types.txt").write_text(text(base))
-    (TABLES / "version.txt").write_text(f"1.{newest}")
+    require(DEFAULT in releases, f"give a server of 1.{DEFAULT} too")
+    for minor in sorted(releases, key=lambda minor: minor != DEFAULT):
+        write_release(minor, releases[minor])
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 //! The release that an application names, the server's warnings, and waivers.
 
-use manifestry_engine::model::{Diagnostic, Report};
-use manifestry_value::Code;
+use manifestry_engine::model::{Diagnostic, GroupKind, ReadOptions, Reference, Report, VersionPin};
+use manifestry_engine::render::{self, Context, Input, Library, Options, System};
+use manifestry_value::{Code, Version};
 
 use crate::support::{manifestry, preview};
 
@@ -125,13 +126,80 @@ fn a_kind_that_the_release_lacks_is_a_warning_and_under_strict_an_error() {
 
 #[test]
 fn another_release_is_checked_as_the_nearest_with_unknown_fields_as_warnings() {
-    for (release, nearest) in [("1.27", "1.30"), ("1.41", "1.34"), ("2.0", "1.34")] {
+    let newest = manifestry::ENGINE.rsplit(' ').next().unwrap();
+    for (release, nearest) in [("1.27", "1.30"), ("1.99", newest), ("2.0", newest)] {
         let outcome = preview(&input(&format!("kubernetes: '{release}'"), &[&pod("later: kept", "")]));
         only(&outcome.report.warnings, Code::UnknownField, &format!("Kubernetes {nearest} has no field `later`"));
         assert!(outcome.manifests.unwrap().yaml().contains("later: kept"));
         assert_eq!(codes(&at(release, &pod("restartPolicy: Sometimes", "")).errors), [Code::InvalidValue]);
     }
     assert!(at("newest", &pod("", "")).failed());
+}
+
+#[test]
+fn a_misspelt_field_is_refused_on_a_current_release() {
+    for release in ["1.34", "1.35", "1.36", "1.37"] {
+        only(&at(release, &pod("hostnmae: a", "")).errors, Code::UnknownField, "did you mean `hostname`?");
+        only(&at(release, &pod("later: a", "")).errors, Code::UnknownField, &format!("Kubernetes {release} has no"));
+        // The enums and rules of 1.34 still hold.
+        assert_eq!(codes(&at(release, &pod("restartPolicy: Sometimes", "")).errors), [Code::InvalidValue]);
+        assert_eq!(codes(&at(release, &pod("", "ports: [{containerPort: 70000}]")).errors), [Code::InvalidValue]);
+    }
+}
+
+#[test]
+fn on_a_release_after_all_known_ones_a_near_miss_is_refused() {
+    for (spec, container) in [("hostnmae: a", ""), ("nodeselector: {}", ""), ("", "envs: []"), ("", "livnesProbe: {}")]
+    {
+        only(&at("1.99", &pod(spec, container)).errors, Code::UnknownField, "did you mean");
+        only(&at("1.27", &pod(spec, container)).warnings, Code::UnknownField, "did you mean");
+    }
+    for plausible in ["hostnames: [a]", "hostUTS: true"] {
+        only(&at("1.99", &pod(plausible, "")).warnings, Code::UnknownField, "has no field");
+    }
+}
+
+#[test]
+fn the_fields_and_kinds_of_later_releases_are_typed() {
+    let owned = pod("volumes: [{name: a, configMap: {name: a, defaultUser: '1000'}}]", "");
+    let advice = "it came with 1.37, so for such a cluster write `kubernetes: \"1.37\"` in the application's `spec`";
+    only(&report("", &[&owned]).errors, Code::UnknownField, advice);
+    assert!(preview(&input("kubernetes: '1.37'", &[&owned])).manifests.unwrap().yaml().contains("defaultUser: 1000"));
+
+    let binding = object("admissionregistration.k8s.io/v1", "MutatingAdmissionPolicyBinding", "spec: {policyName: a}");
+    only(&at("1.35", &binding).warnings, Code::UnknownType, "it came with 1.36");
+    let served = preview(&input("kubernetes: '1.36', targetNamespace: shop", &[&binding]));
+    assert_silent(&served.report);
+    assert!(!served.manifests.unwrap().yaml().contains("namespace"));
+}
+
+struct OneComponent<'a>(&'a Input);
+
+impl Library for OneComponent<'_> {
+    fn document(&self, _: &Reference) -> Option<&Input> {
+        Some(self.0)
+    }
+
+    fn crd(&self, _: &GroupKind) -> Option<&Input> {
+        None
+    }
+
+    fn version(&self, _: &Reference, _: &VersionPin) -> Result<&Input, Vec<Version>> {
+        Ok(self.0)
+    }
+}
+
+#[test]
+fn a_replay_knows_only_the_releases_that_its_engine_knew() {
+    let owned = pod("hostnmae: a, volumes: [{name: a, configMap: {name: a, defaultUser: '1000'}}]", "");
+    let inputs = render::read(input("kubernetes: '1.37'", &[&owned]).as_bytes(), &ReadOptions::default()).inputs;
+    let replayed = |engine| {
+        let context = Context { is_recorded: true, engine: Some(engine), ..Context::default() };
+        let (library, options) = (OneComponent(&inputs[0]), Options::default());
+        render::application(&inputs[1], &library, &options, context, &mut System).manifests.unwrap().yaml().to_owned()
+    };
+    assert!(replayed("manifestry 0.2.0, kubernetes 1.34").contains("defaultUser: \"1000\""));
+    assert!(replayed(manifestry::ENGINE).contains("defaultUser: 1000"));
 }
 
 #[test]

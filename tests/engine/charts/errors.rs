@@ -14,6 +14,18 @@ fn a_failure_shows_its_line_and_the_includes_that_led_there() {
 }
 
 #[test]
+fn a_chart_for_another_kubernetes_says_what_to_write() {
+    let chart = |range| Folder::with(&[("web/Chart.yaml", &format!("{}kubeVersion: '{range}'", super::METADATA))]);
+    let newer = chart(">=1.35.0-0");
+    assert_eq!(newer.template("web").code, Some(0));
+    let as_application = crate::support::manifestry_in(newer.0.path(), &["render", "web"], b"");
+    assert_has(&as_application.stderr, &["is for v1.34.0", "write `kubernetes: \"1.35\"` in the application's `spec`"]);
+    let older = chart("<1.35.0-0");
+    assert_has(&older.error("web"), &["is for v1.36.0", "pass `--kube-version 1.34`"]);
+    assert_eq!(older.template("web --kube-version 1.34").code, Some(0));
+}
+
+#[test]
 fn a_nil_pointer_names_the_missing_value() {
     let template = config_map("  {{- with .Values.db }}\n  a: {{ .lgoin.user }}\n  {{- end }}");
     let folder = Folder::with(&[("web/values.yaml", "db: {login: {user: a}}"), ("web/templates/a.yaml", &template)]);

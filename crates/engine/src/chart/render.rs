@@ -3,6 +3,7 @@
 use super::builtins::{self, Scope, VALUES};
 use super::values::{self, Member, Reader, Reads};
 use super::{Chart, KubeVersion, Release, Rendered, Setting, load, schema, typing};
+use crate::schema::kubernetes;
 use manifestry_gotemplate::{Context, Error, Machine, Map, Outside, Program, Sites, TemplateFile, Text};
 use manifestry_value::{Code, Failed, Fault, Findings, Node, Path, Step, Version, VersionRange, did_you_mean};
 
@@ -125,9 +126,18 @@ impl Chart {
             return Err(Fault::new(Code::InvalidValue, message));
         }
         let (wanted, kubernetes) = (metadata.text("kubeVersion"), request.kubernetes.plain());
-        let fits = || Some(VersionRange::parse(&wanted).ok()?.allows(&Version::parse(&kubernetes).ok()?));
-        if !wanted.is_empty() && fits() != Some(true) {
-            let message = format!("the chart needs Kubernetes `{wanted}`, and this render is for {kubernetes}");
+        let fits = |text: &str| Some(VersionRange::parse(&wanted).ok()?.allows(&Version::parse(text).ok()?));
+        if !wanted.is_empty() && fits(&kubernetes) != Some(true) {
+            let mut message = format!("the chart needs Kubernetes `{wanted}`, and this render is for {kubernetes}");
+            let fitting = (0..100u32).filter(|minor| fits(&format!("1.{minor}.0")) == Some(true));
+            if let Some(minor) = fitting.min_by_key(|minor| minor.abs_diff(request.kubernetes.major_and_minor().1)) {
+                message += &format!(
+                    "; for a cluster of 1.{minor}, {}. By default an application is for {}, and `template` for {}",
+                    kubernetes::how_to_choose(format!("1.{minor}")),
+                    kubernetes::Release::usual(),
+                    KubeVersion::default().plain(),
+                );
+            }
             return Err(Fault::new(Code::Unsupported, message).at(place("kubeVersion")));
         }
         Ok(())

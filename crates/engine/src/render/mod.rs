@@ -46,5 +46,10 @@ pub use stages::check::{Previous, Transition};
 pub use stages::policy::Policies;
 pub use stages::run::Options;
 
-/// Our version and that of the Kubernetes whose types are embedded.
-pub const ENGINE: &str = concat!("manifestry ", env!("CARGO_PKG_VERSION"), ", kubernetes 1.34");
+/// Our version, and the newest release of Kubernetes whose types are embedded.
+pub const ENGINE: &str = concat!(
+    "manifestry ",
+    env!("CARGO_PKG_VERSION"),
+    ", kubernetes ",
+    include_str!("../schema/kubernetes/generated/version.txt")
+);

@@ -34,6 +34,8 @@ pub struct Context<'a> {
     pub suppression: Option<&'a Arc<dyn Suppression>>,
     /// Whether its inputs are those of a record.
     pub is_recorded: bool,
+    /// For a replay, the engine that made the record. Releases of Kubernetes that it lacked stay unknown.
+    pub engine: Option<&'a str>,
     pub previous: Option<&'a dyn Previous>,
     pub policies: Option<&'a Policies>,
     /// Whether a violation that `previous` has too is only a warning.
@@ -116,6 +118,7 @@ impl<'a> Pipeline<'a> {
         let secrets = Digest::of(String::from_iter(sources.filter_map(Input::secret_digest).map(String::from)));
         run.keeper = Keeper::new(context.stored, secrets, context.rotation);
         let overridden = run.options.cluster.as_ref().map(|other| cluster.at(other));
+        let overridden = overridden.or_else(|| Some(cluster.as_known_to(context.engine?)));
 
         let (objects, catalog) =
             self.objects(App { document, spec, cluster: overridden.as_ref().unwrap_or(cluster) })?;

@@ -40,7 +40,7 @@ impl Catalog {
     /// What the object's kind is called in a URL. For an unknown kind, that is a guess.
     pub fn resource(&self, object: &Node) -> String {
         let (api_version, kind) = identify(object);
-        let built_in = Kind::current(group_of(api_version), kind).map(|kind| kind.resource);
+        let built_in = self.built_in(api_version, kind).map(|kind| kind.resource);
         let known = built_in.or_else(|| self.crds.get(&(group_of(api_version).into(), kind.into()))?.plural());
         let kind = kind.to_lowercase();
         known.map(String::from).unwrap_or_else(|| match kind.strip_suffix('y') {
@@ -78,7 +78,7 @@ impl Catalog {
     /// Unknown kinds count as namespaced.
     pub fn is_namespaced(&self, object: &Node) -> bool {
         let (api_version, kind) = identify(object);
-        match Kind::current(group_of(api_version), kind) {
+        match self.built_in(api_version, kind) {
             Some(built_in) => built_in.namespaced,
             None => self.definition(api_version, kind).is_none_or(|definition| definition.namespaced),
         }
@@ -91,6 +91,12 @@ impl Catalog {
             ObjectType::Custom(version) => Guide::Resource(Some(version.schema())),
             _ => Guide::Resource(None),
         }
+    }
+
+    /// An older release lacks some kinds, whose scope and name are still known.
+    fn built_in(&self, api_version: &str, kind: &str) -> Option<&'static Kind> {
+        let release = std::cmp::max_by_key(self.release(), Release::usual(), |release| release.minor);
+        release.current(group_of(api_version), kind)
     }
 
     fn definition(&self, api_version: &str, kind: &str) -> Option<&Definition> {

@@ -2,9 +2,6 @@
 
 use super::{Release, Struct};
 
-/// The Kubernetes release that a render is for unless it says, such as `1.34`.
-pub const VERSION: &str = include_str!("generated/version.txt");
-
 /// The release that stopped serving each of these API versions, for these kinds or for all.
 const REMOVED: [(u32, &str, &[&str]); 26] = [
     (16, "apps/v1beta1", &[]),
@@ -48,10 +45,6 @@ pub struct Kind {
 }
 
 impl Kind {
-    pub fn find(api_version: &str, name: &str) -> Option<&'static Kind> {
-        Release::usual().kind(api_version, name)
-    }
-
     /// The newest served version of a kind, also of one that was asked for in a removed or mistaken group.
     pub fn current(group: &str, name: &str) -> Option<&'static Kind> {
         Release::usual().current(group, name)

@@ -10,6 +10,6 @@ mod release;
 pub mod rules;
 mod types;
 
-pub use kinds::{Kind, VERSION, group_of};
-pub use release::Release;
+pub use kinds::{Kind, group_of};
+pub use release::{Release, how_to_choose};
 pub use types::{Field, Struct, Type};

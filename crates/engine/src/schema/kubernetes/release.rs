@@ -1,8 +1,9 @@
 //! The releases of Kubernetes whose kinds and types are known.
 //!
-//! Only the newest is written whole. Each other is a file of the lines that it adds, and with `-` those that it lacks,
+//! Only the default one is written whole. Each other is a file of the lines that it adds, and with `-` those that it lacks,
 //! and nothing of it is read until a render asks for it.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::OnceLock;
 
@@ -13,28 +14,23 @@ const KINDS: &str = "@kinds";
 
 pub struct Release {
     pub minor: u32,
-    differences: &'static str,
+    pub(super) differences: &'static str,
     /// Sorted by name.
     structs: OnceLock<Vec<Struct>>,
     kinds: OnceLock<Vec<Kind>>,
+    api_versions: OnceLock<Vec<String>>,
 }
 
-static RELEASES: [Release; 5] = [
-    Release::new(30, include_str!("generated/1.30.txt")),
-    Release::new(31, include_str!("generated/1.31.txt")),
-    Release::new(32, include_str!("generated/1.32.txt")),
-    Release::new(33, include_str!("generated/1.33.txt")),
-    Release::new(34, ""),
-];
+include!("generated/releases.rs");
 
 impl Release {
     const fn new(minor: u32, differences: &'static str) -> Self {
-        Self { minor, differences, structs: OnceLock::new(), kinds: OnceLock::new() }
+        Self { minor, differences, structs: OnceLock::new(), kinds: OnceLock::new(), api_versions: OnceLock::new() }
     }
 
     /// It stays 1.34 for good, so that an upgrade changes no render.
     pub fn usual() -> &'static Release {
-        &RELEASES[4]
+        Release::nearest((1, 34)).0
     }
 
     /// Oldest first.
@@ -79,6 +75,14 @@ impl Release {
         })
     }
 
+    /// Each API version that it serves, alone and with each of its kinds, as Argo CD tells Helm of them.
+    pub fn api_versions(&'static self) -> &'static [String] {
+        self.api_versions.get_or_init(|| {
+            let names = |kind: &Kind| [kind.api_version.to_owned(), format!("{}/{}", kind.api_version, kind.name)];
+            Vec::from_iter(self.kinds().iter().flat_map(names).collect::<BTreeSet<_>>())
+        })
+    }
+
     pub fn kind(&'static self, api_version: &str, name: &str) -> Option<&'static Kind> {
         self.kinds().iter().find(|kind| kind.name == name && kind.api_version == api_version)
     }
@@ -95,9 +99,14 @@ impl Release {
     pub fn history(&self, has: impl Fn(&'static Release) -> bool) -> Option<String> {
         let came = RELEASES.iter().find(|other| other.minor > self.minor && has(other));
         let last = || RELEASES.iter().rfind(|other| other.minor < self.minor && has(other));
-        came.map(|it| format!("it came with {it}"))
+        came.map(|it| format!("it came with {it}, so for such a cluster {}", how_to_choose(it)))
             .or_else(|| Some(format!("it was removed in 1.{}", last()?.minor + 1)))
     }
+}
+
+/// What a user writes to render for a release.
+pub fn how_to_choose(release: impl fmt::Display) -> String {
+    format!("write `kubernetes: \"{release}\"` in the application's `spec`, or pass `--kube-version {release}`")
 }
 
 /// The lines of `base` as `differences` change them, without their indentation.

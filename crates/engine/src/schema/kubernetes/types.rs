@@ -91,6 +91,20 @@ impl Struct {
         self.fields().iter().find(|field| field.name == name)
     }
 
+    /// Whether `name` is so like one of its fields that it is a slip, and not a field of a later release.
+    pub fn has_near_miss(&self, name: &str) -> bool {
+        let allowed = match name.len() {
+            ..4 => 0,
+            4..10 => 1,
+            _ => 2,
+        };
+        self.fields().iter().filter(|field| field.name.len().abs_diff(name.len()) <= allowed).any(|field| {
+            // Kubernetes often adds a list beside a single value, as `podIPs` beside `podIP`.
+            let is_plural = name.strip_suffix('s') == Some(field.name) && !matches!(field.of, Type::List(_));
+            !is_plural && strsim::osa_distance(&name.to_lowercase(), &field.name.to_lowercase()) <= allowed
+        })
+    }
+
     pub fn rules(&self) -> &Rules {
         &self.parsed().rules
     }
@@ -165,7 +179,8 @@ mod tests {
     #[test]
     fn every_line_of_the_table_is_understood() {
         for release in Release::all() {
-            for (name, _) in blocks(include_str!("generated/types.txt")) {
+            let all = blocks(include_str!("generated/types.txt")).chain(blocks(release.differences));
+            for (name, _) in all.filter(|(name, _)| name.starts_with(char::is_alphabetic)) {
                 let found = release.structure(name).expect(name);
                 assert_eq!(found.fields().len(), changed(found.text, found.differences).count(), "{name}");
             }

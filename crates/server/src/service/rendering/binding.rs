@@ -47,6 +47,7 @@ pub(super) struct Binding {
     /// Its documents that are not sensitive, each with what is known to be secret in it.
     ordinary: Vec<(Arc<Input>, Arc<Secrecy>)>,
     judging: Judging,
+    engine: Option<Arc<str>>,
     judges: Arc<Judges>,
     /// The content of the record before.
     pub previous: Option<Content>,
@@ -60,6 +61,7 @@ pub(super) struct Fingerprint {
     pub inputs: Vec<RecordInput>,
     judges: (Judging, Arc<[RecordInput]>),
     previous: Option<([Digest; 2], bool)>,
+    engine: Option<Arc<str>>,
     /// Whether it keeps its tree, follows a record's inputs, and is what a plan is compared with.
     ways: [bool; 3],
 }
@@ -196,6 +198,7 @@ impl Binding {
             sensitive,
             ordinary,
             judging: job.judging,
+            engine: job.engine.clone(),
             judges,
             previous: None,
             is_live: false,
@@ -234,6 +237,7 @@ impl Binding {
             inputs: self.inputs.iter().cloned().chain(generated).chain(definitions).collect(),
             judges: (self.judging, self.judges.inputs.clone()),
             previous: self.previous.as_ref().map(|it| ([it.manifests.digest, it.details.digest], self.is_live)),
+            engine: self.engine.clone(),
             ways: [self.keep_tree, self.follows_definitions, is_baseline],
         }
     }
@@ -256,6 +260,7 @@ impl Binding {
             stored,
             rotation,
             is_recorded: !self.follows_definitions,
+            engine: self.engine.as_deref(),
             previous: previous.as_ref().map(|it| it as _),
             policies: Some(&self.judges.policies),
             tolerates: self.judging == Judging::Tolerantly,

@@ -30,6 +30,8 @@ pub(in crate::service) struct Job {
     /// The objects of a live release, which take the place of the record before.
     pub live: Option<Content>,
     pub judging: Judging,
+    /// For a replay, the engine that made the record.
+    pub engine: Option<Arc<str>>,
 }
 
 /// How policies judge a render.
@@ -71,11 +73,13 @@ impl Job {
             previous,
             live: None,
             judging,
+            engine: None,
         }
     }
 
     pub fn recorded(record: &Record) -> Job {
-        Job { basis: Basis::Recorded(record.inputs.clone()), judging: Judging::Not, ..Job::current(&record.key, None) }
+        let (basis, engine) = (Basis::Recorded(record.inputs.clone()), Some(record.engine.as_str().into()));
+        Job { basis, engine, judging: Judging::Not, ..Job::current(&record.key, None) }
     }
 
     pub fn held(record: &Record, hold: &Hold) -> Job {

@@ -1,24 +1,21 @@
 //! An application's cluster: its release, and for `.Capabilities` what Argo CD would pass for it.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
-use std::sync::OnceLock;
 
 use crate::chart::KubeVersion;
 use crate::model::Application;
-use crate::schema::kubernetes::{Kind, Release};
+use crate::schema::kubernetes::Release;
 use manifestry_value::{Code, Fault};
 
 /// It stays the same for good, so that an upgrade changes no render.
 const DEFAULT_VERSION: &str = "1.34.0";
 
-/// For each release.
-static SERVED: [OnceLock<Vec<String>>; 5] = [const { OnceLock::new() }; 5];
-
 #[derive(Debug, Clone)]
 pub struct Cluster {
     pub(crate) version: KubeVersion,
     also_served: Vec<String>,
+    /// Later releases count as unknown.
+    known_up_to: Option<(u32, u32)>,
 }
 
 impl Cluster {
@@ -36,7 +33,7 @@ impl Cluster {
 
     pub fn parse(text: &str) -> Option<Self> {
         let whole = if text.matches('.').count() == 1 { format!("{text}.0") } else { text.to_owned() };
-        Some(Self { version: KubeVersion::parse(&whole)?, also_served: Vec::new() })
+        Some(Self { version: KubeVersion::parse(&whole)?, also_served: Vec::new(), known_up_to: None })
     }
 
     /// With the version of `other`.
@@ -44,18 +41,22 @@ impl Cluster {
         Self { version: other.version.clone(), ..self.clone() }
     }
 
+    /// As it looked to `engine`, whose name ends with the newest release that it knew.
+    pub(crate) fn as_known_to(&self, engine: &str) -> Self {
+        let newest = engine.rsplit(' ').next().and_then(KubeVersion::parse);
+        Self { known_up_to: newest.map(|version| version.major_and_minor()), ..self.clone() }
+    }
+
     /// The nearest that is known, and whether it is that very one.
     pub(crate) fn release(&self) -> (&'static Release, bool) {
-        Release::nearest(self.version.major_and_minor())
+        let version = self.version.major_and_minor();
+        let (release, is_exact) = Release::nearest(self.known_up_to.map_or(version, |newest| version.min(newest)));
+        (release, is_exact && (1, release.minor) == version)
     }
 
     /// Besides Helm's own.
     pub(crate) fn api_versions(&self) -> Cow<'static, [String]> {
-        let (release, _) = self.release();
-        let served = SERVED[(release.minor - Release::all()[0].minor) as usize].get_or_init(|| {
-            let names = |kind: &Kind| [kind.api_version.to_owned(), format!("{}/{}", kind.api_version, kind.name)];
-            Vec::from_iter(release.kinds().iter().flat_map(names).collect::<BTreeSet<_>>())
-        });
-        if self.also_served.is_empty() { served[..].into() } else { [&served[..], &self.also_served].concat().into() }
+        let served = self.release().0.api_versions();
+        if self.also_served.is_empty() { served.into() } else { [served, &self.also_served].concat().into() }
     }
 }

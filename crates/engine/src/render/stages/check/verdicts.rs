@@ -103,6 +103,13 @@ impl<'a> Verdicts<'a> {
             if advice.is_empty() { "; remove it" } else { &advice }
         );
         let fault = Fault { secret: key.secret, ..Fault::new(Code::UnknownField, message).at(&key.origin).path(place) };
-        if built_in.is_some() && !self.standard.is_exact { self.findings.warn(fault) } else { self.refuse(fault) }
+        match built_in.filter(|_| !self.standard.is_exact) {
+            None => self.refuse(fault),
+            Some(of) if !self.is_before_all() && !key.secret && of.has_near_miss(key.as_str()) => {
+                self.refuse_newer(fault)
+            }
+            // The cluster's release may have it.
+            Some(_) => self.findings.warn(fault),
+        }
     }
 }
