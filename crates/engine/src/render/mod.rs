@@ -32,16 +32,14 @@ pub use input::reader::{Loaded, Reader, read};
 pub use input::{Input, direct};
 pub use object::{Identity, kind_called};
 pub use output::diff::{ChangeKind, Diff, FieldChange, ObjectChange, diff, diff_across};
-pub use output::explain::{
-    ExplainFilter, ExplainedField, ExplainedLine, Overridden, Retyping, explain, explain_lines, explain_part,
-};
+pub use output::explain::{ExplainFilter, ExplainedField, ExplainedLine, explain, explain_lines, explain_part};
 pub use output::listing::Listing;
 pub use output::manifests::Manifests;
 pub use output::unified::{DiffLine, Hunk};
 pub use pipeline::{Context, Outcome, application};
 pub use preview::preview;
 pub use secret_sources::SecretSources;
-pub use stages::charts::{Cluster, Fetched, Kept, Package, Rotation, State, System};
+pub use stages::charts::{Cluster, Fetched, Package, Rotation, State, System};
 pub use stages::check::{Previous, Transition};
 pub use stages::policy::Policies;
 pub use stages::run::Options;

@@ -34,7 +34,7 @@ pub use metrics::{Metrics, RequestLabels};
 pub use page::{Page, Paging};
 pub use queue::{Peer, Requester};
 pub use read::browse::changes::Changes;
-pub use read::browse::lines::{DocumentLine, DocumentLines, RecordLines};
+pub use read::browse::lines::DocumentLine;
 pub use read::browse::parameters::{Parameters, Setting};
 pub use read::browse::search::Found;
 pub use read::browse::search::{Catalog, CatalogFilter};
@@ -50,12 +50,12 @@ pub use read::events::{EventFilter, Order};
 pub use read::explain::{ExplainedRecord, FieldFilter};
 pub use read::history::{History, Waiting};
 pub use read::objects::{FoundObject, ObjectFilter};
-pub use read::preview::{Preview, PreviewOptions};
+pub use read::preview::PreviewOptions;
 pub use read::records::RenderRecord;
 pub use read::records::Which;
 pub use read::replay::Replay;
 pub use read::upgrades::{ChartChange, Comparison};
-pub use read::verify::{Verdict, VerifyError, verify};
+pub use read::verify::{Verdict, verify};
 pub use write::apply::Precondition;
 pub use write::commit::transaction::WriteOptions;
 pub use write::erase::Erasure;
@@ -156,13 +156,9 @@ impl Service {
         }
     }
 
-    /// Runs `work`, which parses something small, on a thread that has the time and the stack for it.
-    pub async fn offload<T: Send + 'static>(&self, work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-        self.offload_for(&Requester::anonymous(), work).await
-    }
-
-    /// The same, within the share of `caller`.
-    pub async fn offload_for<T: Send + 'static>(
+    /// Runs `work`, which parses something small, on a thread that has the time and the stack for it. It counts
+    /// against the share of `caller`.
+    pub async fn offload<T: Send + 'static>(
         &self,
         caller: &impl AsRef<Requester>,
         work: impl FnOnce() -> Result<T> + Send + 'static,

@@ -5,7 +5,6 @@
 //! A file that need not be text has a JSON object in place of the name, and its bytes in base64.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
@@ -46,17 +45,8 @@ pub fn append_bytes(bundle: &mut Vec<u8>, label: &Label, bytes: &[u8]) {
     bundle.extend(BASE64_STANDARD.encode(bytes).bytes());
 }
 
-/// The text files of a bundle. Any other body is one file with no name.
-pub fn files(body: &[u8]) -> Vec<(Option<Arc<str>>, &[u8])> {
-    let text = |(label, bytes): (Label, _)| match bytes {
-        Cow::Borrowed(text) => Some((label.name.map(Arc::from), text)),
-        Cow::Owned(_) => None,
-    };
-    labelled_files(body).into_iter().filter_map(text).collect()
-}
-
-/// The same with the files that are not text.
-pub fn labelled_files(body: &[u8]) -> Vec<(Label, Cow<'_, [u8]>)> {
+/// Any other body than a bundle is one file with no name.
+pub fn files(body: &[u8]) -> Vec<(Label, Cow<'_, [u8]>)> {
     let bundled = body.strip_prefix(&[SEPARATOR]).map(|rest| rest.split(|byte| *byte == SEPARATOR));
     bundled.and_then(|files| files.map(labelled).collect()).unwrap_or_else(|| vec![(Label::default(), body.into())])
 }
@@ -74,19 +64,24 @@ fn labelled(file: &[u8]) -> Option<(Label, Cow<'_, [u8]>)> {
 mod tests {
     use super::*;
 
+    fn named(body: &[u8]) -> Vec<(Option<String>, Vec<u8>)> {
+        files(body).into_iter().map(|(label, bytes)| (label.name, bytes.into_owned())).collect()
+    }
+
     #[test]
     fn names_and_texts_come_back_exactly() {
         let mut bundle = Vec::new();
         append(&mut bundle, "a\n\u{1e}\".yaml", "no: line end");
         append(&mut bundle, "empty", "");
-        let expected = [(Some("a\n\u{1e}\".yaml".into()), &b"no: line end"[..]), (Some("empty".into()), &b""[..])];
-        assert_eq!(files(&bundle), expected);
+        let expected =
+            [(Some("a\n\u{1e}\".yaml".into()), b"no: line end".to_vec()), (Some("empty".into()), Vec::new())];
+        assert_eq!(named(&bundle), expected);
     }
 
     #[test]
     fn anything_else_is_one_file() {
         for body in [&b"a: b"[..], b"", b"\x1e", b"\x1enot json\n", b"\x1e\"a\"\n\x1e\"no line feed\""] {
-            assert_eq!(files(body), [(None, body)]);
+            assert_eq!(named(body), [(None, body.to_vec())]);
         }
     }
 }

@@ -53,7 +53,7 @@ impl Reader {
 
     /// Reads a request, which may be a bundle of files.
     pub fn add_body(&mut self, body: &[u8], namespace: Option<&Name>) {
-        for (Label { name, fetched_for, repository, is_live }, bytes) in bundle::labelled_files(body) {
+        for (Label { name, fetched_for, repository, is_live }, bytes) in bundle::files(body) {
             if is_live {
                 let live = Live::read(&bytes, name.as_deref().unwrap_or("live").into(), &mut self.extent);
                 self.live.extend(self.findings.check(live));

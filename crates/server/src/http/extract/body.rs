@@ -49,7 +49,7 @@ impl Body {
     pub async fn files(self, caller: &Caller) -> Result<Bytes> {
         let Some(boundary) = self.boundary() else { return self.documents().await };
         let (service, body) = (service_of(&self.request).clone(), self.documents().await?);
-        service.offload_for(caller, move || multipart::to_bundle(body, boundary)).await
+        service.offload(caller, move || multipart::to_bundle(body, boundary)).await
     }
 
     /// Like [`Body::settings`], where no body means the default.
@@ -68,7 +68,7 @@ impl Body {
     async fn parsed<T: Send + 'static>(self, caller: &Caller, parse: fn(&[u8]) -> Result<T>) -> Result<T> {
         let service = service_of(&self.request).clone();
         let bytes = self.read(MAX_SETTINGS_BYTES, "64 KiB").await?;
-        service.offload_for(caller, move || parse(&bytes)).await
+        service.offload(caller, move || parse(&bytes)).await
     }
 
     /// What a browser sends for an HTML form.
@@ -81,7 +81,7 @@ impl Body {
     pub async fn fields(self, caller: &Caller) -> Result<Vec<Field>> {
         let (service, boundary) = (service_of(&self.request).clone(), self.boundary());
         let body = self.documents().await?;
-        service.offload_for(caller, move || parse_fields(body, boundary)).await
+        service.offload(caller, move || parse_fields(body, boundary)).await
     }
 
     fn boundary(&self) -> Option<String> {

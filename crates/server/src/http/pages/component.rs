@@ -43,7 +43,7 @@ pub async fn show(
     if revision.erased {
         return Ok(page(notice).with_status(StatusCode::GONE));
     }
-    let parameters = service.parameters_of(&visitor, revision.clone()).await?;
+    let parameters = service.parameters(&visitor, revision.clone()).await?;
     let usage = service.usage(&visitor, &key, &Paging { limit: Some(MOST_COUNTED), cursor: None }).await?;
     let values = match is_chart {
         true => chart_values(&service, &visitor, revision.clone(), wanted, Here::of(&request)).await?,

@@ -77,7 +77,7 @@ pub async fn show(visitor: Visitor, service: Data<Service>) -> Result<View> {
 
 pub async fn render(visitor: Visitor, service: Data<Service>, body: Body) -> Result<View> {
     let fields = body.fields(&visitor).await?;
-    view(&visitor, &service, service.offload_for(&*visitor, move || Pasted::from_form(&fields)).await?).await
+    view(&visitor, &service, service.offload(&*visitor, move || Pasted::from_form(&fields)).await?).await
 }
 
 async fn view(caller: &Caller, service: &Service, pasted: Pasted) -> Result<View> {

@@ -121,7 +121,7 @@ async fn with_manifests(
     pull: &Pull,
     format: Format,
 ) -> Result<HttpResponse> {
-    Ok(response.content_type(answer::content_type(format)).body(service.manifests_for(caller, pull, format).await?))
+    Ok(response.content_type(answer::content_type(format)).body(service.manifests(caller, pull, format).await?))
 }
 
 fn tag(pull: &Pull, format: Format) -> String {

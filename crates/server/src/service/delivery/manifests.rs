@@ -87,12 +87,8 @@ impl Service {
         Ok(pull)
     }
 
-    pub async fn manifests(&self, pull: &Pull, format: Format) -> Result<Bytes> {
-        self.manifests_for(&Requester::anonymous(), pull, format).await
-    }
-
-    /// The same, within the share of `caller`.
-    pub async fn manifests_for(&self, caller: &impl AsRef<Requester>, pull: &Pull, format: Format) -> Result<Bytes> {
+    /// Unpacking them counts against the share of `caller`.
+    pub async fn manifests(&self, caller: &impl AsRef<Requester>, pull: &Pull, format: Format) -> Result<Bytes> {
         let load = async {
             let blob = blobs::get(&mut self.db().await?, pull.digest).await?;
             let blob = blob.ok_or_else(|| Error::Erased(format!("record {} has been erased", pull.number)))?;

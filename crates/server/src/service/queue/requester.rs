@@ -6,9 +6,8 @@ use std::time::{Duration, Instant};
 
 use crate::service::{Error, Result};
 
-/// No token has either name.
+/// No token has this name.
 pub(super) const SERVER: &str = "(server)";
-const ANONYMOUS: &str = "(anonymous)";
 
 /// A client may close its sending side and still read. That looks like leaving, so a quick answer is given anyway.
 const GRACE: Duration = Duration::from_secs(1);
@@ -33,11 +32,6 @@ impl Requester {
     /// For work that everybody waits for, as under the write lock, or that no request asked for. It waits for no token.
     pub fn server() -> Requester {
         Requester::new(SERVER.into())
-    }
-
-    /// For the use cases that take no caller. They have one share between them.
-    pub fn anonymous() -> Requester {
-        Requester::new(ANONYMOUS.into())
     }
 
     pub fn token(&self) -> &Arc<str> {

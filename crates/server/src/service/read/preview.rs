@@ -7,7 +7,7 @@ use bytes::Bytes;
 
 use crate::service::{Caller, Format, Result, Service};
 use manifestry_engine::model::{Name, Report};
-use manifestry_engine::render::{self, ExplainedLine, Listing, Loaded, Manifests, Options, Reader};
+use manifestry_engine::render::{self, Listing, Loaded, Manifests, Options, Reader};
 
 #[derive(Clone, Debug, Default)]
 pub struct PreviewOptions {
@@ -38,18 +38,7 @@ impl Service {
         preview
     }
 
-    /// The same render, masked and with each line's origin. If it fails, there are no lines and the report says why.
-    pub async fn preview_lines(
-        &self,
-        caller: &Caller,
-        text: Bytes,
-        options: PreviewOptions,
-    ) -> Result<(Vec<ExplainedLine>, Report)> {
-        let (listing, report) = self.preview_listing(caller, text, options, Listing::ALL).await?;
-        Ok((listing.into_lines(), report))
-    }
-
-    /// The same, with origins for the `traced` lines alone.
+    /// The same render, masked and with the origins of the `traced` lines. If it fails, the report says why.
     pub async fn preview_listing(
         &self,
         caller: &Caller,

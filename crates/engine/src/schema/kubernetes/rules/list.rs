@@ -1,7 +1,6 @@
 //! The rules of one type.
 
 use super::Rule;
-use manifestry_value::Node;
 
 #[derive(Debug)]
 pub struct Rules(Vec<Rule>);
@@ -13,10 +12,5 @@ impl Rules {
 
     pub fn all(&self) -> &[Rule] {
         &self.0
-    }
-
-    #[doc(hidden)]
-    pub fn concerning(&self, _: &Node) -> Vec<&Rule> {
-        self.0.iter().collect()
     }
 }

@@ -111,7 +111,7 @@ impl Service {
             }
             records::find_intact(db, key, Which::Number(pull.number())).await?
         };
-        let yaml = self.manifests_for(caller, &pull, Format::Yaml).await?;
+        let yaml = self.manifests(caller, &pull, Format::Yaml).await?;
         let built = self.unpacking.run(caller, move || artifact::build(&record, &yaml)).await?;
         let built = built.map_err(|error| Error::internal("packing an artifact", error))?;
         let owner = key.clone();

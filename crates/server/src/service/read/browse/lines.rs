@@ -8,7 +8,7 @@ use crate::service::view::only;
 use crate::service::{Caller, Error, Result, Service, Which};
 use crate::store::documents;
 use manifestry_engine::model::{DocumentKey, FileList, Permission, Report, Revision};
-use manifestry_engine::render::{ExplainedLine, Listing};
+use manifestry_engine::render::Listing;
 use manifestry_value::{Node, Source};
 
 pub struct DocumentLines {
@@ -21,12 +21,6 @@ pub struct DocumentLine {
     /// Its place in the stored text. A masked document is written anew, so there several lines may share one or have none.
     pub number: Option<u32>,
     pub text: String,
-}
-
-pub struct RecordLines {
-    pub lines: Vec<ExplainedLine>,
-    /// False if this version no longer renders the record's inputs to its bytes. No line then has an origin.
-    pub traced: bool,
 }
 
 impl Service {
@@ -70,12 +64,8 @@ impl Service {
     }
 
     /// Always the recorded manifests, with the origins that a render of the same inputs finds.
-    pub async fn record_lines(&self, caller: &Caller, key: &DocumentKey, which: Which) -> Result<RecordLines> {
-        let (listing, traced) = self.record_listing(caller, key, which, Listing::ALL).await?;
-        Ok(RecordLines { lines: listing.into_lines(), traced })
-    }
-
-    /// The same, with origins for the `traced` lines alone.
+    ///
+    /// Only the `traced` lines get origins. The flag is false, and none does, if the inputs now render to other bytes.
     pub async fn record_listing(
         &self,
         caller: &Caller,

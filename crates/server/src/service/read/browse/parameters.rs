@@ -5,7 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use crate::service::auth::masking;
 use crate::service::view::only;
 use crate::service::{Caller, Error, Result, Service};
-use manifestry_engine::model::{Component, DocumentKey, Permission, Revision};
+use manifestry_engine::model::{Component, Permission, Revision};
 use manifestry_engine::render::{Declared, Input};
 use manifestry_value::{Node, Path};
 
@@ -38,13 +38,7 @@ pub struct Setting {
 }
 
 impl Service {
-    /// Those of the last revision, even of a deleted component.
-    pub async fn parameters(&self, caller: &Caller, key: &DocumentKey) -> Result<Parameters> {
-        caller.require_on(Permission::Read, key)?;
-        self.parameters_of(caller, self.last_revision(key).await?).await
-    }
-
-    pub async fn parameters_of(&self, caller: &Caller, revision: Revision) -> Result<Parameters> {
+    pub async fn parameters(&self, caller: &Caller, revision: Revision) -> Result<Parameters> {
         caller.require_on(Permission::Read, &revision.key)?;
         if revision.erased {
             return Err(Error::Erased(format!("revision {} of {} has been erased", revision.revision, revision.key)));
