@@ -49,5 +49,5 @@ def write_release(minor: int, sections: Sections) -> None:
         (TABLES / f"1.{minor}.txt").write_text(text(differences(read_release(DEFAULT), sections)))
     files = {int(file.stem[2:]): f'include_str!("{file.name}")' for file in TABLES.glob("1.*.txt")} | {DEFAULT: '""'}
     rows = "".join(f"    Release::new({minor}, {file}),\n" for minor, file in sorted(files.items()))
-    (TABLES / "releases.rs").write_text(f"static RELEASES: [Release; {len(files)}] = [\n{rows}];\n")
+    (TABLES / "releases.in").write_text(f"static RELEASES: [Release; {len(files)}] = [\n{rows}];\n")
     (TABLES / "version.txt").write_text(f"1.{max(files)}")

@@ -21,7 +21,8 @@ pub struct Release {
     api_versions: OnceLock<Vec<String>>,
 }
 
-include!("generated/releases.rs");
+// `RELEASES`, oldest first, which the scripts that write the tables keep up to date.
+include!("generated/releases.in");
 
 impl Release {
     const fn new(minor: u32, differences: &'static str) -> Self {
