@@ -3,7 +3,6 @@
 mod cache;
 mod dependencies;
 pub mod mock;
-mod mock;
 mod proxies;
 mod registries;
 mod repositories;
