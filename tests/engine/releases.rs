@@ -2,7 +2,7 @@
 
 use manifestry_engine::model::{Diagnostic, GroupKind, ReadOptions, Reference, Report, VersionPin};
 use manifestry_engine::render::{self, Context, Input, Library, Options, System};
-use manifestry_value::{Code, Version};
+use manifestry_value::Code;
 
 use crate::support::{manifestry, preview};
 
@@ -184,7 +184,7 @@ impl Library for OneComponent<'_> {
         None
     }
 
-    fn version(&self, _: &Reference, _: &VersionPin) -> Result<&Input, Vec<Version>> {
+    fn version(&self, _: &Reference, _: &VersionPin) -> Result<&Input, String> {
         Ok(self.0)
     }
 }
