@@ -12,6 +12,8 @@ on_both_databases!(
     a_reader_cannot_test_a_guess_against_any_digest,
     a_digest_goes_to_whoever_may_see_the_content,
     neither_a_writer_elsewhere_nor_a_webhook_gets_the_digest_of_a_secret,
+    a_charts_closed_file_cannot_be_guessed,
+    a_digest_is_withheld_once_its_content_turns_out_to_be_secret,
     what_was_erased_keeps_its_digest_for_administrators_alone,
 );
 
@@ -119,6 +121,46 @@ fn neither_a_writer_elsewhere_nor_a_webhook_gets_the_digest_of_a_secret(backend:
     assert_eq!(column(&applied["renders"], "digest"), json!([open, null]));
     let announced = [(); 2].map(|()| receiver.next().answer("204 No Content")["data"]["digest"].take());
     assert_eq!(announced, [open, Value::Null]);
+}
+
+fn a_charts_closed_file_cannot_be_guessed(backend: Backend) {
+    let app = TestApp::start(backend);
+    let (open, stray) = (Chart::new("open", "1.0.0"), Chart::new("stray", "1.0.0").with(".env", "PIN=4829"));
+    let usual = Chart::new("usual", "1.0.0").with(".helmignore", "*.bak");
+    app.install(&[&open, &stray, &usual], &[]);
+    let digests = column(&app.json("/v1/namespaces/team/components"), "digest");
+    assert!(digests.as_array().unwrap().iter().all(Value::is_string));
+
+    let planner = app.token("planner", "team", "plan");
+    assert_eq!(column(&planner.json("/v1/namespaces/team/components"), "digest"), json!([digests[0], null, null]));
+    let answers = all_answers(&planner, &["stray"]).concat();
+    for closed in [digests[1].as_str().unwrap(), &Digest::of("PIN=4829").to_string()] {
+        assert!(!answers.contains(&closed[7..19]), "{closed}");
+    }
+    let results = |client: &Client| {
+        let plan = client.post_form("/v1/apply?namespace=team&dryRun=true", &[&open, &stray, &usual], &[]);
+        column(&plan.expect(200).json()["documents"], "result")
+    };
+    assert_eq!(results(&planner), json!(["unchanged", "updated", "unchanged"]));
+    assert_eq!(results(&app), json!(["unchanged", "unchanged", "unchanged"]));
+}
+
+fn a_digest_is_withheld_once_its_content_turns_out_to_be_secret(backend: Backend) {
+    let app = TestApp::start(backend);
+    let reader = app.token("reader", "team", "read");
+    app.apply(&[&set("secrets", "password: '4829'"), &set("plain", "pin: '7311'")]);
+    let mut digests = app.database.texts("SELECT digest FROM revisions");
+    digests.push(shop(&app)["renders"][0]["digest"].as_str().unwrap().to_owned());
+    let is_told = || {
+        let answers = all_answers(&reader, &["shop", "secrets", "plain"]).concat();
+        Vec::from_iter(digests.iter().map(|digest| answers.contains(&digest[7..19])))
+    };
+    assert_eq!(is_told(), [true; 3]);
+
+    app.apply(&[&sensitive_set("secrets", "password: '4829'")]);
+    let chart = Chart::new("db", "1.0.0").with("templates/secret.yaml", &secret("db", "pin: {{ quote .Values.pin }}"));
+    app.install(&[&chart], &[&application("db", "componentName: db, valuesFrom: [{parameterSet: plain}]")]);
+    assert_eq!(is_told(), [false; 3]);
 }
 
 fn what_was_erased_keeps_its_digest_for_administrators_alone(backend: Backend) {

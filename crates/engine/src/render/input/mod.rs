@@ -11,8 +11,8 @@ use std::sync::Arc;
 use super::stages::policy::{Binding, Policies, Policy};
 use crate::chart::Files;
 use crate::model::{
-    Digest, Document, DocumentKey, Instance, Kind, Name, Reference, Report, Repository, Secrecy, Spec, identify,
-    parse_document, read_tree,
+    Digest, Document, DocumentKey, FileList, Instance, Kind, Name, Reference, Report, Repository, Secrecy, Spec,
+    identify, parse_document, read_tree,
 };
 use crate::schema::Crd;
 use manifestry_value::{Code, Extent, Failed, Fault, Findings, Owner, Source, Version};
@@ -147,6 +147,12 @@ impl Input {
 
     pub fn is_fetched(&self) -> bool {
         self.package().is_some_and(|package| package.fetched.is_some())
+    }
+
+    /// Whether it is a chart from someone's folder with a closed file, other than those that Helm itself puts there.
+    pub fn may_have_stray_files(&self) -> bool {
+        let is_stray = |path: &str| !FileList::is_open(path) && !matches!(path, ".helmignore" | "Chart.lock");
+        self.repository().is_none() && self.package().is_some_and(|it| it.files.iter().any(|(path, _)| is_stray(path)))
     }
 
     /// That of a chart which has just been fetched. A stored chart's is in its revision.

@@ -163,8 +163,8 @@ impl Submission {
             let mut last_added = None;
             for place in places {
                 let sent = &self.documents[place];
-                if let Some(&same) = comparable.get(&(sent.text.digest, sent.input.repository().map(|it| it.as_str())))
-                {
+                let same = comparable.get(&(sent.text.digest, sent.input.repository().map(|it| it.as_str())));
+                if let Some(&same) = same.filter(|_| !(is_planning && sent.input.may_have_stray_files())) {
                     revisions.push((place, same.clone(), ApplyResult::Unchanged));
                     continue;
                 }

@@ -8,12 +8,12 @@ use crate::service::rendering::StoredDetails;
 use crate::service::{Caller, Result, Service};
 use crate::store::blobs::{self, Blob};
 use crate::store::revisions;
-use manifestry_engine::model::{Digest, DocumentKey, Permission, Record, RecordInput, Revision, Secrecy};
+use manifestry_engine::model::{Digest, DocumentKey, FileList, Permission, Record, RecordInput, Revision, Secrecy};
 
 /// Details can be megabytes long.
-const DETAILS_AT_ONCE: usize = 128;
+const BLOBS_AT_ONCE: usize = 128;
 
-/// Whether manifests hold a secret, by the digest of their record's details.
+/// Whether a record or a chart may hold a secret, by the digest of its details or of its list of files.
 pub(in crate::service) struct SecrecyCache(Cache<Digest, bool>);
 
 impl Default for SecrecyCache {
@@ -90,7 +90,17 @@ impl Service {
             true => vec![Secrecy::default(); all.len()],
             false => self.view(caller).secrecy(all).await?,
         };
-        Ok(all.iter().zip(&gained).map(|(revision, gained)| revision_digest(caller, revision, gained)).collect())
+        let digests = Vec::from_iter(all.iter().zip(&gained).map(|(it, gained)| revision_digest(caller, it, gained)));
+
+        // A chart holds no secret if all its files are open.
+        let is_chart = |revision: &Revision| revision.provides().chart && !revision.erased;
+        let charts = all.iter().zip(&digests).filter(|(it, digest)| digest.is_none() && is_chart(it));
+        let lists = HashSet::from_iter(charts.map(|(chart, _)| chart.digest));
+        let has_closed_file =
+            |list: &Blob| Some(!list.unpack_file_list().ok()?.files.keys().all(|it| FileList::is_open(it)));
+        let closed = self.find_secrets(caller, lists, HashMap::new(), has_closed_file).await?;
+        let if_open = |it: &Revision| (is_chart(it) && closed.get(&it.digest) == Some(&false)).then_some(it.digest);
+        Ok(all.iter().zip(digests).map(|(revision, digest)| digest.or_else(|| if_open(revision))).collect())
     }
 
     /// The digest of each record's manifests, if the caller gets it. `details` are those that may not be stored yet.
@@ -117,32 +127,34 @@ impl Service {
             false => (record.erased || inputs.hide_a_value_of(record)).then_some(false),
         };
         let undecided = HashSet::from_iter(records.iter().filter(|it| decided(it).is_none()).map(|it| it.details));
-        let secrecy = self.secrecy(caller, undecided, details).await?;
+        let has_secrets = |details: &Blob| Some(StoredDetails::unpack(details).ok()?.has_secrets());
+        let secrecy = self.find_secrets(caller, undecided, details, has_secrets).await?;
         let is_shown = |it: &Record| decided(it).unwrap_or_else(|| secrecy.get(&it.details) == Some(&false));
         Ok(records.iter().map(|it| is_shown(it).then_some(it.digest)).collect())
     }
 
-    /// For each of these details that can be read, whether its manifests hold a secret.
-    async fn secrecy(
+    /// What `has_secrets` says of each of these blobs. One that is missing or damaged is left out.
+    async fn find_secrets(
         &self,
         caller: &Caller,
         wanted: HashSet<Digest>,
         mut at_hand: HashMap<Digest, Blob>,
+        has_secrets: fn(&Blob) -> Option<bool>,
     ) -> Result<HashMap<Digest, bool>> {
         let cache = &self.secrecy.0;
         let mut known = HashMap::from_iter(wanted.iter().filter_map(|it| Some((*it, cache.get(it)?))));
         let unknown = Vec::from_iter(wanted.into_iter().filter(|it| !known.contains_key(it)));
-        for some in unknown.chunks(DETAILS_AT_ONCE) {
+        for some in unknown.chunks(BLOBS_AT_ONCE) {
             let absent = Vec::from_iter(some.iter().copied().filter(|it| !at_hand.contains_key(it)));
-            let mut details = Vec::from_iter(some.iter().filter_map(|it| at_hand.remove(it)));
+            let mut batch = Vec::from_iter(some.iter().filter_map(|it| at_hand.remove(it)));
             if !absent.is_empty() {
-                details.extend(blobs::get_many(&mut *self.db_for(caller).await?, absent).await?.into_values());
+                batch.extend(blobs::get_many(&mut *self.db_for(caller).await?, absent).await?.into_values());
             }
-            let read = |blob: &Blob| Some((blob.digest, StoredDetails::unpack(blob).ok()?.has_secrets()));
-            let found = self.unpacking.run(caller, move || Vec::from_iter(details.iter().filter_map(read))).await?;
-            for (digest, has_secrets) in found {
-                cache.insert(digest, has_secrets);
-                known.insert(digest, has_secrets);
+            let read = move |blob: &Blob| Some((blob.digest, has_secrets(blob)?));
+            let found = self.unpacking.run(caller, move || Vec::from_iter(batch.iter().filter_map(read))).await?;
+            for (digest, answer) in found {
+                cache.insert(digest, answer);
+                known.insert(digest, answer);
             }
         }
         Ok(known)
