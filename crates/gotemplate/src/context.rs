@@ -1,15 +1,9 @@
 //! What the functions of one render share.
 
-use sha2::{Digest, Sha256};
-
 use super::data::WeakMap;
 use super::functions::Patterns;
 use super::meter::Meter;
-use super::outside::Unrecorded;
-use super::{
-    Args, Buffer, Error, Generation, IntType, Key, List, Map, Mark, Marks, Object, Outside, Result, Site, Text, Value,
-    format, types,
-};
+use super::{Buffer, Error, IntType, Key, List, Map, Mark, Marks, Object, Outside, Result, Site, Text, Value, types};
 
 pub struct Context<'a> {
     pub marks: Marks,
@@ -26,6 +20,10 @@ pub struct Context<'a> {
     pub(super) turns: Vec<Value>,
     /// How many calls for time or randomness there have been.
     pub(super) generations: usize,
+    /// Those of them that gave a number or a few characters, in order. Charts choose by these.
+    pub(super) draws: Vec<usize>,
+    /// The draws that chose the branches which are running.
+    pub(super) steering: Mark,
     /// Only these can hold themselves, and so outlive the render unless they are emptied.
     changed_maps: Vec<WeakMap>,
 }
@@ -42,6 +40,8 @@ impl<'a> Context<'a> {
             callers: Vec::new(),
             turns: Vec::new(),
             generations: 0,
+            draws: Vec::new(),
+            steering: Mark::NONE,
             changed_maps: Vec::new(),
         }
     }
@@ -111,11 +111,21 @@ impl<'a> Context<'a> {
         if mark == Mark::NONE { Ok(value) } else { self.spread(&value, mark, 0) }
     }
 
-    /// `value` as it is, or secret if one of the scalars that picked it out is.
+    /// `value` as it is, or secret or generated if one of the scalars that picked it out is.
     pub fn chosen_by(&mut self, value: Value, selectors: &[Value]) -> Result<Value> {
         // A map is left alone: a copy would not see what the template then writes to it.
-        let is_secret = !matches!(value, Value::Map(_)) && selectors.iter().any(Value::is_secret);
-        self.marked(value, Mark::NONE.secret_if(is_secret))
+        if matches!(value, Value::Map(_)) {
+            return Ok(value);
+        }
+        let mut mark = Mark::NONE.secret_if(selectors.iter().any(Value::is_secret));
+        for selector in selectors {
+            let chance = match selector {
+                Value::Int(.., own) if own.is_generated() => *own,
+                other => self.draw_in(other)?,
+            };
+            mark = self.marks.join(mark, chance);
+        }
+        self.marked(value, mark)
     }
 
     fn spread(&mut self, value: &Value, mark: Mark, depth: usize) -> Result<Value> {
@@ -151,100 +161,6 @@ impl<'a> Context<'a> {
                 copy.into()
             }
         })
-    }
-
-    /// The result of a call that needs time or randomness, and its mark. `make` runs unless the caller recalls one.
-    pub fn generate(
-        &mut self,
-        args: Args<'_>,
-        is_secret: bool,
-        make: impl FnOnce(&mut Self) -> Result<Vec<u8>>,
-    ) -> Result<(Vec<u8>, Mark)> {
-        const NEAREST_CALLERS: usize = 16;
-        let (mut hash, mut marks) = (Sha256::new(), Vec::new());
-        for value in args.all() {
-            let text = format::to_text(self, value)?;
-            hash.update((text.len() as u64).to_be_bytes());
-            hash.update(text.bytes());
-            marks.push(self.mark_of(value)?);
-        }
-        let call = Generation {
-            function: args.function(),
-            arguments: hash.finalize().into(),
-            is_secret,
-            made_from: self.marks.generations(marks).into_keys().collect(),
-            turns: self.digest_of_turns()?,
-            sites: self.callers.iter().rev().take(NEAREST_CALLERS).copied().collect(),
-        };
-        let result = match self.outside.recall(&call) {
-            Some(result) => result,
-            None => make(self)?,
-        };
-        // The caller may keep every result, so one is dearer than a step.
-        self.meter.spend(100 + 10 * call.made_from.len())?;
-        let is_secret = self.outside.record(call, &result);
-        self.generations += 1;
-        Ok((result, self.marks.generated(self.generations - 1).secret_if(is_secret)))
-    }
-
-    /// A map counts by its `name`, or else by all its texts and numbers.
-    fn digest_of_turns(&mut self) -> Result<[u8; 32]> {
-        let mut hash = Sha256::new();
-        for turn in &self.turns {
-            let entries = |map: &Map| map.peek_entries().into_iter().map(|(_, value)| value).collect();
-            let parts = match turn.as_map() {
-                Some(map) => map.peek("name").map_or_else(|| entries(map), |name| vec![name]),
-                None => vec![turn.clone()],
-            };
-            for part in parts {
-                let bytes = match &part {
-                    Value::Text(text) => text.bytes(),
-                    Value::Int(number, ..) => &number.to_be_bytes(),
-                    Value::Float(number, _) => &number.to_be_bytes(),
-                    _ => &[],
-                };
-                self.meter.scan(64 + bytes.len())?;
-                hash.update(bytes);
-                hash.update([0]);
-            }
-        }
-        Ok(hash.finalize().into())
-    }
-
-    /// Pays for a key or a slow hash, before it is made. Says whether to make it, which a rehearsal does not.
-    pub(super) fn spend_on_keys(&mut self, units: usize) -> Result<bool> {
-        self.foresee_keys()?;
-        self.meter.add_key_work(units)?;
-        Ok(!self.meter.is_rehearsal())
-    }
-
-    /// Refuses at once a render that would make keys until it meets their limit.
-    fn foresee_keys(&mut self) -> Result<()> {
-        let Some((rehearse, meter)) = self.rehearse.zip(self.meter.rehearsal()) else { return Ok(()) };
-        self.rehearse = None;
-        let mut outside = Unrecorded(self.outside);
-        let mut rehearsal = Context::new(&mut outside);
-        rehearsal.meter = meter;
-        rehearse(&mut rehearsal);
-        rehearsal.meter.add_key_work(0)
-    }
-
-    /// Says that the action which made the calls from `first` on is about to print to `out`.
-    #[cold]
-    pub(super) fn label_generations(&mut self, first: usize, out: &Buffer) -> Result<()> {
-        const LONGEST: usize = 80;
-        const FARTHEST: usize = 4096;
-        let indent = |line: &[u8]| line.len() - line.trim_ascii_start().len();
-        let mut lines = out.bytes()[out.len().saturating_sub(FARTHEST)..].rsplit(|byte| *byte == b'\n');
-        let line = lines.next().unwrap_or_default();
-        // What it is indented under, or its section in an INI or TOML file.
-        let heading = lines.find(|above| match above.trim_ascii() {
-            [] => false,
-            text => indent(above) < indent(line) || text.starts_with(b"["),
-        });
-        let line = line[line.len().saturating_sub(LONGEST)..].trim_ascii();
-        self.outside.label(first, line, heading.unwrap_or_default().trim_ascii());
-        self.meter.spend(FARTHEST / 64 + self.generations - first)
     }
 }
 

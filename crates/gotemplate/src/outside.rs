@@ -2,10 +2,10 @@
 
 use jiff::Timestamp;
 
-use super::Site;
+use super::{Site, Value};
 
 /// One call of a function whose result differs from run to run.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 pub struct Generation {
     pub function: &'static str,
     /// The SHA-256 of its arguments.
@@ -14,10 +14,20 @@ pub struct Generation {
     pub is_secret: bool,
     /// The earlier calls whose results are in its arguments.
     pub made_from: Vec<usize>,
-    /// The SHA-256 of the keys and items that the loops around it are at.
-    pub turns: [u8; 32],
+    pub turns: Turns,
     /// Where it stands, and then the includes that led there.
     pub sites: Vec<Site>,
+    pub(super) given: Vec<Value>,
+}
+
+/// Where the loops around a call are.
+#[derive(Debug, Clone, Copy)]
+pub struct Turns {
+    pub is_in_loop: bool,
+    /// The SHA-256 of all their keys and items.
+    pub all: [u8; 32],
+    /// That of the names of those, such as a user's, if each has one. Positions are left out.
+    pub names: Option<[u8; 32]>,
 }
 
 pub trait Outside {

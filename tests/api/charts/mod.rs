@@ -3,9 +3,9 @@
 mod commands;
 mod generated;
 mod lifecycle;
+mod model;
 mod pins;
 mod rendering;
-mod rotation;
 mod secrecy;
 mod storing;
 

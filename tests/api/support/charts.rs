@@ -76,12 +76,19 @@ pub fn secret(name: &str, data: &str) -> String {
 impl Client {
     /// As `curl -F` sends them.
     pub fn post_form(&self, path: &str, charts: &[&Chart], documents: &[&str]) -> Answer {
-        let archives = charts.iter().map(|chart| ("chart.tgz", chart.archive()));
-        let texts = (!documents.is_empty()).then(|| ("app.yaml", documents.join("---\n").into_bytes()));
+        self.post_live(path, charts, documents, "")
+    }
+
+    /// With the objects of a live release, if there are any.
+    pub fn post_live(&self, path: &str, charts: &[&Chart], documents: &[&str], live: &str) -> Answer {
+        let archives = charts.iter().map(|chart| ("f", "chart.tgz", chart.archive()));
+        let texts = (!documents.is_empty()).then(|| ("f", "app.yaml", documents.join("---\n").into_bytes()));
+        let live = (!live.is_empty()).then(|| ("live", "live.yaml", live.into()));
         let mut body = Vec::new();
-        for (name, bytes) in archives.chain(texts) {
+        for (part, name, bytes) in archives.chain(texts).chain(live) {
             body.extend(
-                format!("--cut\r\nContent-Disposition: form-data; name=\"f\"; filename=\"{name}\"\r\n\r\n").bytes(),
+                format!("--cut\r\nContent-Disposition: form-data; name=\"{part}\"; filename=\"{name}\"\r\n\r\n")
+                    .bytes(),
             );
             body.extend(bytes.into_iter().chain(*b"\r\n"));
         }

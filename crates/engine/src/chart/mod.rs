@@ -19,8 +19,8 @@ mod values;
 pub use builtins::{KubeVersion, Release};
 pub use glob::Glob;
 pub use load::{Allowance, Chart, Dependency, Files, Ignore, Metadata, Preparation, archive, read_values};
-pub use manifestry_gotemplate::{Generation, Outside, certificate_expiry};
-pub use output::{Document, Hook, Provenance, Reach, Rendered};
+pub use manifestry_gotemplate::{Generation, Outside, certificate_expiry, is_result_of};
+pub use output::{Document, Hook, Part, Provenance, Reach, Rendered};
 pub use render::Request;
 pub use values::{Setting, SettingForm};
 

@@ -18,7 +18,7 @@ pub enum Kind {
     ConfigMap,
     #[serde(rename = "CustomResourceDefinition")]
     Crd,
-    /// What an application's charts have generated. Only the server writes these.
+    /// What an application's charts have generated. The server writes these, and a user may apply a saved copy.
     GeneratedValues,
     #[serde(rename = "ValidatingAdmissionPolicy")]
     Policy,
@@ -188,6 +188,11 @@ impl DocumentKey {
     /// Another of its kind, which is in the same namespace unless `text` names one.
     pub fn sibling(&self, text: &str) -> Result<Self, InvalidName> {
         Self::parse(text, self.kind, &self.namespace.clone().unwrap_or_else(Name::default_namespace))
+    }
+
+    /// Whether it is an application whose generated values would be those of some component's direct renders.
+    pub fn is_named_as_direct(&self) -> bool {
+        self.kind == Kind::Application && self.name.as_str().ends_with(".direct")
     }
 
     /// Where the generated values of this application are kept, or those of this component's direct renders.

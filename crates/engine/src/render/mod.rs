@@ -15,6 +15,7 @@ mod object;
 mod output;
 mod pipeline;
 mod preview;
+mod secret_data;
 mod secret_sources;
 mod secrets;
 mod stages;

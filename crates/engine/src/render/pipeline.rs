@@ -15,7 +15,7 @@ use super::input::library::{self, Library, Resolved};
 use super::output::manifests::Manifests;
 use super::secret_sources::SecretSources;
 use super::secrets;
-use super::stages::charts::{Keeper, Kept, Rotation, State, lifecycle};
+use super::stages::charts::{Change, Keeper, Kept, Rotation, State, lifecycle};
 use super::stages::check::{self, Comparison, Previous, Transition};
 use super::stages::policy::Policies;
 use super::stages::run::{App, Expanded, Options, Run};
@@ -30,6 +30,10 @@ pub struct Context<'a> {
     /// The values that its charts have generated before.
     pub stored: Option<&'a State>,
     pub rotation: Option<&'a Rotation>,
+    /// Whether a user has just given `stored`, from a saved copy.
+    pub is_restored: bool,
+    /// Whether `previous` was made from the same revisions of its documents.
+    pub is_repeated: bool,
     /// If its secrets are stand-ins.
     pub suppression: Option<&'a Arc<dyn Suppression>>,
     /// Whether its inputs are those of a record.
@@ -116,7 +120,7 @@ impl<'a> Pipeline<'a> {
         run.findings.strict = spec.strict || run.options.strict;
         let sources = spec.references().filter_map(|reference| self.library.document(reference));
         let secrets = Digest::of(String::from_iter(sources.filter_map(Input::secret_digest).map(String::from)));
-        run.keeper = Keeper::new(context.stored, secrets, context.rotation);
+        run.keeper = Keeper::new(context.stored, secrets, context.rotation, context.previous);
         let overridden = run.options.cluster.as_ref().map(|other| cluster.at(other));
         let overridden = overridden.or_else(|| Some(cluster.as_known_to(context.engine?)));
 
@@ -129,7 +133,16 @@ impl<'a> Pipeline<'a> {
         let (namespace, is_targeted) = (document.release_namespace(), spec.target_namespace.is_some());
         let comparison = Comparison { catalog: &catalog, application: &document.root, namespace, is_targeted };
         self.transition = match context.previous.zip(self.written.as_ref()) {
-            Some((previous, written)) => comparison.with(previous, written, findings),
+            Some((previous, written)) => {
+                let Context { stored, is_restored, is_repeated, .. } = context;
+                keeper.guard_secrets(previous, written, Change { stored, is_restored, is_repeated }, findings);
+                let transition = comparison.with(previous, written, findings);
+                // A live release may be another application's, which then loses none of these objects.
+                match previous.is_live() {
+                    true => Transition { arrived: comparison.first(&objects).arrived, ..transition },
+                    false => transition,
+                }
+            }
             None => comparison.first(&objects),
         };
         let tolerated = context.previous.filter(|_| context.tolerates).map_or(&[][..], Previous::objects);

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use smol_str::SmolStr;
 
+use super::Text;
 use manifestry_value::{Key, Node, Origin, Reading};
 
 /// An entry of one render's [`Marks`], and three flags.
@@ -81,6 +82,8 @@ pub struct Marks {
     users: usize,
     spellings: Vec<(Mark, SmolStr, bool)>,
     overridden: HashMap<usize, Vec<Mark>, foldhash::fast::RandomState>,
+    /// See [`Marks::wrap`].
+    wrapped: HashMap<String, Text>,
 }
 
 impl Marks {
@@ -132,6 +135,15 @@ impl Marks {
     /// The mark of a checksum of what has `mark`.
     pub fn digested(&mut self, mark: Mark) -> Mark {
         if mark.is_generated() { self.add(Entry::Digested(mark)).after(mark) } else { mark }
+    }
+
+    /// Notes what `outside` stands for, as base64 does, since its one mark cannot say which parts are generated.
+    pub fn wrap(&mut self, outside: &str, inside: Text) {
+        self.wrapped.insert(outside.to_owned(), inside);
+    }
+
+    pub fn unwrapped(&self, outside: &str) -> Option<&Text> {
+        self.wrapped.get(outside)
     }
 
     /// The calls for time or randomness that went into these marks, each with whether only its checksum did.

@@ -146,6 +146,13 @@ impl Buffer {
         }
     }
 
+    /// Joins `mark` to all from `start` on.
+    pub fn mark_from(&mut self, start: usize, mark: Mark, marks: &mut Marks) {
+        for span in self.spans.iter_mut().rev().take_while(|span| span.end as usize > start) {
+            span.mark = marks.join(span.mark, mark);
+        }
+    }
+
     pub fn finish(self) -> Text {
         Text(Stored::Spanned(Rc::new(self)))
     }
@@ -276,6 +283,10 @@ impl Text {
                 Buffer { bytes: buffer.bytes.clone(), spans: spans.collect() }.finish()
             }
         }
+    }
+
+    pub fn holds_generated(&self) -> bool {
+        self.pieces(0..self.len()).any(|piece| piece.mark.is_generated())
     }
 
     pub fn holds_secret(&self) -> bool {

@@ -9,7 +9,7 @@ use super::{Args, Function};
 use crate::{Context, Mark, Result, Text, Value};
 
 pub(super) static FUNCTIONS: &[Function] = &[
-    Function::computes("b64enc", &[Str], |_, args| Ok(BASE64_STANDARD.encode(args.text(0).bytes()).into())),
+    Function::computes("b64enc", &[Str], to_base64),
     Function::computes("b64dec", &[Str], |cx, args| decode(cx, args, "base64", from_base64)),
     Function::computes("b32enc", &[Str], to_base32),
     Function::computes("b32dec", &[Str], |cx, args| decode(cx, args, "base32", from_base32)),
@@ -19,6 +19,14 @@ const BASE32: &[u8; 32] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
 
 /// The bytes, or where the fault is.
 type Decoded = std::result::Result<Vec<u8>, usize>;
+
+fn to_base64(cx: &mut Context<'_>, args: Args<'_>) -> Result<Value> {
+    let encoded = BASE64_STANDARD.encode(args.text(0).bytes());
+    if args.text(0).holds_generated() {
+        cx.marks.wrap(&encoded, args.text(0).clone());
+    }
+    Ok(encoded.into())
+}
 
 fn decode(cx: &mut Context<'_>, args: Args<'_>, name: &str, read: fn(&[u8]) -> Decoded) -> Result<Value> {
     cx.meter.rewrite(args.text(0).len())?;

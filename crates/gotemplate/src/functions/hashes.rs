@@ -33,8 +33,13 @@ const SCRYPT_WORK: usize = 100;
 /// What a slow hash gives in a rehearsal.
 const STAND_IN: &str = "hash";
 
-fn checksum<D: Digest>(_: &mut Context<'_>, args: Args<'_>) -> Result<Value> {
-    Ok(hex::encode(D::digest(args.text(0).bytes())).into())
+fn checksum<D: Digest>(cx: &mut Context<'_>, args: Args<'_>) -> Result<Value> {
+    let (text, sum) = (args.text(0), hex::encode(D::digest(args.text(0).bytes())));
+    // That of one line may be a password. That of a file is none, and shows nothing of the file.
+    if text.holds_generated() && text.bytes().trim_ascii().contains(&b'\n') {
+        cx.marks.wrap(&sum, "".into());
+    }
+    Ok(sum.into())
 }
 
 fn adler32(_: &mut Context<'_>, args: Args<'_>) -> Result<Value> {

@@ -17,6 +17,7 @@ mod numbers;
 mod random;
 mod reflection;
 mod regex;
+mod results;
 mod strings;
 #[cfg(test)]
 mod tests;
@@ -30,6 +31,7 @@ use super::{Args, Function, Param};
 
 pub use certificates::certificate_expiry;
 pub(super) use regex::Patterns;
+pub use results::is_result_of;
 pub(super) use time::int_methods;
 
 static FAMILIES: &[&&[Function]] = &[

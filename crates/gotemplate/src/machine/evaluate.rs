@@ -32,6 +32,10 @@ impl Machine<'_, '_> {
         let value = piped.unwrap_or(Value::Missing);
         for variable in pipeline.variables.into_iter().flatten() {
             match pipeline.assigns {
+                true if matches!(value, Value::Text(_) | Value::Int(..)) => {
+                    let chosen = self.cx.marked(value.clone(), self.cx.steering)?;
+                    self.assign(variable, chosen)?
+                }
                 true => self.assign(variable, value.clone())?,
                 false => self.variables.push((variable, value.clone())),
             }

@@ -112,8 +112,19 @@ impl Machine<'_, '_> {
             true => (&branch.then, if moves_dot { &value } else { dot }),
             false => (&branch.otherwise, dot),
         };
+        let (draw, start, outer) = (self.cx.draw_in(&value)?, out.len(), self.cx.steering);
+        self.cx.steering = self.cx.marks.join(outer, draw);
         let mut flow = self.nested(|this| this.run(frame, body, dot, out));
+        self.cx.steering = outer;
         self.variables.truncate(declared);
+        // A part of a scalar that chance chose is generated. Whole fields must keep their names.
+        if draw != Mark::NONE {
+            let printed = out.bytes()[start..].trim_ascii();
+            self.cx.meter.scan(printed.len())?;
+            if !printed.contains(&b'\n') && memchr::memmem::find(printed, b": ").is_none() {
+                out.mark_from(start, draw, &mut self.cx.marks);
+            }
+        }
         if let Err(error) = &mut flow {
             error.0.is_by_secret |= value.is_secret();
         }

@@ -1,11 +1,13 @@
 //! The fields that the results of time and randomness reached.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use super::fields::{Field, Turn, entry};
 use super::{Document, Rendered};
-use manifestry_gotemplate::Mark;
+use crate::model::Digest;
 use manifestry_gotemplate::yaml::{self, Yaml};
+use manifestry_gotemplate::{Cause, Mark, Marks};
 use manifestry_value::{Code, Fault, Path, Step, Text};
 
 /// How many pairs of a call and a field there may be, since each is stored.
@@ -23,12 +25,32 @@ pub struct Reach {
     pub is_name: bool,
     pub is_in_secret: bool,
     pub text: Text,
+    /// The stretches of the text that are generated, or of what it is the base64 of.
+    pub parts: Vec<Part>,
+    /// It is one word, with one such stretch.
+    pub is_whole: bool,
+    /// Where to look for it in another render of the chart. It may hold secrets.
+    pub address: Address,
+}
+
+pub struct Part {
+    pub text: String,
+    pub calls: Vec<usize>,
+    /// Whether one of the chart's values went into it too.
+    pub has_values: bool,
+}
+
+pub struct Address {
+    pub kind: Text,
+    pub namespace: Text,
+    pub name: Text,
+    pub path: Path,
 }
 
 impl Rendered {
     /// `namespace` is the release's.
     pub fn reaches(&self, documents: &[&Document], namespace: &str) -> Result<Vec<Reach>, Fault> {
-        let (mut found, mut pairs) = (Vec::new(), 0);
+        let (mut found, mut pairs, mut room) = (Vec::new(), 0, MAX_PAIRS);
         for document in documents {
             self.visit_fields(document, Mark::is_generated, &mut |field, scalar| {
                 let keys =
@@ -38,7 +60,10 @@ impl Rendered {
                 if marks.peek().is_some() && pairs <= MAX_PAIRS {
                     let calls = self.marks.generations(marks);
                     pairs += calls.len();
-                    found.push(reach(field, scalar, calls, namespace));
+                    let mut parts = Vec::new();
+                    let is_bare = add_parts(&self.marks, &document.text, scalar.range.clone(), &mut parts, &mut room);
+                    let is_whole = is_bare && parts.len() == 1;
+                    found.push(Reach { parts, is_whole, ..reach(field, scalar, calls, namespace) });
                 }
             });
         }
@@ -46,6 +71,50 @@ impl Rendered {
             || Fault::new(Code::LimitExceeded, "generated values reach more fields than the limit of 100,000");
         if pairs > MAX_PAIRS { Err(too_many()) } else { Ok(found) }
     }
+
+    /// Of all keys and scalars, but for what the calls `without` put into them.
+    pub fn digest(&self, documents: &[&Document], without: &BTreeSet<usize>) -> Digest {
+        let mut all = String::new();
+        for document in documents {
+            self.visit_fields(document, |_| true, &mut |field, scalar| {
+                let key = if let Some(Turn::Key(key)) = field.steps.last() { Some(*key) } else { None };
+                for part in key.into_iter().chain([scalar]) {
+                    let calls = self.marks.generations(field.marks(part).filter(|mark| mark.is_generated()));
+                    let is_left_out = calls.keys().any(|call| without.contains(call));
+                    all += &if is_left_out { field.pattern(part) } else { yaml::key_text(part) };
+                    all.push('\0');
+                }
+            });
+        }
+        Digest::of(all)
+    }
+}
+
+/// Says whether all else in `range` is letters and digits. `room` is for how many more calls may be listed.
+fn add_parts(
+    marks: &Marks,
+    text: &manifestry_gotemplate::Text,
+    range: Range<usize>,
+    parts: &mut Vec<Part>,
+    room: &mut usize,
+) -> bool {
+    let (pieces, mut is_bare) = (Vec::from_iter(text.pieces(range)), true);
+    for run in pieces.chunk_by(|one, other| one.mark.is_generated() == other.mark.is_generated()) {
+        let own = String::from_utf8_lossy(&text.bytes()[run[0].range.start..run[run.len() - 1].range.end]);
+        let own = own.trim_matches(|it: char| it.is_whitespace() || it == '"' || it == '\'');
+        if !run[0].mark.is_generated() || own.is_empty() || *room == 0 {
+            is_bare &= own.chars().all(char::is_alphanumeric);
+        } else if let Some(inside) = marks.unwrapped(own).filter(|inside| inside.len() < own.len()) {
+            is_bare &= add_parts(marks, inside, 0..inside.len(), parts, room);
+        } else {
+            let causes = marks.causes(run.iter().map(|piece| piece.mark));
+            let call = |cause: &Cause<'_>| if let Cause::Generated(call) = cause { Some(*call) } else { None };
+            let calls = Vec::from_iter(causes.iter().filter_map(call));
+            *room = room.saturating_sub(causes.len());
+            parts.push(Part { text: own.to_owned(), has_values: calls.len() < causes.len(), calls });
+        }
+    }
+    is_bare
 }
 
 fn reach(field: &Field<'_, '_>, scalar: &Yaml<'_>, calls: BTreeMap<usize, bool>, namespace: &str) -> Reach {
@@ -61,6 +130,11 @@ fn reach(field: &Field<'_, '_>, scalar: &Yaml<'_>, calls: BTreeMap<usize, bool>,
         }),
     };
     let (kind, mut steps) = (pattern(entry(field.object, "kind")), Vec::from_iter(field.steps.iter().map(step)));
+    let exact = |(turn, step): (&Turn<'_, '_>, &Step)| match turn {
+        Turn::Item(index, _) if *step == Step::EveryItem => Step::Index(*index),
+        _ => step.clone(),
+    };
+    let exact = Path { steps: field.steps.iter().zip(&steps).map(exact).collect() };
     let is_in_secret =
         kind == "Secret" && matches!(steps.first(), Some(Step::Key(key)) if key == "data" || key == "stringData");
     if is_in_secret {
@@ -76,5 +150,8 @@ fn reach(field: &Field<'_, '_>, scalar: &Yaml<'_>, calls: BTreeMap<usize, bool>,
         is_name: field.name().is_some_and(|name| std::ptr::addr_eq(name, scalar)),
         is_in_secret,
         text: yaml::key_text(scalar),
+        parts: Vec::new(),
+        is_whole: false,
+        address: Address { namespace: namespaces[0].into(), kind, name, path: exact },
     }
 }

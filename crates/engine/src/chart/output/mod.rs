@@ -10,7 +10,7 @@ mod provenance;
 mod spelling;
 
 pub use documents::{Document, Hook};
-pub use generated::Reach;
+pub use generated::{Part, Reach};
 pub use provenance::Provenance;
 
 use manifestry_gotemplate::{Marks, Sites, Text};

@@ -20,7 +20,7 @@ pub(super) fn kind_of(root: &Node, findings: &mut Findings) -> Result<Option<Kin
     let own = OWN_KINDS.map(Kind::as_str);
     let (problem, field) = match (version, kind) {
         (Some(OWN_VERSION | OAM_VERSION), Some(Kind::Component | Kind::Application))
-        | (Some(OWN_VERSION), Some(Kind::ParameterSet))
+        | (Some(OWN_VERSION), Some(Kind::ParameterSet | Kind::GeneratedValues))
         | (Some("v1"), Some(Kind::ConfigMap))
         | (Some("apiextensions.k8s.io/v1"), Some(Kind::Crd)) => return Ok(kind),
         (Some(POLICY_VERSION), Some(Kind::Policy | Kind::PolicyBinding)) if is_marked_as_policy(root) => {

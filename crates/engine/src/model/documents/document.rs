@@ -213,7 +213,8 @@ fn read_spec(fields: &Fields<'_, '_>, kind: Kind, namespace: &Name) -> Option<Sp
             }
             Spec::ParameterSet { values, sensitive }
         }
-        Kind::GeneratedValues => return None,
+        // All that a reader may see of them is decided as for a sensitive set.
+        Kind::GeneratedValues => Spec::ParameterSet { values: Node::empty_map(&fields.node.origin), sensitive: true },
         Kind::Policy | Kind::PolicyBinding => spec_with(&[]).map(|_| Spec::Policy)?,
         Kind::ConfigMap => Spec::ConfigMap {
             data: fields.map("data").cloned().unwrap_or_else(|| Node::empty_map(&fields.node.origin)),

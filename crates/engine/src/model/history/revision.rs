@@ -39,6 +39,8 @@ pub struct Revision {
 }
 
 impl Revision {
+    const UNSTORED: u64 = 1 << 63;
+
     /// What its writer said, and when, for withholding it from a reader.
     pub fn claims(&mut self) -> (&mut Attribution, Time) {
         (&mut self.attribution, self.created_at)
@@ -48,7 +50,7 @@ impl Revision {
     pub fn unstored(key: &DocumentKey, revision: u32, digest: Digest) -> Self {
         let attribution = Attribution { actor: String::new(), claims: crate::model::Claims::default() };
         let (labels, sensitive, defines, erased) = Default::default();
-        let (seq, key, created_at) = (1 << 63, key.clone(), Time::EPOCH);
+        let (seq, key, created_at) = (Self::UNSTORED, key.clone(), Time::EPOCH);
         Self {
             seq,
             key,
@@ -62,6 +64,10 @@ impl Revision {
             attribution,
             erased,
         }
+    }
+
+    pub fn is_unstored(&self) -> bool {
+        self.seq >= Self::UNSTORED
     }
 
     pub fn provides(&self) -> Provides<&str> {

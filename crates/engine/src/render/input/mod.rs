@@ -44,6 +44,11 @@ enum Prepared {
 impl Input {
     pub(super) fn prepare(document: Document, findings: &mut Findings) -> Result<Self, Failed> {
         findings.turn_to(None);
+        if document.key.kind == Kind::GeneratedValues {
+            // Only what was understood is stored, and in the form in which a render stores it.
+            let state = findings.check(super::State::from_saved(&document.root))?;
+            return Ok(Self::of_generated_values(&state.to_text(&document.key), state, &document.key));
+        }
         let prepared = match &document.spec {
             Spec::Component(component) => {
                 Prepared::Component(Arc::new(Compiled::new(component, &document.root, findings)?))
@@ -85,6 +90,10 @@ impl Input {
     pub fn renumbered(&self, revision: u32) -> Result<Self, Report> {
         if let Some(Package { files, fetched, .. }) = self.package() {
             return Self::from_stored_chart(files.clone(), &self.document.key, revision, fetched.clone());
+        }
+        if self.generated_values().is_some() {
+            let input = Self::from_generated_values(self.document.text(), &self.document.key);
+            return input.inspect(|input| input.document.assign_revision(revision));
         }
         self.read_again(revision, &Secrecy::default())
     }
@@ -205,10 +214,14 @@ impl Input {
 
     pub fn from_generated_values(text: &str, key: &DocumentKey) -> Result<Self, Report> {
         let unreadable = || Fault::new(Code::InvalidDocument, format!("this version of Manifestry cannot read {key}"));
-        let prepared = Prepared::GeneratedValues(Arc::new(super::State::parse(text).ok_or_else(unreadable)?));
+        Ok(Self::of_generated_values(text, super::State::parse(text).ok_or_else(unreadable)?, key))
+    }
+
+    fn of_generated_values(text: &str, state: super::State, key: &DocumentKey) -> Self {
+        let prepared = Prepared::GeneratedValues(Arc::new(state));
         let root = manifestry_value::Node::empty_map(&manifestry_value::Origin::start_of(&Source::of(text)));
         let spec = Spec::ParameterSet { values: root.clone(), sensitive: true };
-        Ok(Self { document: Document { key: key.clone(), labels: Default::default(), spec, root }, prepared })
+        Self { document: Document { key: key.clone(), labels: Default::default(), spec, root }, prepared }
     }
 
     pub fn generated_values(&self) -> Option<&super::State> {

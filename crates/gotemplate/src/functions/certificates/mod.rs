@@ -4,6 +4,7 @@ mod key;
 mod x509;
 
 pub use x509::certificate_expiry;
+pub(super) use x509::is_certificate_for;
 
 use chacha20::ChaCha20Rng;
 

@@ -1,5 +1,6 @@
 //! Certificates with the fields of Helm's, in the same order.
 
+use std::collections::BTreeSet;
 use std::net::IpAddr;
 use std::time::Duration;
 
@@ -143,4 +144,22 @@ pub fn certificate_expiry(text: &str) -> Option<jiff::Timestamp> {
     let certificate = Certificate::from_der(&first_pem_block(text)?.1).ok()?;
     let end = certificate.tbs_certificate().validity().not_after.to_unix_duration();
     jiff::Timestamp::from_second(end.as_secs().try_into().ok()?).ok()
+}
+
+/// Whether the first certificate in `text` has this common name, and just these hosts and addresses.
+pub fn is_certificate_for(text: &str, common_name: &str, names: &BTreeSet<String>) -> bool {
+    let Some(Ok(certificate)) = first_pem_block(text).map(|(_, der)| Certificate::from_der(&der)) else { return false };
+    let fields = certificate.tbs_certificate();
+    let name = |name: GeneralName| match name {
+        GeneralName::DnsName(host) => Some(host.to_string()),
+        GeneralName::IpAddress(bytes) => {
+            let old = <[u8; 4]>::try_from(bytes.as_bytes()).map(IpAddr::from);
+            old.or(<[u8; 16]>::try_from(bytes.as_bytes()).map(IpAddr::from)).ok().map(|it| it.to_string())
+        }
+        _ => None,
+    };
+    let others = fields.get_extension::<SubjectAltName>().ok().flatten().into_iter().flat_map(|(_, names)| names.0);
+    let (addresses, hosts, days, is_authority) = Default::default();
+    let wanted = Subject { common_name: common_name.to_owned(), addresses, hosts, days, is_authority };
+    wanted.name().ok() == fields.subject().to_der().ok() && BTreeSet::from_iter(others.filter_map(name)) == *names
 }

@@ -38,6 +38,8 @@ pub(super) struct Binding {
     definitions: BTreeMap<String, Option<Found>>,
     /// Whether it may read definitions beyond those it has.
     follows_definitions: bool,
+    /// Whether the record before was made from the same documents.
+    is_repeated: bool,
     keep_tree: bool,
     stand_ins: Option<StandIns>,
     /// Whether the record before does not render with stand-ins.
@@ -180,8 +182,14 @@ impl Binding {
         let with_secrecy =
             |it: &Arc<Revision>| Ok((loader.input_for(&job.key, it).clone()?, loader.secrecy(it).clone()));
         let ordinary = read.iter().filter(|it| !it.sensitive).map(with_secrecy).collect::<Result<_, Report>>()?;
+        let is_repeated = job.previous.as_ref().is_some_and(|before| {
+            let (now, then) = (inputs.iter(), &before.record.inputs);
+            let is_same = |(now, then): (&RecordInput, &RecordInput)| now.stored() == then.stored();
+            now.len() <= then.len() && now.zip(then).all(is_same)
+        });
 
         let mut binding = Binding {
+            is_repeated,
             subject,
             application,
             documents,
@@ -259,6 +267,8 @@ impl Binding {
         let context = Context {
             stored,
             rotation,
+            is_restored: generated.is_some_and(|it| it.is_restored),
+            is_repeated: self.is_repeated,
             is_recorded: !self.follows_definitions,
             engine: self.engine.as_deref(),
             previous: previous.as_ref().map(|it| it as _),

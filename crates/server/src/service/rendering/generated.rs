@@ -9,6 +9,7 @@ use super::{Job, Loader};
 use crate::store::blobs::Blob;
 use manifestry_engine::model::{Action, DocumentKey, RecordInput, Report, Revision};
 use manifestry_engine::render::{Rotation, State};
+use manifestry_value::{Code, Fault};
 
 pub(super) struct Generated {
     key: DocumentKey,
@@ -16,6 +17,8 @@ pub(super) struct Generated {
     /// Nothing in a job that only repeats a record.
     next_number: Option<u32>,
     pub rotation: Option<Rotation>,
+    /// Whether the write in progress brings the stored ones.
+    pub is_restored: bool,
 }
 
 /// A revision that is to be stored before the record that names it.
@@ -29,6 +32,11 @@ pub(in crate::service) struct NewValues {
 impl Generated {
     pub fn of(job: &Job, loader: &Loader) -> Result<Generated, Report> {
         let key = job.key.generated_values();
+        if job.key.is_named_as_direct() && job.recorded_inputs().is_none() {
+            let message = "an application of a chart cannot have a name that ends in `.direct`, since a component's \
+                direct renders keep their generated values under that name; rename it";
+            return Err(Fault::new(Code::InvalidDocument, message).into());
+        }
         let found = |revision: &Arc<Revision>| {
             loader.input_for(&job.key, revision).clone().map(|input| (revision.clone(), input))
         };
@@ -36,6 +44,7 @@ impl Generated {
             stored: job.generated_values(loader).map(found).transpose()?,
             next_number: loader.next_number(&key).filter(|_| job.needs_current(&key)),
             rotation: job.rotation.clone(),
+            is_restored: job.generated_values(loader).is_some_and(|revision| revision.is_unstored()),
             key,
         })
     }

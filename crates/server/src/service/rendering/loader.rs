@@ -83,6 +83,9 @@ impl Loader {
         if revision.provides().version.is_some() {
             self.written_versions.entry(revision.key.clone()).or_default().push(revision.clone());
         }
+        if revision.key.kind == Kind::GeneratedValues {
+            self.next_numbers.insert(revision.key.clone(), revision.revision + 1);
+        }
         if is_current {
             self.current.insert(revision.key.clone(), Some(revision.revision));
         }

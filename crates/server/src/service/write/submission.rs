@@ -215,6 +215,11 @@ impl Operation for Submission {
     type Output = Submitted;
 
     async fn plan(&mut self, draft: &mut Draft<'_>) -> Result<Plan> {
+        let saved =
+            self.documents.iter().map(|sent| &sent.input.document.key).find(|it| it.kind == Kind::GeneratedValues);
+        if let Some(key) = saved.filter(|_| self.owning.owner.is_some()) {
+            return Err(Error::Malformed(format!("{key} holds passwords, and can have no owner; apply it by itself")));
+        }
         let plan = self.number(&mut draft.view, draft.caller.is_planning()).await?;
         self.renumber(&mut draft.view, &plan).await?;
 
@@ -274,7 +279,12 @@ impl Operation for Submission {
             let owner = self.owning.owner.clone().filter(|_| adopted.contains(&revision.key));
             documents.push(AppliedDocument { owner, ..AppliedDocument::of(&revision, result) });
         }
-        for Change { after, last_added, .. } in changes.iter().filter(|change| change.is_real()) {
+        // A render may add to saved values, and a document's row can be written only once.
+        let renewed = effects.renders.iter().filter_map(|(it, _)| Some(&it.new_values.as_ref()?.revision.key));
+        let renewed = HashSet::<_>::from_iter(renewed);
+        for Change { after, last_added, .. } in
+            changes.iter().filter(|it| it.is_real() && !renewed.contains(&it.after.key))
+        {
             versions::choose(&mut entries.journal, after, *last_added == Some(after.revision));
         }
         for (revision, owner) in &grants {

@@ -12,7 +12,7 @@ mod package;
 mod system;
 
 pub use cluster::Cluster;
-pub(crate) use generated::Keeper;
+pub(crate) use generated::{Change, Keeper};
 pub use generated::{Kept, Rotation, State};
 pub use package::{Fetched, Package};
 pub use system::System;
@@ -51,11 +51,12 @@ impl Run<'_> {
             fills_defaults: instance.fills_defaults,
         };
         let (at, earlier) = (&instance.name.origin, self.findings.errors.len());
-        let rendered = self.keeper.settle(self.outside, at, &mut self.findings, |outside, findings| {
-            let rendered = package.chart.render(&request, outside, findings)?;
-            let reaches = findings.check(rendered.reaches(&hooks::output(&rendered, instance.hooks), namespace))?;
-            Ok((rendered, reaches))
-        });
+        let rendered =
+            self.keeper.settle(self.outside, (app.spec, instance), &mut self.findings, |outside, findings| {
+                let rendered = package.chart.render(&request, outside, findings)?;
+                let reaches = findings.check(rendered.reaches(&hooks::output(&rendered, instance.hooks), namespace))?;
+                Ok((rendered, reaches))
+            });
         self.findings.errors[earlier..].iter_mut().for_each(|fault| _ = fault.origin.get_or_insert_with(|| at.clone()));
         let rendered = rendered?;
         let documents = hooks::output(&rendered, instance.hooks);

@@ -7,15 +7,50 @@ use super::state::Entry;
 use crate::chart::Reach;
 use crate::model::Digest;
 
-/// One way in which a call and an entry of the same signature can be found to be the same.
-#[derive(Clone, Copy)]
-struct Round {
-    /// The field that they share is a Secret's. A password matters more than the checksum of it.
-    in_secret: bool,
-    /// The entry reached it in the last render, and not only some time before.
-    is_current: bool,
-    by_label: bool,
-    by_owner: bool,
+/// What a call and an entry have in common, besides their signature and a field.
+#[derive(Clone, Copy, PartialEq)]
+enum Likeness {
+    Exact,
+    Label,
+    Owner,
+    /// Only the user, if there is one. Within that, their order decides.
+    Item,
+    /// The call fills the field, so there is no other user to take it from.
+    Alone,
+}
+
+/// When an entry reached a field.
+#[derive(Clone, Copy, PartialEq)]
+enum When {
+    Last,
+    Earlier,
+    /// It is kept all the same, since it may steer the chart, or take long to make.
+    Never,
+}
+
+/// Best first.
+const ROUNDS: [(When, Likeness); 9] = [
+    (When::Last, Likeness::Exact),
+    (When::Last, Likeness::Label),
+    (When::Last, Likeness::Owner),
+    (When::Last, Likeness::Item),
+    (When::Last, Likeness::Alone),
+    (When::Earlier, Likeness::Exact),
+    (When::Earlier, Likeness::Item),
+    (When::Never, Likeness::Exact),
+    (When::Never, Likeness::Alone),
+];
+
+impl Likeness {
+    fn key(self, label: Digest, owner: Digest, item: Option<Digest>) -> [Option<Digest>; 2] {
+        match self {
+            Self::Exact => [Some(label), Some(owner)],
+            Self::Label => [Some(label), item],
+            Self::Owner => [None, Some(owner)],
+            Self::Item => [None, item],
+            Self::Alone => [None, None],
+        }
+    }
 }
 
 /// One choice for each call. No entry is chosen twice.
@@ -36,35 +71,41 @@ pub(super) fn choose(pool: &[Option<Entry>], calls: &[Call], reaches: &[Reach]) 
 
 fn assign(pool: &[Option<Entry>], calls: &[Call], reaches: &[Reach]) -> Vec<Option<usize>> {
     let (mut chosen, mut taken) = (vec![None; calls.len()], HashSet::new());
-    let flags = || [true, false].into_iter();
-    let rounds = flags().flat_map(|in_secret| {
-        flags().flat_map(move |is_current| {
-            let likeness = [(true, true), (true, false), (false, true), (false, false)];
-            likeness.map(|(by_label, by_owner)| Round { in_secret, is_current, by_label, by_owner })
-        })
-    });
-    for round in rounds {
-        let label = |label: Digest, owner: Digest| (round.by_label.then_some(label), round.by_owner.then_some(owner));
-        let mut waiting = HashMap::<_, VecDeque<usize>>::new();
+    // A Secret's fields go first, since a password matters more than the checksum of it.
+    let in_secrets = ROUNDS.iter().filter(|(when, _)| *when != When::Never).map(|round| (true, round));
+    for (in_secret, &(when, likeness)) in in_secrets.chain(ROUNDS.iter().map(|round| (false, round))) {
+        let mut waiting = HashMap::<_, VecDeque<_>>::new();
         for (index, entry) in pool.iter().enumerate().filter_map(|(index, entry)| Some((index, entry.as_ref()?))) {
-            let fields = if round.is_current { &entry.fields } else { &entry.former };
-            // A result that is never output is kept too, since it may steer the chart, or take long to make.
-            for field in fields.iter().map(Some).chain((!entry.has_been_output()).then_some(None)) {
-                waiting
-                    .entry((&entry.function, entry.arguments, field, label(entry.label, entry.owner)))
-                    .or_default()
-                    .push_back(index);
+            let fields = match when {
+                When::Last => Vec::from_iter(entry.fields.iter().map(Some)),
+                When::Earlier => Vec::from_iter(entry.former.iter().map(Some)),
+                When::Never => Vec::from_iter((!entry.has_been_output()).then_some(None)),
+            };
+            let key = likeness.key(entry.label, entry.owner, entry.item);
+            for field in fields {
+                waiting.entry((&entry.function, entry.arguments, field, key)).or_default().push_back((index, entry));
             }
         }
         for (call, chosen) in calls.iter().zip(&mut chosen).filter(|(_, chosen)| chosen.is_none()) {
-            let own =
-                call.reaches.iter().map(|reach| &reaches[*reach]).filter(|it| it.is_in_secret || !round.in_secret);
-            let mut fields =
-                own.flat_map(|reach| &reach.identities).map(Some).chain(call.reaches.is_empty().then_some(None));
-            let (function, arguments) = &call.id.0;
-            *chosen = fields.find_map(|field| {
-                let entries = waiting.get_mut(&(function, *arguments, field, label(call.label, call.owner)))?;
-                std::iter::from_fn(|| entries.pop_front()).find(|entry| taken.insert(*entry))
+            let is_sure = call.item.is_some() || (when == When::Last && !call.generation.turns.is_in_loop);
+            let counts = |reach: &&Reach| match likeness {
+                _ if in_secret && !reach.is_in_secret => false,
+                Likeness::Item => is_sure || reach.is_whole,
+                Likeness::Alone => reach.is_whole,
+                _ => true,
+            };
+            let own = call.reaches.iter().map(|reach| &reaches[*reach]).filter(counts);
+            let fields = match when {
+                // Version 0.2 took a draw that picks a character for one that is never output.
+                When::Never => Vec::from_iter((call.reaches.is_empty() || likeness == Likeness::Exact).then_some(None)),
+                _ => Vec::from_iter(own.flat_map(|reach| &reach.identities).map(Some)),
+            };
+            let ((function, arguments), key) = (&call.id.0, likeness.key(call.label, call.owner, call.item));
+            let is_own = |entry: &Entry| when == When::Never || entry.item.zip(call.item).is_none_or(|(a, b)| a == b);
+            *chosen = fields.into_iter().find_map(|field| {
+                let entries = waiting.get_mut(&(function, *arguments, field, key))?;
+                let mut entries = std::iter::from_fn(|| entries.pop_front());
+                entries.find(|(index, entry)| is_own(entry) && taken.insert(*index)).map(|(index, _)| index)
             });
         }
     }
@@ -80,14 +121,4 @@ fn is_in_name(number: usize, call: &Call, reaches: &[Reach]) -> bool {
     };
     own().any(|reach| reach.is_name && !reach.calls[&number] && shows(reach))
         || (own().any(|it| it.is_name) && is_only_digested())
-}
-
-impl Call {
-    /// The identities of its fields, sorted.
-    pub(super) fn fields(&self, reaches: &[Reach]) -> Vec<String> {
-        let mut fields = Vec::from_iter(self.reaches.iter().flat_map(|reach| reaches[*reach].identities.clone()));
-        fields.sort();
-        fields.dedup();
-        fields
-    }
 }

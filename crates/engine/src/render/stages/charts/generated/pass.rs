@@ -33,8 +33,32 @@ pub(super) struct Call {
     pub label: Digest,
     /// Of its loops' items and its line's headings, which tell apart those with the same label.
     pub owner: Digest,
+    /// Of the names of its loops' items. Calls that differ in it are for different users.
+    pub item: Option<Digest>,
+    /// The entry of its authority, if that has no key to sign with. Its result is then only a placeholder.
+    pub unsigned_by: Option<usize>,
     /// The places of its fields among the render's reaches.
     pub reaches: Vec<usize>,
+}
+
+impl Call {
+    /// What a chart can print of its result: all of it, or a certificate and its key.
+    pub fn pieces(&self) -> impl Iterator<Item = &str> {
+        pieces(&self.result)
+    }
+
+    /// The identities of its fields, sorted.
+    pub fn fields(&self, reaches: &[Reach]) -> Vec<String> {
+        let mut fields = Vec::from_iter(self.reaches.iter().flat_map(|reach| reaches[*reach].identities.clone()));
+        fields.sort();
+        fields.dedup();
+        fields
+    }
+}
+
+pub(super) fn pieces(result: &str) -> impl Iterator<Item = &str> {
+    let (first, last) = result.split_at(result.rfind("-----BEGIN ").unwrap_or(0));
+    [first, last].into_iter().map(str::trim).filter(|piece| !piece.is_empty())
 }
 
 pub(super) struct Pass<'a> {
@@ -46,7 +70,7 @@ pub(super) struct Pass<'a> {
     guesses: HashMap<Signature, VecDeque<usize>>,
     counts: HashMap<Signature, usize>,
     /// From `recall` to `record`.
-    running: Option<(CallId, Choice)>,
+    running: Option<(CallId, Choice, Option<usize>)>,
     calls: Vec<Call>,
 }
 
@@ -90,19 +114,25 @@ impl Outside for Pass<'_> {
         let id = (signature, std::mem::replace(count, *count + 1));
         let choice = self.plan.get(&id).copied().unwrap_or_else(|| self.guess(&id.0));
         let stored = choice.entry.and_then(|entry| self.pool[entry].as_ref()).map(|entry| &entry.result);
-        let result = stored.or_else(|| self.fresh.get(&id)).map(|result| result.clone().into_bytes());
-        self.running = Some((id, choice));
-        result
+        let mut authorities = call.made_from.iter().filter_map(|earlier| self.calls[*earlier].given.entry);
+        let lacks_key = |entry: &usize| self.pool[*entry].as_ref().is_some_and(|entry| entry.lacks_key);
+        let unsigned_by = authorities.find(lacks_key).filter(|_| stored.is_none() && call.is_signed());
+        let block = |label| format!("-----BEGIN {label}-----\nunsigned{}\n-----END {label}-----\n", self.calls.len());
+        let placeholder = unsigned_by.map(|_| block("CERTIFICATE") + &block("PRIVATE KEY"));
+        let result = stored.or_else(|| self.fresh.get(&id)).cloned().or(placeholder);
+        self.running = Some((id, choice, unsigned_by));
+        result.map(String::into_bytes)
     }
 
     fn record(&mut self, generation: Generation, result: &[u8]) -> bool {
-        let (id, given) = self.running.take().expect("every call is first offered to `recall`");
+        let (id, given, unsigned_by) = self.running.take().expect("every call is first offered to `recall`");
         let (result, is_secret) = (String::from_utf8_lossy(result).into_owned(), generation.is_secret);
-        if given.entry.is_none() {
+        if given.entry.is_none() && unsigned_by.is_none() {
             self.fresh.insert(id.clone(), result.clone());
         }
-        let owner = Digest::of(generation.turns);
-        self.calls.push(Call { id, generation, given, result, label: Digest::ZERO, owner, reaches: Vec::new() });
+        let (owner, item) = (Digest::of(generation.turns.all), generation.turns.names.map(Digest::of));
+        let (label, reaches) = (Digest::ZERO, Vec::new());
+        self.calls.push(Call { id, generation, given, result, label, owner, item, unsigned_by, reaches });
         is_secret && !given.is_open
     }
 

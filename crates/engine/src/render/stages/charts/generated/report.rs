@@ -18,8 +18,15 @@ pub(super) struct Found {
     pub path: Path,
     pub text: Text,
     is_new: bool,
+    is_in_secret: bool,
     /// Its instance.
     origin: Origin,
+}
+
+impl Found {
+    pub fn is_new_secret(&self) -> bool {
+        self.is_new && self.is_in_secret
+    }
 }
 
 /// The calls in a field that no other in it was made from: of a certificate its own, and not its authority's.
@@ -29,12 +36,18 @@ pub(super) fn outermost(reach: &Reach, calls: &[Call]) -> impl Iterator<Item = u
     reach.calls.keys().copied().filter(move |call| !inner.contains(call))
 }
 
-/// `entries` are those of `calls`.
-pub(super) fn fields(calls: &[Call], entries: &[Entry], reaches: &[Reach], origin: &Origin) -> Vec<Found> {
+/// `entries` are those of `calls`, and `new` says of each whether it is output for the first time.
+pub(super) fn fields(
+    calls: &[Call],
+    entries: &[Entry],
+    new: &[bool],
+    reaches: &[Reach],
+    origin: &Origin,
+) -> Vec<Found> {
     let mut found = Vec::new();
     for reach in reaches {
         for number in outermost(reach, calls) {
-            let Entry { function, created_at, result, .. } = &entries[number];
+            let Entry { function, created_at, result, made_for, .. } = &entries[number];
             let field = GeneratedField {
                 object: reach.object.clone(),
                 path: reach.path.to_string(),
@@ -47,7 +60,9 @@ pub(super) fn fields(calls: &[Call], entries: &[Entry], reaches: &[Reach], origi
                 field,
                 path,
                 text,
-                is_new: calls[number].given.entry.is_none(),
+                // Nobody has a use for the old value of a checksum, or of what restarts pods.
+                is_new: new[number] && made_for.is_none() && (reach.is_in_secret || !reach.calls[&number]),
+                is_in_secret: reach.is_in_secret,
                 origin: origin.clone(),
             });
         }
@@ -79,7 +94,7 @@ pub(super) fn warn(fields: &[Found], unused: &[Entry], now: Time, findings: &mut
                  use; if the old one is live, give it as a value"
             )),
             None => Fault::new(Code::GeneratedValue, format!(
-                "{object} {path} gets a new value from `{function}`; if a live release has its own, give that as a value"
+                "{object} {path} gets a new value from `{function}`; if a live release has its own, take that over with --live"
             )),
         });
         let is_near = |end: &Time| end.timestamp().duration_since(now.timestamp()) < EXPIRY_NOTICE;

@@ -26,10 +26,15 @@ impl Rotation {
             && self.path.as_ref().is_none_or(|own| path.steps.starts_with(&own.steps))
     }
 
-    /// The calls whose results the fields hold, and those that a chart repeats for a checksum of them.
+    /// The calls whose results the fields hold, those that only went into these, and those that a chart repeats for a
+    /// checksum of them.
     pub(super) fn targets(&self, calls: &[Call], reaches: &[Reach]) -> BTreeSet<usize> {
         let meant = reaches.iter().filter(|_| !self.is_of_all()).filter(|it| self.means(&it.object, &it.path));
         let mut targets: BTreeSet<usize> = meant.flat_map(|reach| outermost(reach, calls)).collect();
+        // To shuffle or hash the same password again would change nothing for whoever knows it.
+        let changing: BTreeSet<usize> = targets.iter().flat_map(|call| &calls[*call].reaches).copied().collect();
+        let inner = BTreeSet::from_iter(targets.iter().flat_map(|call| &calls[*call].generation.made_from).copied());
+        targets.extend(inner.into_iter().filter(|call| calls[*call].reaches.iter().all(|it| changing.contains(it))));
         let is_for_checksum = |(number, call): &(usize, &Call)| {
             let mut own = call.reaches.iter().map(|reach| &reaches[*reach]).peekable();
             own.peek().is_some() && own.all(|reach| reach.calls[number] && !reach.is_in_secret)

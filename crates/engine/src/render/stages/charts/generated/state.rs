@@ -1,10 +1,11 @@
-//! An application's generated values as they are stored: a document that only the server writes.
+//! An application's generated values as they are stored: a document that the server writes, and a user may save.
 
 use serde::{Deserialize, Serialize};
 
 use super::pass::{Call, Signature};
 use crate::chart::Reach;
-use crate::model::{Digest, Time};
+use crate::model::{Digest, Instance, Patch, Time};
+use manifestry_value::{Path, Step};
 
 /// The document's `spec`. Its fields are a storage format.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -28,6 +29,21 @@ pub(super) struct Entry {
     pub is_open: bool,
     pub label: Digest,
     pub owner: Digest,
+    /// Of the names of its loops' items, such as its user's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub item: Option<Digest>,
+    /// Version 0.2 noted none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub instance: Option<Holder>,
+    /// If it restarts pods: the digest of the instance's other fields, for which it was made.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub made_for: Option<Digest>,
+    /// A certificate that came from a live release without its key, so that the key in `result` is not its own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lacks_key: bool,
+    /// It was made in this render.
+    #[serde(skip)]
+    pub is_fresh: bool,
     /// The identities of the fields that it reaches, and of those that it did before. Both are sorted.
     pub fields: Vec<String>,
     pub former: Vec<String>,
@@ -35,25 +51,58 @@ pub(super) struct Entry {
     pub shown: Option<(String, String)>,
 }
 
+/// The instance whose chart made a value.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Holder {
+    pub name: String,
+    /// Its patches rename or move objects, so that the same fields of another instance are of other objects.
+    pub moves_objects: bool,
+}
+
+impl Holder {
+    pub fn of(instance: &Instance) -> Self {
+        let moves = |patch: &Patch| {
+            let is_along = |name: &str| {
+                let own = [Step::Key("metadata".into()), Step::Key(name.into())];
+                own.starts_with(&patch.path.steps)
+                    && Path { steps: own[patch.path.steps.len()..].to_vec() }.read(&patch.value).is_some()
+            };
+            is_along("name") || is_along("namespace")
+        };
+        Self { name: instance.name().to_owned(), moves_objects: instance.patches.iter().any(moves) }
+    }
+
+    pub fn may_take(&self, entry: &Entry) -> bool {
+        entry.instance.as_ref().is_none_or(|its| its.name == self.name || !(its.moves_objects || self.moves_objects))
+    }
+}
+
 impl Entry {
     pub fn new(call: &Call, now: Time) -> Self {
-        let ((function, arguments), (is_used, is_open, fields, former, shown)) =
-            (call.id.0.clone(), Default::default());
-        let (result, is_time, label, owner) = (call.result.clone(), !call.generation.is_secret, call.label, call.owner);
         Self {
-            function,
-            arguments,
-            result,
+            function: call.id.0.0.clone(),
+            arguments: call.id.0.1,
+            result: call.result.clone(),
             created_at: now,
-            is_time,
-            is_used,
-            is_open,
-            label,
-            owner,
-            fields,
-            former,
-            shown,
+            is_time: !call.generation.is_secret,
+            is_used: false,
+            is_open: false,
+            label: call.label,
+            owner: call.owner,
+            item: None,
+            instance: None,
+            made_for: None,
+            lacks_key: false,
+            is_fresh: false,
+            fields: Vec::new(),
+            former: Vec::new(),
+            shown: None,
         }
+    }
+
+    pub fn has_been_in_secret(&self) -> bool {
+        self.fields.iter().chain(&self.former).any(|field| field.starts_with("Secret/") && field.contains(" data"))
     }
 
     pub fn signature(&self) -> Signature {
@@ -74,6 +123,7 @@ impl Entry {
             is_open: call.given.is_open,
             label: call.label,
             owner: call.owner,
+            item: call.item,
             fields,
             shown,
             ..entry

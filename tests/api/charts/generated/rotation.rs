@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{fields, shop, warnings, web};
+use super::{VALUES, fields, shop, warnings, web};
 use crate::support::charts::{Chart, config_map, secret};
 use crate::support::documents::*;
 use crate::support::{Backend, Client, TestApp};
@@ -13,8 +13,6 @@ on_both_databases!(
     a_leaked_value_is_rotated_and_erased,
     a_certificates_expiry_is_listed_warned_of_and_measured,
 );
-
-const VALUES: &str = "/v1/namespaces/team/generatedvalues/shop";
 
 fn chart() -> Chart {
     let keys = r#"{{ $ca := genCAWithKey "ca" 365 (genPrivateKey "ecdsa") }}
@@ -78,10 +76,11 @@ fn a_rollback_keeps_a_rotated_value_unless_it_takes_secrets(backend: Backend) {
 
     assert_eq!(rotate(&app, "", "object: Secret/db"), ["db.password", "pods.db"]);
     let third = password();
-    app.post(&format!("{SHOP}/rollback"), "{to: 1, secrets: true}").expect(200);
+    app.post(&format!("{SHOP}/rollback"), "{to: 1, secrets: true}").problem(409, "secret-changed");
+    app.post(&format!("{SHOP}/rollback?accept=secret-changed"), "{to: 1, secrets: true}").expect(200);
     assert_eq!(password(), first);
     app.post(&format!("{SHOP}/rotate"), "").problem(409, "conflict");
-    app.delete(&format!("{SHOP}/rollback")).expect(200);
+    app.delete(&format!("{SHOP}/rollback?accept=secret-changed")).expect(200);
     assert_eq!((password(), &fields(&app)["pods.note"][..]), (third, "x2"));
     app.database.verify(&["--replay"]).unwrap();
 }

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::json;
 
-use super::{fields, shop, warnings, web};
+use super::{ACCEPT, fields, send, shop, warnings, web};
 use crate::support::charts::{Chart, config_map, secret};
 use crate::support::documents::*;
 use crate::support::{Backend, TestApp};
@@ -17,9 +17,13 @@ const WORD: &str = "x{{ randAlphaNum 20 }}";
 
 /// The fields after each of the charts in turn, which must all replay.
 fn through(charts: &[Chart]) -> Vec<BTreeMap<String, String>> {
+    through_with("", charts)
+}
+
+fn through_with(query: &str, charts: &[Chart]) -> Vec<BTreeMap<String, String>> {
     let app = TestApp::start(Backend::Sqlite);
     let after = |chart| {
-        app.install(&[chart], &[&shop("")]);
+        send(&app, query, &[chart], &[&shop("")]).expect(200);
         fields(&app)
     };
     let all = charts.iter().map(after).collect();
@@ -135,13 +139,10 @@ fn one_shared_field_is_enough_and_other_arguments_are_another_call() {
         let data = Vec::from_iter(keys.iter().map(|key| format!("{key}: x{{{{ $word }}}}"))).join("\n");
         web("1.0.0", &[&format!("{{{{ $word := randAlphaNum {length} }}}}\n{}", secret("db", &data))])
     };
-    let all = through(&[
-        chart(20, &["a"]),
-        chart(20, &["a", "b"]),
-        chart(20, &["b", "c"]),
-        chart(21, &["c"]),
-        chart(20, &["c"]),
-    ]);
+    let all = through_with(
+        ACCEPT,
+        &[chart(20, &["a"]), chart(20, &["a", "b"]), chart(20, &["b", "c"]), chart(21, &["c"]), chart(20, &["c"])],
+    );
     assert_eq!([&all[1]["db.b"], &all[2]["db.c"], &all[4]["db.c"]], [&all[0]["db.a"]; 3]);
     assert_eq!(all[3]["db.c"].len(), 22);
 }
@@ -183,18 +184,16 @@ fn a_renamed_secret_is_warned_of_and_its_value_comes_back() {
 }
 
 #[test]
-fn a_time_is_renewed_only_with_a_sensitive_input() {
+fn a_time_is_renewed_only_with_a_sensitive_input_and_never_in_a_secret() {
     let app = TestApp::start(Backend::Sqlite);
-    let chart = web(
-        "1.0.0",
-        &[&secret("db", &format!("at: x{{{{ now.UnixNano }}}}\nword: {WORD}\ngiven: {{{{ .Values.a }}}}"))],
-    );
+    let salted = secret("db", "word: x{{ print (randAlphaNum 16) now | sha256sum }}\ngiven: {{ .Values.a }}");
+    let chart = web("1.0.0", &[&config_map("web", "at: x{{ now.UnixNano }}"), &salted]);
     app.install(&[&chart], &[&set("prod", "b: 1"), &sensitive_set("secrets", "a: one"), &shop_application()]);
     let first = fields(&app);
     app.apply(&[&set("prod", "b: 2")]);
     assert_eq!(fields(&app), first);
     app.apply(&[&sensitive_set("secrets", "a: two")]);
-    assert!(fields(&app)["db.at"] > first["db.at"] && fields(&app)["db.word"] == first["db.word"]);
+    assert!(fields(&app)["web.at"] > first["web.at"] && fields(&app)["db.word"] == first["db.word"]);
     app.database.verify(&["--replay"]).unwrap();
 }
 
