@@ -20,6 +20,8 @@ pub fn manifestry(args: &[&str], stdin: &[u8]) -> Ran {
 pub fn manifestry_in(folder: &Path, args: &[&str], stdin: &[u8]) -> Ran {
     let mut command = Command::new(env!("CARGO_BIN_EXE_manifestry"));
     command.args(args).current_dir(folder).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    // `template` would take the namespace of whoever runs the tests.
+    command.env("KUBECONFIG", folder.join("kubeconfig")).env_remove("HELM_KUBECONTEXT");
     let mut child = command.spawn().unwrap();
     // It may refuse the input before it has read it all.
     child.stdin.take().unwrap().write_all(stdin).ok();

@@ -3,11 +3,15 @@
 use super::data::WeakMap;
 use super::functions::Patterns;
 use super::meter::Meter;
-use super::{Buffer, Error, IntType, Key, List, Map, Mark, Marks, Object, Outside, Result, Site, Text, Value, types};
+use super::truths::Truths;
+use super::{
+    Buffer, Error, IntType, Key, List, Map, Mark, Marks, Object, Outside, Result, Site, Text, Value, numerals, types,
+};
 
 pub struct Context<'a> {
     pub marks: Marks,
     pub meter: Meter,
+    pub truths: Truths,
     pub(super) patterns: Patterns,
     pub(super) outside: &'a mut dyn Outside,
     /// Whether a user's number prints as it was written, and not as in Helm.
@@ -33,6 +37,7 @@ impl<'a> Context<'a> {
         Self {
             marks: Marks::default(),
             meter: Meter::default(),
+            truths: Truths::default(),
             patterns: Patterns::default(),
             outside,
             keeps_spelling: false,
@@ -66,8 +71,15 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// The same for JSON and TOML, in which a number has no other spelling than Helm's.
-    pub fn push_helms_scalar(&mut self, out: &mut Buffer, printed: &str, mark: Mark) {
+    /// The same for JSON and TOML, which have no way to write a number such as `0440` or `.5`.
+    pub fn push_json_scalar(&mut self, out: &mut Buffer, printed: &str, mark: Mark) {
+        match self.marks.written_number(mark).is_some_and(|written| numerals::is_json(&written)) {
+            true => self.push_scalar(out, printed, mark),
+            false => self.push_helms_scalar(out, printed, mark),
+        }
+    }
+
+    fn push_helms_scalar(&mut self, out: &mut Buffer, printed: &str, mark: Mark) {
         out.push_marked(printed, self.marks.spelled(mark, printed, false));
     }
 

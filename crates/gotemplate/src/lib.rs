@@ -28,15 +28,18 @@ mod sites;
 mod syntax;
 #[cfg(any(test, fuzzing))]
 pub mod trial;
+mod truths;
 mod unicode;
 pub mod yaml;
 
 pub use context::Context;
 pub use data::{
-    Buffer, Cause, Field, IntType, Key, List, Map, Mark, Marks, Object, Record, Site, Text, Type, Value, types,
+    Altered, Buffer, Cause, Change, Field, IntType, Key, List, Map, Mark, Marks, Object, Record, Site, Text, Type,
+    Value, types,
 };
 pub use encode::to_yaml;
 pub use error::{Error, Result};
+pub use format::is_printable;
 pub use functions::{certificate_expiry, is_result_of};
 pub use machine::Machine;
 pub use outside::{Generation, Outside, Turns};

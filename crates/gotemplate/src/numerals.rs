@@ -45,6 +45,15 @@ pub(super) fn float(text: &str) -> Option<f64> {
     size.is_finite().then_some(if is_negative { -size } else { size })
 }
 
+/// Whether JSON has this way to write a number.
+pub(super) fn is_json(text: &str) -> bool {
+    let is_digits = |digits: &str| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+    let unsigned = text.strip_prefix('-').unwrap_or(text);
+    let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, "0"));
+    [whole, fraction, split_sign(exponent).1].into_iter().all(is_digits) && (whole == "0" || !whole.starts_with('0'))
+}
+
 /// Such as `1.8p-2`, after the `0x`.
 fn hexadecimal(text: &str) -> Option<f64> {
     let (mantissa, exponent) = text.split_once(['p', 'P'])?;

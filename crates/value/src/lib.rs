@@ -31,9 +31,9 @@ pub use origin::Owner;
 pub use origin::{Identity, Origin, Position, Source};
 pub use path::{Path, Step};
 pub use scalar::{Number, Reading, Scalar, Style};
-pub use trail::{Retyped, Trail};
+pub use trail::{Alteration, Counts, Retyped, Trail};
 pub use yaml::parse::mishaps;
-pub use yaml::parse::{parse, parse_embedded};
+pub use yaml::parse::{is_merge_tag, parse, parse_embedded};
 pub use yaml::{node_count, stream};
 
 /// Text that is cheap to clone: short strings are inline, long ones shared.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Node, Origin, Position};
+use super::{Fault, Node, Origin, Position};
 
 #[derive(Debug, Clone, Default)]
 pub struct Trail {
@@ -15,6 +15,25 @@ pub struct Trail {
     pub retyped: Vec<Retyped>,
     /// If it is the text of a list or map, where the scalars of that were written.
     pub parts: Option<Arc<[Position]>>,
+    /// The users' values that a chart spoilt or lost here.
+    pub altered: Vec<Alteration>,
+}
+
+/// A value that did not arrive as it was written. A patch that replaces the node takes this away with it.
+#[derive(Debug, Clone)]
+pub struct Alteration {
+    pub fault: Fault,
+    pub counts: Counts,
+}
+
+/// In which fields an [`Alteration`] is an error.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Counts {
+    Always,
+    /// `yes` may arrive as the boolean `true`, and not as the string.
+    InString,
+    /// A typed field gives `"1.10"` its text back, or wants the number.
+    Untyped,
 }
 
 impl Trail {

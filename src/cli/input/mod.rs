@@ -56,7 +56,9 @@ impl PathArgs {
         let (mut folders, mut fetched, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
         for path in paths {
             let mut allowance = Allowance::default();
-            if let Ok(chart) = findings.check(network.folder(&path, &mut allowance)) {
+            let chart = network.folder(&path, &mut allowance);
+            let chart = chart.and_then(|chart| super::chart_folder::hidden_part(&path).map_or(Ok(chart), Err));
+            if let Ok(chart) = findings.check(chart) {
                 reader.add_chart(&chart, allowance, &options(path.to_string_lossy().trim_end_matches('/')), None);
                 folders.push(chart);
             }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::ArgAction;
 use clap::builder::BoolishValueParser;
 
+use super::kubeconfig::KubeconfigArgs;
 use super::source::SourceArgs;
 use super::values::ValuesArgs;
 use crate::cli::diagnostics::DiagnosticsArgs;
@@ -22,9 +23,11 @@ pub struct Args {
     #[arg(long)]
     pub(super) skip_schema_validation: bool,
 
-    /// The release's namespace [default: default]
+    /// The release's namespace [default: the kubeconfig's, or else default]
     #[arg(short, long, env = "HELM_NAMESPACE", help_heading = "Release")]
     namespace: Option<String>,
+    #[command(flatten)]
+    kubeconfig: KubeconfigArgs,
     /// The release's name, if there is no RELEASE
     #[arg(long, value_name = "NAME", help_heading = "Release")]
     name_template: Option<String>,
@@ -76,21 +79,34 @@ pub struct Args {
 #[group(skip)]
 struct Ignored {
     #[arg(long = "debug", hide = true, aliases = [
-        "atomic", "create-namespace", "disable-openapi-validation", "force-conflicts", "force-replace", "generate-name",
-        "hide-notes", "kube-insecure-skip-tls-verify", "render-subchart-notes", "replace", "rollback-on-failure",
-        "server-side", "skip-crds", "take-ownership", "wait-for-jobs",
+        "atomic", "create-namespace", "disable-openapi-validation", "force", "force-conflicts", "force-replace",
+        "generate-name", "hide-notes", "kube-insecure-skip-tls-verify", "render-subchart-notes", "replace",
+        "rollback-on-failure", "server-side", "skip-crds", "take-ownership", "wait-for-jobs",
     ], short = 'g')]
     _switches: bool,
     #[arg(long = "description", hide = true, aliases = [
         "burst-limit", "color", "colour", "content-cache", "keyring", "kube-apiserver", "kube-as-group", "kube-as-user",
-        "kube-ca-file", "kube-context", "kube-tls-server-name", "kube-token", "kubeconfig", "labels", "qps",
+        "kube-ca-file", "kube-tls-server-name", "kube-token", "labels", "qps",
         "repository-cache", "timeout",
     ], short = 'l')]
     _options: Option<String>,
     #[arg(long = "wait", hide = true, num_args = 0..=1, require_equals = true)]
     _wait: Option<String>,
-    #[arg(long = "dry-run", hide = true, num_args = 0..=1, require_equals = true, value_parser = ["client", "true"])]
+    #[arg(long = "dry-run", hide = true, num_args = 0..=1, require_equals = true, value_parser = [
+        "client", "unset", "true", "True", "TRUE", "t", "T", "1",
+    ])]
     _dry_run: Option<String>,
+    // These need a cluster, a keyring or a network, so they can only be turned off.
+    #[arg(long = "validate", hide = true, aliases = ["enable-dns", "verify"], num_args = 0..=1, require_equals = true,
+        default_missing_value = "true", value_parser = only_off)]
+    _turned_off: Option<bool>,
+}
+
+fn only_off(text: &str) -> Result<bool, &'static str> {
+    match text {
+        "false" | "False" | "FALSE" | "f" | "F" | "0" => Ok(false),
+        _ => Err("--validate, --enable-dns and --verify are not supported, but for `=false`; --check needs no cluster"),
+    }
 }
 
 fn with_optional_value(arg: clap::Arg) -> clap::Arg {
@@ -121,8 +137,9 @@ impl Args {
         if let [name, _] = &self.names[..] { name } else { self.name_template.as_deref().unwrap_or("release-name") }
     }
 
-    pub(super) fn namespace(&self) -> &str {
-        self.namespace.as_deref().filter(|name| !name.is_empty()).unwrap_or("default")
+    pub(super) fn namespace(&self) -> String {
+        let given = self.namespace.clone().filter(|name| !name.is_empty());
+        given.or_else(|| self.kubeconfig.namespace()).unwrap_or_else(|| "default".into())
     }
 
     pub(super) fn keeps(&self, document: &Document) -> bool {

@@ -2,6 +2,7 @@
 
 mod explain;
 mod flags;
+mod kubeconfig;
 #[cfg_attr(not(feature = "server"), path = "no_network.rs")]
 mod network;
 mod output;
@@ -48,10 +49,13 @@ fn render(args: &Args, findings: &mut Findings) -> Result<&'static Rendered, Fai
     let chart = args.source.load(name.trim(), &mut network);
     network.take_warnings().into_iter().for_each(|warning| findings.warn(warning));
     let chart: &Chart = Box::leak(Box::new(findings.check(chart)?));
+    if args.source.repository().is_none() {
+        super::chart_folder::hidden_part(name.trim().as_ref()).into_iter().for_each(|warning| findings.warn(warning));
+    }
     let request = Request {
         release: Release {
             name: args.release_name().to_owned(),
-            namespace: args.namespace().to_owned(),
+            namespace: args.namespace(),
             is_upgrade: args.is_upgrade,
         },
         kubernetes,

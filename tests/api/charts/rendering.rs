@@ -30,7 +30,7 @@ fn a_layers_numbers_print_as_written_and_compute_as_in_helm() {
     app.install(&[&chart], &[&shop]);
     let expected = json!({
         "image": "web:1.10", "quoted": "10000000", "printed": "01234-1.1", "encoded": "MS4xMA==", "yaml": "a: 1.10",
-        "json": "[1.1]", "sum": "2.1", "typed": "string 007",
+        "json": "[1.10]", "sum": "2.1", "typed": "string 007",
     });
     assert_eq!(live_data(&app, SHOP), expected);
     let conversions = column(&app.json(&format!("{SHOP}/renders/1"))["conversions"], "value").to_string();

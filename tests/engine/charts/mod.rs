@@ -1,8 +1,13 @@
 //! `manifestry template`: Helm's recorded answers, and what it says and refuses beyond Helm.
 
+mod application;
 mod archives;
+mod arrival;
+mod awkward;
 mod errors;
 mod explain;
+mod files;
+mod ignored;
 mod limits;
 mod recorded;
 mod warnings;

@@ -68,3 +68,15 @@ fn a_schema_is_never_fetched() {
         &["values.schema.json:1:", "schemas.invalid"],
     );
 }
+
+#[test]
+fn what_an_application_would_refuse_is_a_warning() {
+    for (data, values, words) in [
+        ("  a: {{ .Values.image.tag }}", "image:\n  tag: 'a #b'", "ambiguous-scalar prod.yaml:2:"),
+        ("  a: {{ printf \"%s\" .Values.replicaCount | b64enc }}", "replicaCount: 2", "`printf`"),
+        ("  a: {{ .Values.image.tag }}\n  a: b", "image: {tag: c}", "duplicate-key prod.yaml:1:"),
+        ("  a: b{{ if .Values.declared }}c{{ end }}", "declared: 'false'", "takes for true"),
+    ] {
+        assert_has(&warnings(data, values).concat(), &[words]);
+    }
+}

@@ -1,7 +1,9 @@
 //! One render of a chart, in Helm's steps and order.
 
+use std::collections::HashSet;
+
 use super::builtins::{self, Scope, VALUES};
-use super::values::{self, Member, Reader, Reads};
+use super::values::{self, Choice, Member, Reader, Reads, ignored};
 use super::{Chart, KubeVersion, Release, Rendered, Setting, load, schema, typing};
 use crate::schema::kubernetes;
 use manifestry_gotemplate::{Context, Error, Machine, Map, Outside, Program, Sites, TemplateFile, Text};
@@ -21,7 +23,8 @@ pub struct Request<'a> {
     pub has_crds: bool,
     /// Whether each document's objects are kept, besides its text.
     pub keeps_objects: bool,
-    /// Unlike Helm: the layers take the schema's types, and their numbers print as they were written.
+    /// Unlike Helm: the layers take the schema's types, and their numbers print as they were written. What is still
+    /// spoilt or lost is no warning, but is left for the caller to refuse, on its node or in `lost_values`.
     pub keeps_values: bool,
     /// Unlike Helm: the schema's defaults are filled in.
     pub fills_defaults: bool,
@@ -57,6 +60,7 @@ impl Chart {
         let plainly = |error: Error| error.into_fault("");
         cx.keeps_spelling = request.keeps_values;
         let mut layers = request.layers.to_vec();
+        layers.iter_mut().filter(|_| request.keeps_values).for_each(|layer| values::meet_defaults(self, layer));
         // Where nothing may be converted, the schema refuses what would be.
         if request.keeps_values && !findings.strict {
             layers.iter_mut().try_for_each(|layer| typing::give_types(self, layer, findings))?;
@@ -64,9 +68,13 @@ impl Chart {
         let given = values::layered(cx, &layers, true);
         findings.check(request.settings.iter().try_for_each(|setting| setting.apply(cx, &given)).map_err(plainly))?;
         cx.marks.close_users();
-        let reads = Reads::watch(&given);
-        let (root, disabled) = findings.check(Member::choose(cx, self, &given).map_err(plainly))?;
+        let reads = Reads::watch(&given, &cx.marks);
+        let (root, Choice { disabled, ignored: mut lost, warnings }) =
+            findings.check(Member::choose(cx, self, &given).map_err(plainly))?;
+        warnings.into_iter().for_each(|warning| findings.warn(warning));
         let values = findings.check(values::coalesced(cx, &root, &given, Reader::Any).map_err(plainly))?;
+        lost.extend(ignored::beaten_globals(&root, &given, &values, &mut cx.marks));
+        lost.extend(ignored::encrypted_defaults(&root, &values, &mut cx.marks));
         if request.fills_defaults {
             typing::fill_defaults(cx, &root, &values, findings)?;
         }
@@ -90,9 +98,21 @@ impl Chart {
         let crds = findings.check(crds(if request.has_crds { &scopes } else { &[] }, &mut sites).map_err(plainly))?;
 
         reads.report(&root, &disabled, &cx.marks, findings);
-        let marks = std::mem::take(&mut cx.marks);
-        let rendered = findings.check(Rendered::new(crds, outputs, marks, sites, request.keeps_objects))?;
-        rendered.warn_of_spellings(findings);
+        lost.extend(ignored::dropped(&given, &mut cx.marks));
+        let tested = HashSet::from_iter(cx.truths.taken_for_true());
+        let switches =
+            if tested.is_empty() { Vec::new() } else { ignored::false_strings(&given, &tested, &mut cx.marks) };
+        let rendered = Rendered::new(crds, outputs, std::mem::take(&mut cx.marks), sites, request, findings);
+        let mut rendered = findings.check(rendered)?;
+        if !switches.is_empty() {
+            // People write `"false"` to get the word past an `if` that would leave out the boolean.
+            let printed = rendered.printed_values();
+            lost.extend(switches.into_iter().filter(|(mark, _)| !printed.contains(mark)).map(|(_, fault)| fault));
+        }
+        match request.keeps_values {
+            true => rendered.lost_values = lost,
+            false => lost.into_iter().for_each(|fault| findings.warn(fault)),
+        }
         Ok(rendered)
     }
 
@@ -153,6 +173,8 @@ fn run(cx: &mut Context<'_>, scopes: &[Scope<'_>]) -> Result<(Vec<(String, Text)
         let own = chart.templates.iter().filter(|(name, _)| !chart.metadata.is_library || is_partial(name));
         units.extend(own.map(|(name, file)| Unit { name: format!("{}/{name}", scope.path), file, scope }));
     }
+    // Of two versions of one subchart, the one that Chart.yaml asks for comes last, and its files must win.
+    units.reverse();
     // The deepest go first, so a parent's definitions win. The order shows, since templates change their values.
     units.sort_by_cached_key(|unit| std::cmp::Reverse((unit.name.matches('/').count(), unit.name.clone())));
     units.dedup_by(|one, other| one.name == other.name);

@@ -10,7 +10,7 @@ pub mod types;
 mod value;
 
 pub use collections::{Key, List, Map, WeakMap};
-pub use marks::{Cause, Mark, Marks};
+pub use marks::{Altered, Cause, Change, Mark, Marks};
 pub use object::{Field, Object, Record};
 pub use text::{Buffer, Site, Text};
 pub use types::Type;

@@ -134,7 +134,11 @@ impl Buffer {
     pub fn push_instead(&mut self, bytes: impl AsRef<[u8]>, text: &Text, range: Range<usize>) {
         let secret = text.pieces(range.clone()).any(|piece| piece.mark.is_secret());
         let (mark, site) = text.pieces(range).next().map(|piece| (piece.mark, piece.site)).unwrap_or_default();
-        self.push_at(bytes.as_ref(), mark.secret_if(secret), site.position().map_or(site, Site::of_action));
+        self.push_at(
+            bytes.as_ref(),
+            mark.secret_if(secret).raw_if(false),
+            site.position().map_or(site, Site::of_action),
+        );
     }
 
     /// Adds `text` as the action at `site` prints it: what no other action printed first is that one's.
@@ -259,12 +263,12 @@ impl Text {
 
     pub fn mark_of(&self, range: Range<usize>, marks: &mut Marks) -> Mark {
         if let Stored::Whole(_, mark) = &self.0 {
-            return *mark;
+            return mark.raw_if(false);
         }
         let (mut all, mut last) = (Mark::NONE, Mark::NONE);
-        for piece in self.pieces(range).filter(|piece| piece.mark != Mark::NONE) {
-            if std::mem::replace(&mut last, piece.mark) != piece.mark {
-                all = marks.join(all, piece.mark);
+        for mark in self.pieces(range).map(|piece| piece.mark.raw_if(false)).filter(|mark| *mark != Mark::NONE) {
+            if std::mem::replace(&mut last, mark) != mark {
+                all = marks.join(all, mark);
             }
         }
         all
@@ -273,13 +277,14 @@ impl Text {
     /// The same text, with `mark` joined to every span's.
     #[must_use]
     pub fn marked(&self, mark: Mark, marks: &mut Marks) -> Self {
+        let mut joined = |own: Mark| marks.join(own, mark).raw_if(own.is_raw());
         match &self.0 {
             _ if mark == Mark::NONE => self.clone(),
-            Stored::Whole(text, own) => Self::new(text.clone(), marks.join(*own, mark)),
+            Stored::Whole(text, own) => Self::new(text.clone(), joined(*own)),
             _ if self.is_empty() => Self::new("", mark),
             Stored::File(bytes) => Self::from_bytes(bytes.to_vec(), mark),
             Stored::Spanned(buffer) => {
-                let spans = buffer.spans.iter().map(|span| Span { mark: marks.join(span.mark, mark), ..*span });
+                let spans = buffer.spans.iter().map(|span| Span { mark: joined(span.mark), ..*span });
                 Buffer { bytes: buffer.bytes.clone(), spans: spans.collect() }.finish()
             }
         }

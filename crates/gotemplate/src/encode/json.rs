@@ -122,7 +122,7 @@ impl Writer<'_, '_> {
     }
 
     fn scalar(&mut self, printed: &str, mark: Mark) {
-        self.cx.push_helms_scalar(&mut self.out, printed, mark);
+        self.cx.push_json_scalar(&mut self.out, printed, mark);
     }
 
     fn string(&mut self, text: &Text) -> Result<()> {

@@ -128,7 +128,7 @@ impl Writer<'_, '_> {
             },
             Value::Map(_) | Value::Object(_) => return self.inline_table(value, depth),
         };
-        self.cx.push_helms_scalar(&mut self.out, &printed, mark);
+        self.cx.push_json_scalar(&mut self.out, &printed, mark);
         Ok(())
     }
 

@@ -11,7 +11,8 @@ use printer::{Printer, Spec};
 
 pub(super) use number::shortest;
 pub(super) use printf::sprintf;
-pub(super) use quote::{escape, is_printable, push_quoted};
+pub use quote::is_printable;
+pub(super) use quote::{escape, push_quoted};
 
 /// As `%v` prints it.
 pub(super) fn to_text(cx: &mut Context<'_>, value: &Value) -> Result<Text> {

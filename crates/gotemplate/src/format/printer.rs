@@ -2,7 +2,7 @@
 
 use super::calendar::int_name;
 use super::{number, quote};
-use crate::{Buffer, Context, IntType, List, Map, Mark, Object, Result, Text, Value};
+use crate::{Buffer, Change, Context, IntType, List, Map, Mark, Object, Result, Text, Value};
 
 /// What stands between the `%` and the verb.
 #[derive(Debug, Clone, Copy, Default)]
@@ -65,7 +65,8 @@ impl Printer<'_, '_> {
             Value::Object(object) => return self.object(object, verb, depth),
         };
         if printed.is_none() {
-            self.out.push(format!("%!{verb}("));
+            let mark = value.mark(&mut self.cx.marks);
+            self.out.push_marked(format!("%!{verb}("), self.cx.marks.altered(mark, Change::Misformatted));
             self.with_type(value)?;
             self.out.push(")");
         }

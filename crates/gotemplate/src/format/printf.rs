@@ -1,7 +1,7 @@
 //! The format string of `printf`. As in Go, a mistake in it is printed and is no error.
 
 use super::printer::{Printer, Spec};
-use crate::{Buffer, Context, Mark, Result, Text, Value};
+use crate::{Buffer, Change, Context, Mark, Result, Text, Value};
 
 /// Go ignores a larger width or precision.
 const WIDEST: usize = 1_000_000;
@@ -28,11 +28,12 @@ pub(crate) fn sprintf(cx: &mut Context<'_>, text: &Text, values: &[Value]) -> Re
         // What is printed here repeats the directive, which may be part of a secret.
         let mark = text.mark_of(start..format.at, &mut cx.marks);
         out.push_marked(mistakes, mark);
+        let mut complain = |complaint: &str| out.push_marked(complaint, cx.marks.altered(mark, Change::Misformatted));
         match verb {
-            None => out.push_marked("%!(NOVERB)", mark),
+            None => complain("%!(NOVERB)"),
             Some('%') => out.push_marked("%", mark),
-            Some(verb) if format.has_bad_index => out.push_marked(format!("%!{verb}(BADINDEX)"), mark),
-            Some(verb) if format.next >= values.len() => out.push_marked(format!("%!{verb}(MISSING)"), mark),
+            Some(verb) if format.has_bad_index => complain(&format!("%!{verb}(BADINDEX)")),
+            Some(verb) if format.next >= values.len() => complain(&format!("%!{verb}(MISSING)")),
             Some(verb) => {
                 format.next += 1;
                 let mut own = Buffer::default();
@@ -51,7 +52,8 @@ pub(crate) fn sprintf(cx: &mut Context<'_>, text: &Text, values: &[Value]) -> Re
     out.push_slice(text, format.at..text.len());
     if !format.is_reordered && format.next < values.len() {
         for (index, value) in values[format.next..].iter().enumerate() {
-            out.push(if index == 0 { "%!(EXTRA " } else { ", " });
+            let mark = value.mark(&mut cx.marks);
+            out.push_marked(if index == 0 { "%!(EXTRA " } else { ", " }, cx.marks.altered(mark, Change::Misformatted));
             Printer { cx, out: &mut out, spec: Spec::default() }.with_type(value)?;
         }
         out.push(")");

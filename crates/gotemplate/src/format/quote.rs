@@ -4,7 +4,8 @@ use unicode_general_category::{GeneralCategory as Category, get_general_category
 
 use crate::{Buffer, Text};
 
-pub(crate) fn is_printable(char: char) -> bool {
+/// As Go's `unicode.IsPrint` has it.
+pub fn is_printable(char: char) -> bool {
     use Category::{Control, Format, LineSeparator, ParagraphSeparator, PrivateUse, SpaceSeparator, Unassigned};
     match char {
         '\0'..='\x7f' => matches!(char, ' '..='~'),

@@ -34,7 +34,7 @@ impl Frame<'_> {
             Self::Inline(text) => {
                 let piece = text.pieces(at as usize..at as usize + 1).next();
                 piece.map_or_else(Default::default, |piece| {
-                    (piece.mark, piece.site.position().map_or(Site::NONE, Site::of_action))
+                    (piece.mark.raw_if(false), piece.site.position().map_or(Site::NONE, Site::of_action))
                 })
             }
         }

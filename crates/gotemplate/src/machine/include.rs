@@ -37,7 +37,7 @@ pub(super) fn tpl(machine: &mut Machine<'_, '_>, args: Args<'_>) -> Result<Value
     }
     machine.run_body(Frame::Inline(text), &parsed.body, args.any(1).clone(), &mut out)?;
     machine.inline_definitions.truncate(outer);
-    Ok(without_no_value(out.finish()).into())
+    Ok(without_no_value(out.finish(), &mut machine.cx.marks).into())
 }
 
 impl Machine<'_, '_> {

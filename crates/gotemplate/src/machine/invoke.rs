@@ -63,6 +63,7 @@ impl Machine<'_, '_> {
         let mut last = Value::Missing;
         for operand in given.operands {
             last = self.operand(frame, operand, Given::default(), dot)?;
+            self.cx.truths.test(&last);
             if last.is_true() == stops_at {
                 return Ok(last);
             }
@@ -89,7 +90,13 @@ impl Machine<'_, '_> {
                 argument.mark(&mut self.cx.marks)
             };
             mark = self.cx.marks.join(mark, own);
+            match function.name {
+                "not" | "empty" | "all" | "any" => self.cx.truths.test(argument),
+                _ => self.cx.truths.examine(argument),
+            }
         }
+        let holds_text = function.flow == Flow::Computes && matches!(result, Value::Text(_) | Value::List(_));
+        let mark = if holds_text { mark } else { mark.unaltered() };
         let mark = if function.flow == Flow::Digests { self.cx.marks.digested(mark) } else { mark };
         self.cx.meter.allocate(own_size(&result))?;
         if self.cx.marks.count() > MAX_MARKS {

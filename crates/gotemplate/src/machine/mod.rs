@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::syntax::{Parsed, Variable};
-use super::{Buffer, Context, Program, Result, Text, Value};
+use super::{Buffer, Context, Marks, Program, Result, Text, Value};
 
 pub struct Machine<'a, 'c> {
     program: &'a Program<'a>,
@@ -37,16 +37,19 @@ impl<'a, 'c> Machine<'a, 'c> {
     pub fn render(&mut self, name: &str, dot: Value) -> Result<Text> {
         let mut out = Buffer::default();
         self.run_named(&name.into(), dot, &mut out)?;
-        Ok(without_no_value(out.finish()))
+        Ok(without_no_value(out.finish(), &mut self.cx.marks))
     }
 }
 
 /// Go prints this for a missing value, and Helm then removes it, wherever it came from.
 const NO_VALUE: &str = "<no value>";
 
-fn without_no_value(text: Text) -> Text {
+fn without_no_value(text: Text, marks: &mut Marks) -> Text {
     let (mut kept, mut start) = (Buffer::default(), 0);
     for at in memchr::memmem::find_iter(text.bytes(), NO_VALUE) {
+        for piece in text.pieces(at..at + 1).filter(|piece| piece.mark.is_raw()) {
+            marks.note_dropped(piece.mark, "Helm removes the words `<no value>` from all that a template prints");
+        }
         kept.push_slice(&text, start..at);
         start = at + NO_VALUE.len();
     }

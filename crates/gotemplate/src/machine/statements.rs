@@ -108,6 +108,7 @@ impl Machine<'_, '_> {
     ) -> Result<Flow> {
         let declared = self.variables.len();
         let value = self.pipeline(frame, &branch.pipeline, dot)?;
+        self.cx.truths.test(&value);
         let (body, dot) = match value.is_true() {
             true => (&branch.then, if moves_dot { &value } else { dot }),
             false => (&branch.otherwise, dot),

@@ -4,8 +4,10 @@
 //! as values and then spelled again, and whatever follows the first document is not looked at. So it has a tree of
 //! its own over the same parser, whose nodes know their bytes, and with those their spans.
 
+mod misread;
 mod read;
 mod values;
 
+pub use misread::{Misreading, ReadAs, misreadings};
 pub use read::{Kind, Yaml, YamlError, read};
 pub use values::{as_string, from_node, from_text, key_text, to_node};

@@ -9,7 +9,7 @@ use base64::Engine;
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, Tag, options};
 
 use manifestry_value::limits::{MAX_DEPTH, too_deep};
-use manifestry_value::{Code, Extent, Fault, Number, Reading, Style};
+use manifestry_value::{Code, Extent, Fault, Number, Reading, Style, is_merge_tag};
 
 #[derive(Debug, Clone)]
 pub struct Yaml<'a> {
@@ -209,6 +209,7 @@ fn scalar<'a>(text: Cow<'a, str>, style: ScalarStyle, tag: Option<&Tag>) -> Resu
                 base64::prelude::BASE64_STANDARD.decode(text.replace(['\n', '\r'], "")).map_err(|_| misfit())?;
             return Ok(Kind::Scalar(String::from_utf8_lossy(&bytes).into_owned().into(), Style::Quoted));
         }
+        _ if text == "<<" && tag.is_some_and(is_merge_tag) => Style::Plain,
         (_, ScalarStyle::Literal { .. }) => Style::Literal,
         (_, ScalarStyle::Plain { .. }) if tag.is_none() => Style::Plain,
         _ => Style::Quoted,

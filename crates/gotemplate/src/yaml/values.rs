@@ -1,12 +1,14 @@
 //! From YAML to the values of templates. Helm goes by way of JSON, so every number becomes a `float64`.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use smol_str::{SmolStr, ToSmolStr};
 
-use super::{Kind, Yaml};
-use crate::{Buffer, Context, Key, List, Map, Mark, Marks, Result, Site, Text, Value, format};
+use super::misread::is_harmless;
+use super::{Kind, ReadAs, Yaml, misreadings};
+use crate::{Buffer, Change, Context, Key, List, Map, Mark, Marks, Result, Site, Text, Value, format};
 use manifestry_value::{self as tree, Node, Number, Origin, Reading, Source};
 
 /// A key as Helm spells it: `on` is `true`, and `010` is `8`.
@@ -63,7 +65,9 @@ pub fn from_node(node: &Node, is_users: bool, marks: &mut Marks) -> Value {
     let mark = marks.written(node);
     match &node.value {
         tree::Value::Scalar(written) => match written.read() {
-            Reading::String(_) => Text::new(written.text.clone(), mark).into(),
+            Reading::String(text) => {
+                Text::new(written.text.clone(), mark.raw_if(is_users && !is_harmless(text))).into()
+            }
             other => scalar(other, &written.text, if is_users { mark.verbatim() } else { mark }),
         },
         tree::Value::List(items) => {
@@ -80,10 +84,22 @@ pub fn from_node(node: &Node, is_users: bool, marks: &mut Marks) -> Value {
 
 /// `yaml` was read from `text`, whose spans its scalars and keys keep.
 pub fn from_text(cx: &mut Context<'_>, yaml: &Yaml<'_>, text: &Text) -> Result<Value> {
+    let spoilt = misreadings(yaml, text, &cx.marks).into_iter().filter(|each| each.read_as == ReadAs::OtherText);
+    let spoilt = spoilt.map(|each| (std::ptr::from_ref(each.node), each.mark.raw_if(false))).collect();
+    convert(cx, yaml, text, &spoilt)
+}
+
+/// `spoilt` has the scalars that are not the user's string that was printed there, each with that string's mark.
+fn convert<'a>(
+    cx: &mut Context<'_>,
+    yaml: &Yaml<'a>,
+    text: &Text,
+    spoilt: &HashMap<*const Yaml<'a>, Mark>,
+) -> Result<Value> {
     cx.meter.spend(4)?;
     let opening =
         |cx: &mut Context<'_>| text.mark_of(yaml.range.start..text.len().min(yaml.range.start + 1), &mut cx.marks);
-    Ok(match (&yaml.kind, yaml.reading()) {
+    let value = match (&yaml.kind, yaml.reading()) {
         (_, Some(Reading::String(string))) => {
             cx.meter.allocate(string.len() + 128)?;
             spanned(cx, string, yaml, text).into()
@@ -94,19 +110,22 @@ pub fn from_text(cx: &mut Context<'_>, yaml: &Yaml<'_>, text: &Text) -> Result<V
         }
         (Kind::List(items), _) => {
             cx.meter.allocate(64 + items.len() * size_of::<Value>())?;
-            let items = items.iter().map(|item| from_text(cx, item, text)).collect::<Result<_>>()?;
+            let items = items.iter().map(|item| convert(cx, item, text, spoilt)).collect::<Result<_>>()?;
             List::new(items).written_at(opening(cx)).into()
         }
         _ => {
             let map = Map::new().written_at(opening(cx));
             for (key, item) in yaml.entries() {
                 let key = Key::new(key_text(key), text.mark_of(key.range.clone(), &mut cx.marks));
-                map.insert(key, from_text(cx, item, text)?);
+                map.insert(key, convert(cx, item, text, spoilt)?);
             }
             cx.meter.allocate(map.size())?;
             map.into()
         }
-    })
+    };
+    let mark =
+        spoilt.get(&std::ptr::from_ref(yaml)).map_or(Mark::NONE, |mark| cx.marks.altered(*mark, Change::Misread));
+    cx.marked(value, mark)
 }
 
 /// The string with its own spans if it stands in the text as it is, else with the marks of all its bytes.

@@ -106,7 +106,7 @@ fn about(cx: &mut Context<'_>, member: &Member<'_>, is_root: bool) -> Map {
     let items = |name: &str| field(&metadata.written, name).map(Node::items).unwrap_or_default();
     let about = Map::new();
     for name in TEXT_FIELDS {
-        let mark = field(&metadata.written, name).map_or(Mark::NONE, |node| cx.marks.written(node));
+        let mark = field(&metadata.written, name).map_or(Mark::NONE, |node| mark_of_text(cx, node));
         let key = if name == "apiVersion" { "APIVersion".to_owned() } else { name[..1].to_uppercase() + &name[1..] };
         about.insert(
             key.as_str(),
@@ -120,7 +120,7 @@ fn about(cx: &mut Context<'_>, member: &Member<'_>, is_root: bool) -> Map {
     let annotations = field(&metadata.written, "annotations").map_or(Map::nil(&types::STRING_MAP), |written| {
         let entries = written
             .entries()
-            .map(|(key, value)| (key.as_str(), Text::new(yaml::as_string(value.read()), cx.marks.written(value))));
+            .map(|(key, value)| (key.as_str(), Text::new(yaml::as_string(value.read()), mark_of_text(cx, value))));
         entries.collect::<Map>().retyped(&types::STRING_MAP)
     });
     about.insert("Annotations", annotations);
@@ -131,6 +131,12 @@ fn about(cx: &mut Context<'_>, member: &Member<'_>, is_root: bool) -> Map {
     about.insert("Deprecated", field(&metadata.written, "deprecated").and_then(Node::as_bool).unwrap_or(false));
     about.insert("IsRoot", is_root);
     about
+}
+
+/// Helm reads `appVersion: 1.10` as a number, and then spells that again.
+fn mark_of_text(cx: &mut Context<'_>, scalar: &Node) -> Mark {
+    let mark = cx.marks.written(scalar);
+    cx.marks.spelled(mark.verbatim(), &yaml::as_string(scalar.read()), false)
 }
 
 fn texts(texts: impl Iterator<Item = manifestry_value::Text>) -> List {

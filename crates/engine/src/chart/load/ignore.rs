@@ -13,6 +13,7 @@ struct Rule {
     only_folders: bool,
     /// It is matched with the whole path, not the last name alone.
     is_anchored: bool,
+    origin: Origin,
 }
 
 impl Ignore {
@@ -27,19 +28,35 @@ impl Ignore {
             let pattern = text.strip_prefix('!').unwrap_or(text);
             let pattern = pattern.strip_suffix('/').unwrap_or(pattern);
             let glob = Glob::of_paths(pattern.strip_prefix('/').unwrap_or(pattern)).filter(|_| !text.contains("**"));
+            let origin = Origin { source: source.clone(), line, column: 1 };
             let glob = glob.ok_or_else(|| {
                 let message = "Helm takes no such pattern: it has no `**`, and each `[` needs a `]`";
-                Fault::new(Code::Syntax, message).at(&Origin { source: source.clone(), line, column: 1 })
+                Fault::new(Code::Syntax, message).at(&origin)
             })?;
-            rules.push(Rule { glob, is_negated, only_folders, is_anchored: pattern.contains('/') });
+            rules.push(Rule { glob, is_negated, only_folders, is_anchored: pattern.contains('/'), origin });
         }
         Ok(Self(rules))
     }
 
-    /// Unlike in Git, `!x` brings nothing back: it ignores all that is not `x`.
     pub fn ignores(&self, path: &str, is_folder: bool) -> bool {
+        self.rule_for(path, is_folder).is_some()
+    }
+
+    /// The fault of hiding `path`, which a chart needs, if a rule does so. `what` names it in the message.
+    pub fn hides(&self, path: &str, is_folder: bool, what: &str) -> Option<Fault> {
+        let rule = self.rule_for(path, is_folder)?;
+        let advice = match rule.is_negated {
+            true => "unlike in Git, `!x` ignores all that is not `x`, so list what to leave out instead",
+            false => "make it narrower, since no later `!` rule brings a file back",
+        };
+        let message = format!("this rule of .helmignore hides the chart's {what}; {advice}");
+        Some(Fault::new(Code::InvalidDocument, message).at(&rule.origin))
+    }
+
+    /// Unlike in Git, `!x` brings nothing back: it ignores all that is not `x`.
+    fn rule_for(&self, path: &str, is_folder: bool) -> Option<&Rule> {
         let name = path.rsplit('/').next().unwrap_or(path);
-        self.0.iter().any(|rule| {
+        self.0.iter().find(|rule| {
             let applies =
                 (is_folder || !rule.only_folders) && rule.glob.matches(if rule.is_anchored { path } else { name });
             applies != rule.is_negated

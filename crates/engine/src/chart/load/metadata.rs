@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::read_values;
+use manifestry_gotemplate::is_printable;
 use manifestry_gotemplate::yaml::as_string;
 use manifestry_value::{Code, Fault, Node, Origin, Text, Version, VersionRange};
 
@@ -55,10 +56,10 @@ pub(in crate::chart) fn field<'a>(map: &'a Node, name: &str) -> Option<&'a Node>
     found.filter(|value| !value.is_null())
 }
 
-/// A scalar as Helm keeps it: on one line.
+/// A scalar as Helm keeps it: on one line, and without what is not printable.
 pub(in crate::chart) fn line(scalar: &Node) -> Text {
     let text = as_string(scalar.read());
-    text.chars().map(|char| if char.is_whitespace() { ' ' } else { char }).filter(|char| !char.is_control()).collect()
+    text.chars().map(|char| if char.is_whitespace() { ' ' } else { char }).filter(|char| is_printable(*char)).collect()
 }
 
 fn invalid(message: impl Into<String>, at: &Node) -> Fault {

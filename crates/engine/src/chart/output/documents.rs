@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use super::Rendered;
 use manifestry_gotemplate::yaml::{self, Kind, Yaml, YamlError};
-use manifestry_gotemplate::{Buffer, Text};
+use manifestry_gotemplate::{Buffer, Mark, Text};
 use manifestry_value::limits::{MAX_DOCUMENTS, MAX_NODES};
 use manifestry_value::{Code, Extent, Fault, Node, Reading};
 
@@ -66,8 +66,18 @@ impl Hook {
 }
 
 /// Helm cuts at every `---` that starts a line, whatever follows it, and takes the white space around it along.
-pub(super) fn split(text: &Text) -> impl Iterator<Item = Text> {
-    ranges(text).map(|part| text.slice(part))
+pub(super) fn split(text: &Text) -> impl Iterator<Item = Part> {
+    ranges(text).map(|part| {
+        let line_end = text.bytes()[part.end..].find_byte(b'\n').map_or(text.len(), |length| part.end + length + 1);
+        let cut = text.pieces(part.end..line_end).find(|piece| piece.mark.is_raw());
+        Part { text: text.slice(part), cut_value: cut.map_or(Mark::NONE, |piece| piece.mark) }
+    })
+}
+
+pub(super) struct Part {
+    text: Text,
+    /// The mark of a user's string that the cut went through.
+    cut_value: Mark,
 }
 
 pub(super) fn ranges(text: &Text) -> impl Iterator<Item = Range<usize>> {
@@ -85,10 +95,11 @@ pub(super) fn ranges(text: &Text) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// As it is printed, and so as kubectl reads it: the line end is part of a block scalar that comes last.
-fn with_line_end(text: &Text) -> Text {
+fn with_line_end(Part { text, cut_value }: &Part) -> Text {
     let mut printed = Buffer::with_capacity(text.len() + 1);
     printed.push_text(text);
-    printed.push("\n");
+    // It stands for the rest of such a string, which the comparison then misses.
+    printed.push_marked("\n", *cut_value);
     printed.finish()
 }
 
@@ -109,7 +120,7 @@ impl Rendered {
         let mut objects = Vec::new();
         for part in split(&text).take_while(|_| keeps_objects) {
             let printed = with_line_end(&part);
-            objects.extend(self.objects(&path, &self.parse(&path, &printed, extent)?, &printed));
+            objects.extend(self.objects(&path, &self.parse(&path, &printed, extent)?, &printed, &Default::default()));
         }
         Ok(Document { path, text, kind: manifestry_value::Text::default(), hooks: Vec::new(), objects, parsed: None })
     }
@@ -118,17 +129,40 @@ impl Rendered {
     pub(super) fn read_document(
         &self,
         path: &str,
-        text: Text,
+        part: Part,
         keeps_objects: bool,
         extent: &mut Extent,
+        warnings: &mut Vec<Fault>,
     ) -> Result<Option<Document>, Fault> {
-        let read = if keeps_objects { with_line_end(&text) } else { text.clone() };
+        let read = if keeps_objects { with_line_end(&part) } else { part.text.clone() };
         let parsed = Parsed::try_new(read, |read| self.parse(path, read, extent))?;
         let (read, tree) = (parsed.borrow_owner(), parsed.borrow_dependent());
         let (kind, hooks) = head(tree).map_err(|error| self.bad_output(path, read, &error, "what Helm cannot read"))?;
-        let objects = if keeps_objects { self.objects(path, tree, read) } else { Vec::new() };
-        let hooks = hooks.map_or(Some(Vec::new()), |names| names.split(',').map(Hook::parse).collect());
-        Ok(hooks.map(|hooks| Document { path: path.to_owned(), text, kind, hooks, objects, parsed: Some(parsed) }))
+        let Some(hooks) = hooks.iter().flat_map(|names| names.split(',')).map(Hook::parse).collect() else {
+            warnings.push(self.unknown_hook(path, tree, read));
+            return Ok(None);
+        };
+        let (alterations, found) = self.compare(path, tree, read);
+        warnings.extend(found);
+        let objects = if keeps_objects { self.objects(path, tree, read, &alterations) } else { Vec::new() };
+        Ok(Some(Document { path: path.to_owned(), text: part.text, kind, hooks, objects, parsed: Some(parsed) }))
+    }
+
+    fn unknown_hook(&self, path: &str, tree: &Yaml<'_>, text: &Text) -> Fault {
+        let metadata = |name: &str| field(field(tree, "metadata")?, name);
+        let hook = metadata("annotations").and_then(|all| field(all, "helm.sh/hook"));
+        let shown = |node: Option<&Yaml<'_>>| {
+            let masked = node.map(|node| text.slice(node.range.clone()).masked()).unwrap_or_default();
+            masked.trim_matches(['"', '\'']).to_owned()
+        };
+        let message = format!(
+            "{}/{} in {path} is left out, as Helm leaves it out: its `helm.sh/hook` is `{}`, and Helm knows no such hook",
+            shown(field(tree, "kind")),
+            shown(metadata("name")),
+            shown(hook),
+        );
+        let origin = hook.and_then(|hook| self.provenance(text, hook.range.clone()).templates.into_iter().next());
+        Fault { origin, ..Fault::new(Code::HelmHook, message) }
     }
 
     pub(super) fn parse<'t>(&self, path: &str, text: &'t Text, extent: &mut Extent) -> Result<Yaml<'t>, Fault> {

@@ -2,27 +2,36 @@
 //!
 //! The text is kept with its spans, so that it can be printed byte for byte. Origins are worked out only when asked.
 
+mod advice;
+mod arrival;
 mod documents;
 mod fields;
 mod generated;
 mod objects;
 mod provenance;
+mod repeated;
 mod spelling;
 
 pub use documents::{Document, Hook};
 pub use generated::{Part, Reach};
 pub use provenance::Provenance;
 
-use manifestry_gotemplate::{Marks, Sites, Text};
-use manifestry_value::{Extent, Fault};
+use std::collections::HashSet;
+
+use super::Request;
+use manifestry_gotemplate::{Cause, Mark, Marks, Sites, Text};
+use manifestry_value::{Code, Extent, Fault, Findings, Origin};
 
 pub struct Rendered {
     /// Whole files, which Helm does not read.
     pub crds: Vec<Document>,
     /// In the order of installation, hooks among them.
     pub documents: Vec<Document>,
+    /// The values that reach no field as they were meant, if the request keeps values. Otherwise they are warnings.
+    pub lost_values: Vec<Fault>,
     marks: Marks,
     sites: Sites,
+    keeps_values: bool,
 }
 
 impl Rendered {
@@ -32,10 +41,12 @@ impl Rendered {
         mut outputs: Vec<(String, Text)>,
         marks: Marks,
         sites: Sites,
-        keeps_objects: bool,
+        &Request { keeps_objects, keeps_values, .. }: &Request<'_>,
+        findings: &mut Findings,
     ) -> Result<Self, Fault> {
-        let mut rendered = Self { crds: Vec::new(), documents: Vec::new(), marks, sites };
-        let mut extent = Extent::default();
+        let mut rendered =
+            Self { crds: Vec::new(), documents: Vec::new(), lost_values: Vec::new(), marks, sites, keeps_values };
+        let (mut extent, mut warnings) = (Extent::default(), Vec::new());
         for (path, text) in crds {
             let file = rendered.read_file(path, text, keeps_objects, &mut extent)?;
             rendered.crds.push(file);
@@ -43,11 +54,24 @@ impl Rendered {
         outputs.sort_by(|(one, _), (other, _)| one.cmp(other));
         for (path, text) in outputs {
             for part in documents::split(&text) {
-                let document = rendered.read_document(&path, part, keeps_objects, &mut extent)?;
+                let document = rendered.read_document(&path, part, keeps_objects, &mut extent, &mut warnings)?;
                 rendered.documents.extend(document);
             }
         }
         documents::sort(&mut rendered.documents);
+        let mut places = HashSet::new();
+        // A value is named once, however many fields it reaches.
+        let mut is_first = |at: &Origin| places.insert((at.line_id(), at.column));
+        warnings.retain(|each| each.code == Code::HelmHook || each.origin.as_ref().is_none_or(&mut is_first));
+        warnings.into_iter().for_each(|warning| findings.warn(warning));
         Ok(rendered)
+    }
+
+    /// The marks of the written values that went into any document.
+    pub(super) fn printed_values(&self) -> HashSet<Mark> {
+        let pieces = self.documents.iter().flat_map(|each| each.text.pieces(0..each.text.len()));
+        let causes = self.marks.causes(pieces.map(|piece| piece.mark)).into_iter();
+        let own = |cause| if let Cause::Written(mark, _) = cause { Some(mark.raw_if(false).unaltered()) } else { None };
+        causes.filter_map(own).collect()
     }
 }

@@ -3,23 +3,45 @@
 use std::sync::Arc;
 
 use super::Rendered;
+use super::arrival::{Alterations, address};
 use manifestry_gotemplate::Text;
 use manifestry_gotemplate::yaml::{self, Kind, Yaml};
-use manifestry_value::{Key, Node, Origin, Scalar, Source, Style, Value};
+use manifestry_value::{Counts, Key, Node, Origin, Scalar, Source, Style, Value};
 
 impl Rendered {
     /// The objects in a document: none if it holds only comments, and a `List`'s items in its place.
     ///
     /// A scalar's origin is the value in it, the user's before the chart's, or else the template line that printed it.
-    pub(super) fn objects(&self, path: &str, tree: &Yaml<'_>, text: &Text) -> Vec<Node> {
-        let object = self.node(tree, text, &Origin::start_of(&Source::open("", Some(path.into()))));
+    pub(super) fn objects(&self, path: &str, tree: &Yaml<'_>, text: &Text, altered: &Alterations) -> Vec<Node> {
+        let object = self.node(tree, text, &Origin::start_of(&Source::open("", Some(path.into()))), altered);
         match object.get("items").filter(|_| object.text_at("kind").is_some_and(|kind| kind.ends_with("List"))) {
             Some(items) => items.items().to_vec(),
             None => Vec::from_iter((!object.is_null()).then_some(object)),
         }
     }
 
-    fn node(&self, tree: &Yaml<'_>, text: &Text, fallback: &Origin) -> Node {
+    fn node(&self, tree: &Yaml<'_>, text: &Text, fallback: &Origin, altered: &Alterations) -> Node {
+        let mut node = self.traced(tree, text, fallback, altered);
+        for alteration in altered.get(&address(tree)).into_iter().flatten() {
+            // A string that was read as a list or map is intact if a string field gets the same text back.
+            let is_intact = || text.bytes()[tree.range.start..].starts_with(node.to_json().as_bytes());
+            if alteration.counts != Counts::InString || node.as_scalar().is_some() || !is_intact() {
+                node.trail_mut().altered.push(alteration.clone());
+            }
+        }
+        node
+    }
+
+    /// A user's key that is printed without quotes stays as it is, where Helm would make `false` of `NO`.
+    fn key_text(&self, key: &Yaml<'_>, text: &Text) -> manifestry_value::Text {
+        let is_users = || text.pieces(key.range.clone()).all(|piece| self.marks.is_users(piece.mark));
+        match &key.kind {
+            Kind::Scalar(written, _) if self.keeps_values && is_users() => (**written).into(),
+            _ => yaml::key_text(key),
+        }
+    }
+
+    fn traced(&self, tree: &Yaml<'_>, text: &Text, fallback: &Origin, altered: &Alterations) -> Node {
         let start = tree.range.start.min(text.len().saturating_sub(1));
         let found = self.provenance(text, start..tree.range.end.max(start + 1));
         let printed_at = found.templates.first().unwrap_or(fallback);
@@ -30,7 +52,7 @@ impl Rendered {
                 Value::Scalar(Scalar { secret: found.is_secret, ..Scalar::new(&**string, style) })
             }
             Kind::List(items) => {
-                Value::List(Arc::new(items.iter().map(|item| self.node(item, text, printed_at)).collect()))
+                Value::List(Arc::new(items.iter().map(|item| self.node(item, text, printed_at, altered)).collect()))
             }
             Kind::Map(_) => {
                 let entry = |(key, item): (&Yaml<'_>, &Yaml<'_>)| {
@@ -38,8 +60,8 @@ impl Rendered {
                     let written = found.keys.first().copied().or(found.values.first().map(|(value, _)| &value.origin));
                     let origin = written.or(found.templates.first()).unwrap_or(printed_at).clone();
                     (
-                        Key { text: yaml::key_text(key), origin, secret: found.is_secret },
-                        self.node(item, text, printed_at),
+                        Key { text: self.key_text(key, text), origin, secret: found.is_secret },
+                        self.node(item, text, printed_at, altered),
                     )
                 };
                 Value::Map(Arc::new(tree.entries().map(entry).collect()))

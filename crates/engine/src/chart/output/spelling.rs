@@ -1,10 +1,9 @@
-//! Users' values that Helm prints as other text than was written, as it does `1.10` as `1.1`.
+//! Users' numbers that an application prints as they were written, where Helm prints `1.10` as `1.1`.
 
 use std::collections::HashSet;
 
 use super::{Document, Rendered};
-use manifestry_gotemplate::yaml::{Kind, Yaml};
-use manifestry_gotemplate::{Cause, Mark, Text};
+use manifestry_gotemplate::{Cause, Mark};
 use manifestry_value::{Code, Converted, Fault, Findings, Node, Reading, Retyped};
 
 impl Rendered {
@@ -26,46 +25,6 @@ impl Rendered {
         }
         findings.turn_to(None);
     }
-
-    /// `ambiguous-scalar`, for what reached a string in Helm's spelling.
-    pub(in crate::chart) fn warn_of_spellings(&self, findings: &mut Findings) {
-        if !self.marks.has_respelled() {
-            return;
-        }
-        let mut seen = HashSet::new();
-        for document in &self.documents {
-            let Some(parsed) = &document.parsed else { continue };
-            let mut marks = Vec::new();
-            add_marks_of_strings(parsed.borrow_dependent(), parsed.borrow_owner(), &mut marks);
-            for cause in self.marks.causes(marks) {
-                if let Cause::Respelled { written, printed, is_kept: false } = cause
-                    && seen.insert((written.origin.line_id(), written.origin.column))
-                {
-                    findings.doubt(respelled(written, printed, &document.path));
-                }
-            }
-        }
-    }
-}
-
-fn add_marks_of_strings(tree: &Yaml<'_>, text: &Text, marks: &mut Vec<Mark>) {
-    match (&tree.kind, tree.reading()) {
-        (Kind::List(children) | Kind::Map(children), _) => {
-            children.iter().for_each(|child| add_marks_of_strings(child, text, marks))
-        }
-        (_, Some(Reading::String(_))) => marks.extend(text.pieces(tree.range.clone()).map(|piece| piece.mark)),
-        _ => {}
-    }
-}
-
-fn respelled(written: &Node, printed: &str, path: &str) -> Fault {
-    let message = match written.holds_secret() {
-        true => {
-            format!("this value reaches a string in {path} as other text than was written; quote it to keep its text")
-        }
-        false => format!("{} reaches a string in {path} as {printed:?}; quote it to keep its text", written.shown()),
-    };
-    Fault::new(Code::AmbiguousScalar, message).about(written)
 }
 
 fn kept(written: &Node, path: String, is_in_secret: bool, findings: &mut Findings) {

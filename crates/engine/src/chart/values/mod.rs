@@ -1,13 +1,16 @@
 //! `.Values`: the user's files and flags, laid over the defaults of the chart and of the subcharts that they enable.
 
 mod coalesce;
+pub(super) mod ignored;
+mod keys;
 mod settings;
 mod subcharts;
 mod unused;
 
 pub(super) use coalesce::{Reader, coalesced, table};
+pub(super) use keys::meet_defaults;
 pub use settings::{Setting, SettingForm};
-pub(super) use subcharts::Member;
+pub(super) use subcharts::{Choice, Member};
 pub(super) use unused::Reads;
 
 use manifestry_gotemplate::{Context, Map, Value, yaml};

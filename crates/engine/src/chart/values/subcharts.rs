@@ -5,7 +5,7 @@ use super::layered;
 use crate::chart::load::metadata::line;
 use crate::chart::{Chart, Dependency};
 use manifestry_gotemplate::{Context, Map, Result, Value};
-use manifestry_value::Text;
+use manifestry_value::{Code, Fault, Reading, Text};
 
 /// One use of a chart within a render.
 #[derive(Clone)]
@@ -19,13 +19,23 @@ pub(in crate::chart) struct Member<'a> {
     pub subcharts: Vec<Member<'a>>,
 }
 
+/// What the choice of subcharts found on its way.
+#[derive(Default)]
+pub(in crate::chart) struct Choice {
+    /// The subcharts that are off, as paths.
+    pub disabled: Vec<String>,
+    /// The user's conditions and tags that Helm passed over, and that would have decided otherwise.
+    pub ignored: Vec<Fault>,
+    pub warnings: Vec<Fault>,
+}
+
 impl<'a> Member<'a> {
-    /// The chart, and the subcharts that `given` leaves enabled. The names of the others are given too, as paths.
-    pub fn choose(cx: &mut Context<'_>, chart: &'a Chart, given: &Map) -> Result<(Self, Vec<String>)> {
-        let (mut root, mut disabled) = (Self::new(cx, chart), Vec::new());
-        root.enable(cx, given, "", &mut disabled)?;
+    /// The chart, and the subcharts that `given` leaves enabled.
+    pub fn choose(cx: &mut Context<'_>, chart: &'a Chart, given: &Map) -> Result<(Self, Choice)> {
+        let (mut root, mut choice) = (Self::new(cx, chart), Choice::default());
+        root.enable(cx, given, "", &mut choice)?;
         root.import(cx)?;
-        Ok((root, disabled))
+        Ok((root, choice))
     }
 
     fn new(cx: &mut Context<'_>, chart: &'a Chart) -> Self {
@@ -43,7 +53,7 @@ impl<'a> Member<'a> {
     }
 
     /// `path` leads from the top of the values to this chart's, and ends in a dot.
-    fn enable(&mut self, cx: &mut Context<'_>, given: &Map, path: &str, disabled: &mut Vec<String>) -> Result<()> {
+    fn enable(&mut self, cx: &mut Context<'_>, given: &Map, path: &str, choice: &mut Choice) -> Result<()> {
         if self.chart.metadata.dependencies.is_none() {
             return Ok(());
         }
@@ -61,13 +71,16 @@ impl<'a> Member<'a> {
         self.subcharts = subcharts;
 
         let values = coalesced(cx, self, given, Reader::Subcharts)?;
-        for off in self.dependencies.extract_if(.., |dependency| !is_enabled(dependency, &values, path)) {
+        let mut off_paths = Vec::new();
+        for off in self.dependencies.extract_if(.., |dependency| !choice.enables(cx, dependency, &values, path)) {
             self.subcharts.retain(|each| each.name != *off.local_name());
-            disabled.push(format!("{path}{}", off.local_name()));
+            off_paths.push(format!("{path}{}", off.local_name()));
         }
+        choice.disabled.extend(off_paths);
+        choice.warnings.extend(self.dependencies.iter().filter_map(|wanted| wanted.stale_among(&self.chart.subcharts)));
         self.subcharts
             .iter_mut()
-            .try_for_each(|each| each.enable(cx, &values, &format!("{path}{}.", each.name), disabled))
+            .try_for_each(|each| each.enable(cx, &values, &format!("{path}{}.", each.name), choice))
     }
 
     /// Makes the subcharts' defaults, and what is imported from them, this chart's own.
@@ -95,6 +108,18 @@ impl<'a> Member<'a> {
 }
 
 impl Dependency {
+    /// A warning if `charts/` has this chart, but in no version that is asked for. Helm then renders what is there.
+    fn stale_among(&self, present: &[Chart]) -> Option<Fault> {
+        let is_met = self.version.is_empty() || present.iter().any(|each| self.is_met_by(&each.metadata));
+        let found = &present.iter().find(|each| !is_met && each.metadata.name == self.name)?.metadata.version;
+        let message = format!(
+            "the chart asks for `{}` of `{}`, and charts/ holds {found}, which is rendered instead; \
+            replace it, as `helm dependency update` does",
+            self.version, self.name
+        );
+        Some(Fault::new(Code::PinIgnored, message).at(&self.origin))
+    }
+
     /// Each path in the subchart's values, with the path in the parent's that it is imported to.
     pub(in crate::chart) fn imports(&self) -> impl Iterator<Item = (Text, Text)> {
         self.import_values.iter().filter_map(|import| match import.as_map() {
@@ -104,22 +129,54 @@ impl Dependency {
     }
 }
 
-/// The first condition that is a boolean decides; else the tags do, of which one that is true is enough.
-fn is_enabled(dependency: &Dependency, values: &Map, path: &str) -> bool {
-    let flag = |map: Option<Map>, key: &str| if let Value::Bool(flag, _) = map?.get(key)? { Some(flag) } else { None };
+impl Choice {
+    /// Helm passes over a condition or tag that is no boolean, so `enabled: "false"` can leave a subchart on.
+    fn enables(&mut self, cx: &mut Context<'_>, dependency: &Dependency, values: &Map, path: &str) -> bool {
+        let boolean = |value: &Value| if let Value::Bool(flag, _) = value { Some(*flag) } else { None };
+        let is_on = is_enabled(dependency, values, path, &mut |_, value| boolean(&value));
+        let mut contrary = None;
+        let as_meant = is_enabled(dependency, values, path, &mut |path, value| {
+            let flag = match &value {
+                Value::Text(text) => Reading::of_plain(&text.to_str()) == Reading::Bool(!is_on),
+                Value::Float(number, _) => *number == f64::from(u8::from(!is_on)),
+                Value::Int(number, ..) => *number == i64::from(!is_on),
+                _ => return boolean(&value),
+            };
+            let meant = flag.then_some(!is_on);
+            contrary = meant.map(|_| (path.to_owned(), value.mark(&mut cx.marks))).or(contrary.take());
+            meant.or_else(|| (Reading::of_plain(&value.as_text()?.to_str()) == Reading::Bool(is_on)).then_some(is_on))
+        });
+        if let Some((path, mark)) = contrary.filter(|_| as_meant != is_on)
+            && let Some(written) = cx.marks.node(mark)
+        {
+            let message = format!(
+                "{} is {}, and Helm obeys only a boolean here, so the subchart `{}` is {}; write {as_meant} without quotes",
+                written.shown(),
+                written.type_name(),
+                dependency.local_name(),
+                if is_on { "on" } else { "off" },
+            );
+            let list = if cx.marks.is_users(mark) { &mut self.ignored } else { &mut self.warnings };
+            list.push(Fault::new(Code::TypeMismatch, message).about(written).path(path));
+        }
+        is_on
+    }
+}
+
+/// The first condition that `flag` makes a boolean of decides; else the tags do, of which one that is true is enough.
+fn is_enabled(
+    dependency: &Dependency,
+    values: &Map,
+    path: &str,
+    flag: &mut dyn FnMut(&str, Value) -> Option<bool>,
+) -> bool {
+    let tags = dependency.tags.iter().filter_map(|tag| flag(&format!("tags.{tag}"), table(values, "tags")?.get(tag)?));
+    let by_tags = tags.reduce(|one, other| one || other);
     let condition = |condition: &str| {
         let whole = format!("{path}{condition}");
         let (parent, key) = whole.rsplit_once('.').map_or((None, whole.as_str()), |(parent, key)| (Some(parent), key));
-        flag(parent.map_or(Some(values.clone()), |parent| table(values, parent)), key)
+        flag(&whole, parent.map_or(Some(values.clone()), |parent| table(values, parent))?.get(key)?)
     };
-    let by_tags =
-        dependency.tags.iter().filter_map(|tag| flag(table(values, "tags"), tag)).reduce(|one, other| one || other);
-    dependency
-        .condition
-        .trim()
-        .split(',')
-        .filter(|each| !each.is_empty())
-        .find_map(condition)
-        .or(by_tags)
-        .unwrap_or(true)
+    let mut conditions = dependency.condition.trim().split(',').filter(|each| !each.is_empty());
+    conditions.find_map(condition).or(by_tags).unwrap_or(true)
 }

@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use super::{Member, table};
-use manifestry_gotemplate::{Key, Map, Marks};
-use manifestry_value::{Code, Fault, Findings, Path, Step, Text, did_you_mean};
+use manifestry_gotemplate::{Key, Map, Mark, Marks, Value};
+use manifestry_value::{Code, Fault, Findings, Node, Path, Step, Text, did_you_mean};
 
 /// Every key of the user's values, watched from before they are copied anywhere.
 pub(in crate::chart) struct Reads(Vec<Watched>);
@@ -13,8 +13,8 @@ pub(in crate::chart) struct Reads(Vec<Watched>);
 struct Watched {
     key: Key,
     is_read: Rc<Cell<bool>>,
-    /// A null asks for nothing, so nothing is lost if it goes unread.
-    is_null: bool,
+    /// A null that takes back what a lower layer set, which may have been meant for another chart.
+    is_taken_back: bool,
     below: Reads,
 }
 
@@ -27,10 +27,15 @@ struct Declared<'a> {
 }
 
 impl Reads {
-    pub fn watch(given: &Map) -> Self {
+    pub fn watch(given: &Map, marks: &Marks) -> Self {
+        let replaces = |mark: Mark| {
+            let trail = marks.node(mark).and_then(Node::trail);
+            marks.overridden(mark).chain(trail.into_iter().flat_map(|trail| &trail.overrode)).any(|old| !old.is_null())
+        };
         let watched = given.peek_entries().into_iter().filter_map(|(key, value)| {
-            let below = value.as_map().map_or(Self(Vec::new()), Self::watch);
-            Some(Watched { is_read: given.watch(&key.text)?, key, is_null: value.is_nil(), below })
+            let below = value.as_map().map_or(Self(Vec::new()), |map| Self::watch(map, marks));
+            let is_taken_back = matches!(value, Value::Nil(mark) if replaces(mark));
+            Some(Watched { is_read: given.watch(&key.text)?, key, is_taken_back, below })
         });
         Self(watched.collect())
     }
@@ -55,7 +60,7 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn map(&mut self, given: &Reads, declared: &Declared<'_>) {
-        for watched in given.0.iter().filter(|each| !each.is_null && !each.key.mark.is_secret()) {
+        for watched in given.0.iter().filter(|each| !each.is_taken_back && !each.key.mark.is_secret()) {
             if self.findings.has_all_warnings() {
                 return;
             }

@@ -1,6 +1,6 @@
 //! Components, and the values for each.
 
-use manifestry_value::{Node, Path, Text};
+use manifestry_value::{Fault, Node, Path, Text};
 
 use super::fields::Fields;
 use crate::model::{Instance, Name, Patch, Reference, Target};
@@ -78,6 +78,11 @@ impl Application {
 }
 
 impl Waiver {
+    /// The warning that it makes of an error.
+    pub(crate) fn excuse(&self, fault: Fault) -> Fault {
+        Fault { message: format!("{} (waived: {})", fault.message, self.reason), ..fault }
+    }
+
     fn read(fields: &Fields<'_, '_>) -> Option<Self> {
         fields.allow_only(&["target", "path", "reason"]);
         let target = fields.section("target").map(|target| Target::read(&target)).unwrap_or_default();

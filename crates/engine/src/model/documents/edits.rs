@@ -72,7 +72,7 @@ impl Target {
         Self { kind: fields.text("kind").map(Text::from), name: fields.text("name").map(Text::from) }
     }
 
-    pub(super) fn is_narrow(&self) -> bool {
+    pub(crate) fn is_narrow(&self) -> bool {
         self.kind.is_some() || self.name.is_some()
     }
 }

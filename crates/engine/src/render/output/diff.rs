@@ -10,7 +10,7 @@ use super::unified::{self, Hunk};
 use crate::model::{GroupKind, ObjectId};
 use crate::schema::Catalog;
 use manifestry_value::diff::{Change, Difference};
-use manifestry_value::{MASK, Node, Value};
+use manifestry_value::{MASK, Node, Step, Value};
 
 use crate::render::{Manifests, object};
 
@@ -192,10 +192,20 @@ type Addresses = HashSet<*const Node>;
 
 /// The two sides of each change in which either is secret.
 fn replaced_secrets(changes: &[Change<'_>]) -> (Addresses, Addresses) {
+    // A secret key or name that changes is a removal and an addition, which look alike once they are masked.
+    let removed = HashMap::<_, _>::from_iter(changes.iter().filter_map(|change| match change.what {
+        Difference::Removed(from)
+            if from.holds_secret() || change.path.steps.last() == Some(&Step::Key(MASK.into())) =>
+        {
+            Some((change.path.to_string(), std::ptr::from_ref(from)))
+        }
+        _ => None,
+    }));
     let sides = changes.iter().filter_map(|change| match change.what {
         Difference::Changed { from, to } if from.holds_secret() || to.holds_secret() => {
             Some((std::ptr::from_ref(from), std::ptr::from_ref(to)))
         }
+        Difference::Added(to) => Some((*removed.get(&change.path.to_string())?, std::ptr::from_ref(to))),
         _ => None,
     });
     sides.unzip()

@@ -6,7 +6,7 @@ use smol_str::SmolStr;
 
 use crate::encode::json::{self, JsonStyle};
 use crate::unicode::chars;
-use crate::{Error, Marks, Result, Text, format};
+use crate::{Change, Error, Marks, Result, Text, format};
 
 /// JSON leaves it as it is, and YAML takes it for a line break.
 const NEXT_LINE: char = '\u{85}';
@@ -39,6 +39,8 @@ pub(super) fn string<'t>(text: &'t Text, marks: &mut Marks) -> Result<Cow<'t, Te
     }
     let mended = String::from_iter(chars(text.bytes()).map(|(_, char)| char));
     if mended.contains(|char| is_forbidden(char) && char != NEXT_LINE) {
+        let mark = text.mark(marks);
+        marks.note_dropped(mark, "`toYaml` prints nothing at all if a string holds such a control character");
         return Err(Error::safe("a string holds a control character that Helm cannot write as YAML"));
     }
     let (mut folded, mut rest) = (String::new(), mended.as_str());
@@ -48,5 +50,7 @@ pub(super) fn string<'t>(text: &'t Text, marks: &mut Marks) -> Result<Cow<'t, Te
         folded.push_str(line.trim_end_matches(' '));
         folded.push_str(&if more_breaks == 0 { " ".into() } else { "\n".repeat(more_breaks) });
     }
-    Ok(Cow::Owned(Text::new(folded + rest, text.mark(marks))))
+    let mark = text.mark(marks);
+    let mark = if mended.contains(NEXT_LINE) { marks.altered(mark, Change::Misread) } else { mark };
+    Ok(Cow::Owned(Text::new(folded + rest, mark)))
 }

@@ -7,7 +7,7 @@ use smol_str::{SmolStr, format_smolstr};
 use super::style::{Style, choose, is_break, is_printable};
 use super::{Place, Writer, by_json};
 use crate::encode::in_base64;
-use crate::{Key, Result, Text};
+use crate::{Key, Mark, Result, Text};
 
 /// A line is folded at the first space past this column.
 const WIDTH: usize = 80;
@@ -108,10 +108,17 @@ impl Writer<'_, '_> {
     fn block(&mut self, text: &Text, string: &str, indent: usize) -> Result<()> {
         self.out.push(if string.starts_with(|first| first == ' ' || is_break(first)) { "|2" } else { "|" });
         self.out.push(match string.strip_suffix(is_break) {
-            None => "-\n",
-            Some(rest) if rest.is_empty() || rest.ends_with(is_break) => "+\n",
-            Some(_) => "\n",
+            None => "-",
+            Some(rest) if rest.is_empty() || rest.ends_with(is_break) => "+",
+            Some(_) => "",
         });
+        // A string of nothing but line ends may have no other bytes to carry its mark.
+        let mark = text
+            .pieces(0..1)
+            .next()
+            .filter(|_| string.bytes().all(|byte| byte == b'\n'))
+            .map_or(Mark::NONE, |piece| piece.mark);
+        self.out.push_marked("\n", mark);
         // Whatever follows ends the last line.
         let (body, mut start) = (string.strip_suffix('\n').unwrap_or(string), 0);
         for line in body.split_inclusive(is_break) {

@@ -133,7 +133,10 @@ impl Reader<'_, '_> {
         }
         let digits = String::from_utf8_lossy(&self.bytes[start..self.at]);
         match digits.parse().ok().filter(|number: &f64| number.is_finite()) {
-            Some(number) => Ok(Value::Float(number, self.mark_from(start))),
+            Some(number) => {
+                let mark = self.mark_from(start);
+                Ok(Value::Float(number, self.cx.marks.reread(mark, &digits)))
+            }
             None => Err(Error::failed(format!("json: cannot unmarshal number {digits} into Go value of type float64"))),
         }
     }

@@ -9,7 +9,7 @@ use super::Param::{Any, Text as Str};
 use super::{Args, Function};
 use crate::encode::JsonStyle::{Compact, Indented, Raw};
 use crate::encode::{to_json, to_pretty_yaml, to_toml, to_yaml};
-use crate::{Context, Error, Key, List, Map, Result, Text, Value, types, yaml};
+use crate::{Buffer, Context, Error, Key, List, Map, Result, Text, Value, types, yaml};
 use manifestry_value::{Code, Extent};
 
 pub(super) static FUNCTIONS: &[Function] = &[
@@ -81,9 +81,28 @@ fn from_json(cx: &mut Context<'_>, text: &Text, wanted: Wanted) -> Result<Value>
     }
 }
 
+/// `toYaml` leaves off its last line end, which Helm's `fromYaml` then misses in a string that ended with one.
+fn with_last_line_end(cx: &Context<'_>, text: &Text) -> Text {
+    let last = text.pieces(text.len().saturating_sub(1)..text.len()).next().filter(|_| cx.keeps_spelling);
+    let written =
+        last.and_then(|piece| cx.marks.first_written(piece.mark)).filter(|(mark, _)| cx.marks.is_users(*mark));
+    // A string that is printed whole is YAML of its own, and has its line end already.
+    let lacks_it = |string: &str| {
+        string.ends_with('\n') && (string.trim_matches('\n').is_empty() || !text.bytes().ends_with(string.as_bytes()))
+    };
+    if !written.and_then(|(_, node)| node.text()).is_some_and(lacks_it) {
+        return text.clone();
+    }
+    let mut whole = Buffer::with_capacity(text.len() + 1);
+    whole.push_text(text);
+    whole.push("\n");
+    whole.finish()
+}
+
 fn from_yaml(cx: &mut Context<'_>, text: &Text, wanted: Wanted) -> Result<Value> {
     const LEAD: &str = "error converting YAML to JSON: yaml:";
     cx.meter.parse(text.len())?;
+    let text = &with_last_line_end(cx, text);
     let source =
         str::from_utf8(text.bytes()).map_err(|_| Error::failed(format!("{LEAD} invalid leading UTF-8 octet")))?;
     let mut extent = Extent::default();

@@ -60,3 +60,19 @@ fn at_start_of(origin: &Origin) -> Option<Fault> {
     );
     Some(Fault::new(Code::Syntax, message).at(origin))
 }
+
+/// Some mistakes read as plain text, so the parser stumbles only a line or two later.
+pub fn earlier_cause(at: &Origin) -> Option<String> {
+    let is_json = at.source.text().trim_ascii_start().starts_with(['{', '[', '/']);
+    (at.line.saturating_sub(2)..=at.line).rev().find_map(|number| {
+        let line = at.source.line(number)?.trim_ascii_start();
+        let cause = if line.starts_with('\u{a0}') || line.contains(":\u{a0}") || line.starts_with("-\u{a0}") {
+            "a no-break space (U+00A0); replace it with a space"
+        } else if is_json && (line.starts_with("//") || line.starts_with("/*")) {
+            "a comment that neither JSON nor YAML allows; remove it, or start it with `#`"
+        } else {
+            return None;
+        };
+        Some(format!("; {} has {cause}", Origin { line: number, ..at.clone() }))
+    })
+}

@@ -190,25 +190,9 @@ impl<'a> Builder<'a> {
             ErrorKind::UnexpectedCharacter { .. } if origin.source.is_sensitive() => "unexpected character".to_owned(),
             _ => error.info(),
         };
-        let cause = earlier_cause(&origin).unwrap_or_default();
+        let cause = mishaps::earlier_cause(&origin).unwrap_or_default();
         advise_quoting(Fault::new(Code::Syntax, format!("this is not valid YAML: {message}{cause}")).at(&origin))
     }
-}
-
-/// Some mistakes read as plain text, so the parser stumbles only a line or two later.
-fn earlier_cause(at: &Origin) -> Option<String> {
-    let is_json = at.source.text().trim_ascii_start().starts_with(['{', '[', '/']);
-    (at.line.saturating_sub(2)..=at.line).rev().find_map(|number| {
-        let line = at.source.line(number)?.trim_ascii_start();
-        let cause = if line.starts_with('\u{a0}') || line.contains(":\u{a0}") || line.starts_with("-\u{a0}") {
-            "a no-break space (U+00A0); replace it with a space"
-        } else if is_json && (line.starts_with("//") || line.starts_with("/*")) {
-            "a comment that neither JSON nor YAML allows; remove it, or start it with `#`"
-        } else {
-            return None;
-        };
-        Some(format!("; {} has {cause}", Origin { line: number, ..at.clone() }))
-    })
 }
 
 fn advise_quoting(fault: Fault) -> Fault {
@@ -223,11 +207,17 @@ fn scalar(text: &str, style: ScalarStyle, tag: Option<Cow<'_, Tag>>) -> Scalar {
     let text = if matches!(style, ScalarStyle::Plain { implicit: true, .. }) { "" } else { text };
     let style = match (tag.as_deref().map(Tag::core_suffix), style) {
         (Some(Some("int" | "float" | "bool" | "null")), _) => Style::Typed,
+        _ if tag.as_deref().is_some_and(is_merge_tag) => Style::Plain,
         (_, ScalarStyle::Literal { .. }) => Style::Literal,
         (None, ScalarStyle::Plain { .. }) => Style::Plain,
         _ => Style::Quoted,
     };
     Scalar::new(text, style)
+}
+
+/// `!!merge`, which yq writes before each `<<`.
+pub fn is_merge_tag(tag: &Tag) -> bool {
+    tag.suffix_in_namespace("tag:yaml.org,2002:").is_some_and(|name| name == "merge")
 }
 
 fn check_tag(tag: &Tag, event: &Event<'_>) -> Result<(), Fault> {
@@ -240,6 +230,7 @@ fn check_tag(tag: &Tag, event: &Event<'_>) -> Result<(), Fault> {
         Some("null") => matches!(reading, Some(Reading::Null)),
         Some("seq") => matches!(event, Event::SequenceStart { .. }),
         Some("map") => matches!(event, Event::MappingStart { .. }),
+        _ if is_merge_tag(tag) => event.scalar().is_some_and(|(text, _)| text == "<<"),
         // The tag is not repeated: it may be a password that starts with `!`.
         _ => {
             let message = format!(

@@ -8,6 +8,7 @@ mod cluster;
 mod generated;
 mod hooks;
 pub(crate) mod lifecycle;
+mod lost_values;
 mod package;
 mod system;
 
@@ -61,6 +62,7 @@ impl Run<'_> {
         let rendered = rendered?;
         let documents = hooks::output(&rendered, instance.hooks);
         rendered.report_kept_spellings(&documents, &mut self.findings);
+        lost_values::refuse(&rendered.lost_values, app.spec, &mut self.findings);
         if instance.hooks.is_none() {
             hooks::warning(&rendered).into_iter().for_each(|warning| self.findings.warn(warning.at(at)));
         }
@@ -77,8 +79,8 @@ fn objects(rendered: &Rendered, documents: &[&Document]) -> (Vec<Node>, usize) {
     let (mut objects, mut seen, mut from_crds) = (Vec::<Node>::new(), HashMap::<_, usize>::new(), 0);
     let files = rendered.crds.iter().map(|file| (file, true));
     for (document, is_from_crds) in files.chain(documents.iter().map(|each| (*each, false))) {
-        let may_repeat = is_from_crds || !document.hooks.is_empty();
         for object in document.objects.iter().cloned() {
+            let may_repeat = is_from_crds || !document.hooks.is_empty() || object::is_crd(&object);
             let first = may_repeat.then(|| *seen.entry(object::label(&object)).or_insert(objects.len()));
             if !first.and_then(|first| objects.get(first)).is_some_and(|first| first.same_as(&object)) {
                 objects.push(object);

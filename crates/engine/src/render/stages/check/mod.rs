@@ -2,6 +2,7 @@
 //!
 //! Normalizing comes first, so that the rules judge the values that a cluster would be sent.
 
+mod arrival;
 mod identity;
 mod immutable;
 mod normalize;
@@ -60,6 +61,7 @@ pub(crate) fn objects(
             if let Some(normalized) = normalize(object, of, &mut verdicts) {
                 *object = normalized;
             }
+            arrival::check(object, &Place::Root, &mut verdicts);
             identities.check(object, of, namespaced, &mut verdicts);
             inspect(object, of, namespaced, &mut verdicts);
             if let ObjectType::Custom(version) = of {

@@ -44,9 +44,7 @@ impl<'a> Verdicts<'a> {
 
     pub fn refuse(&mut self, fault: Fault) {
         match self.waiver_for(&fault) {
-            Some(Waiver { reason, .. }) => {
-                self.findings.warn(Fault { message: format!("{} (waived: {reason})", fault.message), ..fault })
-            }
+            Some(waiver) => self.findings.warn(waiver.excuse(fault)),
             None if self.only_warn => self.findings.warn(fault),
             None => self.findings.error(fault),
         }

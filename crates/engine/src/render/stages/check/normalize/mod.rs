@@ -25,6 +25,7 @@ impl<'a, 'v> Normalizer<'a, 'v> {
     }
 
     fn untyped(&mut self, node: &Node, place: &Place) -> Option<Node> {
+        super::arrival::check_untyped(node, place, self.verdicts);
         convert::check_untyped(node, place, self.verdicts.findings);
         for (index, item) in node.items().iter().enumerate() {
             self.untyped(item, &place.index(index));

@@ -1,13 +1,16 @@
 //! Where values came from. A mark is four bytes, so that every scalar and span can afford one.
 
+mod alterations;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use smol_str::SmolStr;
 
 use super::Text;
+pub use alterations::{Altered, Change};
 use manifestry_value::{Key, Node, Origin, Reading};
 
-/// An entry of one render's [`Marks`], and three flags.
+/// An entry of one render's [`Marks`], and some flags.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Mark(u32);
 
@@ -20,7 +23,9 @@ impl Mark {
 
     /// Time or randomness went into it.
     const GENERATED: u32 = 1 << 29;
-    const FLAGS: u32 = Self::SECRET | Self::VERBATIM | Self::GENERATED;
+    const RAW: u32 = 1 << 28;
+    const ALTERED: u32 = 1 << 27;
+    const FLAGS: u32 = Self::SECRET | Self::VERBATIM | Self::GENERATED | Self::RAW | Self::ALTERED;
 
     pub fn is_generated(self) -> bool {
         self.0 & Self::GENERATED != 0
@@ -28,7 +33,7 @@ impl Mark {
 
     /// With the flags that whatever is computed from `source` inherits.
     fn after(self, source: Self) -> Self {
-        Self(self.0 | (source.0 & (Self::SECRET | Self::GENERATED)))
+        Self(self.0 | (source.0 & (Self::SECRET | Self::GENERATED | Self::ALTERED)))
     }
 
     pub fn is_secret(self) -> bool {
@@ -54,6 +59,7 @@ enum Entry {
     Written(u32),
     Key(u32),
     Respelled(u32),
+    Altered(u32),
     Generated(u32),
     /// A checksum of what is generated.
     Digested(Mark),
@@ -81,6 +87,8 @@ pub struct Marks {
     /// How many of the first entries are of the user's values.
     users: usize,
     spellings: Vec<(Mark, SmolStr, bool)>,
+    changes: Vec<(Mark, Change<'static>)>,
+    dropped: HashMap<Mark, &'static str>,
     overridden: HashMap<usize, Vec<Mark>, foldhash::fast::RandomState>,
     /// See [`Marks::wrap`].
     wrapped: HashMap<String, Text>,
@@ -154,6 +162,7 @@ impl Marks {
             match self.entry(mark).filter(|_| mark.is_generated() && seen.insert((mark.index(), is_digested))) {
                 Some(Entry::Both(left, right)) => waiting.extend([(*left, is_digested), (*right, is_digested)]),
                 Some(Entry::Digested(inner)) => waiting.push((*inner, true)),
+                Some(Entry::Altered(change)) => waiting.push((self.changes[*change as usize].0, is_digested)),
                 Some(Entry::Generated(call)) => *calls.entry(*call as usize).or_insert(true) &= is_digested,
                 _ => {}
             }
@@ -182,7 +191,8 @@ impl Marks {
             return self.join(mark, Mark::NONE);
         }
         self.spellings.push((mark, printed.into(), is_kept));
-        self.add(Entry::Respelled(self.spellings.len() as u32 - 1)).secret_if(mark.is_secret())
+        let spelled = self.add(Entry::Respelled(self.spellings.len() as u32 - 1)).secret_if(mark.is_secret());
+        if is_kept { spelled } else { spelled.after(Mark(Mark::ALTERED)) }
     }
 
     /// The text of a user's number, if `mark` is that of one that is untouched.
@@ -198,7 +208,7 @@ impl Marks {
             _ => mark,
         };
         let is_own = self.is_users(written) && self.node(written).and_then(Node::text) == Some(text);
-        if is_own { written.verbatim().after(mark) } else { mark }
+        if is_own { written.verbatim().after(mark.unaltered()) } else { mark }
     }
 
     pub fn has_respelled(&self) -> bool {
@@ -234,6 +244,7 @@ impl Marks {
                 None => {}
                 Some(Entry::Both(left, right)) => waiting.extend([*right, *left]),
                 Some(Entry::Digested(inner)) => waiting.push(*inner),
+                Some(Entry::Altered(change)) => waiting.push(self.changes[*change as usize].0),
                 Some(Entry::Written(node)) => causes.push(Cause::Written(mark, &self.nodes[*node as usize])),
                 Some(Entry::Key(key)) => causes.push(Cause::Key(&self.keys[*key as usize])),
                 Some(Entry::Generated(call)) => causes.push(Cause::Generated(*call as usize)),
