@@ -3,5 +3,7 @@
 #[cfg(unix)]
 mod labels;
 mod manifests;
+#[cfg(unix)]
+mod moving_in;
 mod registry;
 mod webhooks;
