@@ -14,9 +14,10 @@ on_both_databases!(
     verify_neither_creates_nor_migrates_a_database,
 );
 
-/// They log and queue deliveries or list keys, and decide nothing about what is served. The search index is checked
-/// by `--replay` alone.
-const OUTSIDE_THE_CHAIN: [&str; 6] = ["fetches", "outbox", "sealing_keys", "spans", "watermarks", "webhooks"];
+/// They log and queue deliveries or list keys, and decide nothing about what is served. The search index and the
+/// secret paths are checked by `--replay` alone.
+const OUTSIDE_THE_CHAIN: [&str; 7] =
+    ["fetches", "outbox", "sealing_keys", "secret_paths", "spans", "watermarks", "webhooks"];
 
 /// Expects `tampering` to be blamed on `place`, which starts with its table, and undoes it.
 #[track_caller]

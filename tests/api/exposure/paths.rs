@@ -94,6 +94,7 @@ fn a_value_is_masked_in_whatever_document_holds_it() {
     );
     let (web, db) = (component("", PLAINLY), format!("db: {{password: {PASSWORD}}}"));
     let literal = format!("{{apiVersion: v1, kind: Secret, metadata: {{name: more}}, stringData: {{a: {PASSWORD}}}}}");
+    let list = format!("{{apiVersion: v1, kind: List, metadata: {{name: all}}, items: [{literal}]}}");
     for (component, instance) in [
         (web.clone(), format!("values: {{version: shown, {db}}}")),
         (
@@ -107,6 +108,7 @@ fn a_value_is_masked_in_whatever_document_holds_it() {
             ),
         ),
         (web.clone(), format!("values: {{version: shown}}, traits: [{{trait: {literal}}}]")),
+        (web.clone(), format!("values: {{version: shown}}, traits: [{{trait: {list}}}]")),
         (web.clone(), "valuesFrom: [{configMap: facts, key: values.yaml}]".into()),
         (web.replace("db: {password: none}", &db), "values: {version: shown}".into()),
         (component("", &format!("{{a: {PASSWORD}}}")), "values: {version: shown}".into()),

@@ -19,6 +19,7 @@ fn a_copy_there_and_back_has_every_row_and_goes_on_working(backend: Backend) {
     let (there, back) = (Arc::new(TestDatabase::new(backend)), TestDatabase::new(Backend::Sqlite));
     // A delivery that waits, for a webhook that no server will send to.
     original.execute("INSERT INTO outbox VALUES ('nobody', 4, 0, '2026-01-01T00:00:00.000000Z')");
+    original.execute("INSERT INTO secret_paths VALUES ('ParameterSet', 'team', 'unused', 4611686018427387905)");
     let rows = original.rows();
     let is_filled = |table: &str| rows.iter().any(|row| row.starts_with(table));
     assert!(original.columns().iter().all(|[table, ..]| is_filled(table) || table == "sealing_keys"));

@@ -20,6 +20,7 @@ pub struct SecretSources {
 impl SecretSources {
     /// `objects` must not be normalized yet, which may turn maps into text.
     pub(super) fn of(objects: &[Node], flows: &Flows) -> Self {
+        let objects = object::unlisted(objects);
         let secrets = objects.iter().filter(|object| object::is_secret(object));
         let data =
             Vec::from_iter(secrets.flat_map(|it| SECRET_FIELDS.into_iter().filter_map(move |field| it.get(field))));

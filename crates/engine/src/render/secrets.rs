@@ -8,25 +8,39 @@ use super::object;
 
 pub(super) const SECRET_FIELDS: [&str; 2] = ["data", "stringData"];
 
-/// Makes the data of every Secret secret, and warns of what was written in the open.
+/// Makes the data of every Secret secret, also within a `List`, and warns of what was written in the open.
 pub(super) fn mark(objects: &mut [Node], lines: &mut Lines, findings: &mut Findings) {
-    for object in objects.iter_mut().filter(|object| object::is_secret(object)) {
-        findings.turn_to(Some(object::label(object)));
-        for field in SECRET_FIELDS {
-            let Some(data) = object.get_mut(field) else { continue };
-            let is_empty = |value: &Node| value.is_null() || value.text() == Some("");
-            // What a chart itself puts there is its configuration, and nothing that its user could move.
-            let is_exposed =
-                |value: &Node| !value.holds_secret() && !is_empty(value) && !value.origin.source.is_in_chart();
-            for (key, value) in data.entries().filter(|(_, value)| is_exposed(value)) {
-                let message = "this value reaches a Secret from a document that is not sensitive; move it to a ParameterSet with `sensitive: true`";
-                findings.warn(
-                    Fault::new(Code::ExposedSecret, message).at(&value.origin).path(Place::Root.name(field).key(key)),
-                );
-            }
-            data.mark_secret();
-            lines.add(data);
+    for object in objects {
+        mark_as(&object.clone(), object, lines, findings);
+    }
+}
+
+/// `typed` is `object` with the type that it may take from a list around it.
+fn mark_as(typed: &Node, object: &mut Node, lines: &mut Lines, findings: &mut Findings) {
+    let listed = Vec::from_iter(object::listed(typed));
+    if !listed.is_empty() {
+        let items = object.get_mut("items").and_then(Node::as_list_mut).into_iter().flatten();
+        for (typed, item) in listed.iter().zip(items.filter(|item| item.get("metadata").is_some())) {
+            mark_as(typed, item, lines, findings);
         }
+    }
+    if !object::is_secret(typed) {
+        return;
+    }
+    findings.turn_to(Some(object::label(typed)));
+    for field in SECRET_FIELDS {
+        let Some(data) = object.get_mut(field) else { continue };
+        let is_empty = |value: &Node| value.is_null() || value.text() == Some("");
+        // What a chart itself puts there is its configuration, and nothing that its user could move.
+        let is_exposed = |value: &Node| !value.holds_secret() && !is_empty(value) && !value.origin.source.is_in_chart();
+        for (key, value) in data.entries().filter(|(_, value)| is_exposed(value)) {
+            let message = "this value reaches a Secret from a document that is not sensitive; move it to a ParameterSet with `sensitive: true`";
+            findings.warn(
+                Fault::new(Code::ExposedSecret, message).at(&value.origin).path(Place::Root.name(field).key(key)),
+            );
+        }
+        data.mark_secret();
+        lines.add(data);
     }
 }
 

@@ -78,7 +78,8 @@ impl Service {
         let mut view = self.view(&Requester::server()).unmasked();
         if let Some(details) = view.blobs(vec![record.details]).await?.remove(&record.details) {
             let stored = view.compute_one(details, |blob| StoredDetails::unpack(&blob)).await??;
-            if stored.details.objects.iter().all(|object| object.kind != "Secret" && object.kind != MASK) {
+            let may_be_secret = |kind: &str| kind == "Secret" || kind == MASK || kind.ends_with("List");
+            if !stored.details.objects.iter().any(|object| may_be_secret(&object.kind)) {
                 return Ok(Vec::new());
             }
         }
