@@ -10,7 +10,7 @@ use super::propagate::Change;
 use super::submission::Numbered;
 use crate::service::Result;
 use crate::service::view::queries::{ActiveHold, Document, Owned, Owner, Versions};
-use manifestry_engine::model::{Diagnostic, DocumentKey, Hold, Kind, Revision};
+use manifestry_engine::model::{Diagnostic, Hold, Kind, Revision};
 use manifestry_value::Code;
 
 /// A document, or one version of a component.

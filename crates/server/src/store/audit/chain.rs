@@ -3,9 +3,9 @@
 use super::Audit;
 use super::salts::{self, Erasures};
 use crate::store::driver::cell::Cell;
+use crate::store::driver::hashing::{self, column};
 use crate::store::driver::scan::Scan;
 use crate::store::driver::table::Table;
-use crate::store::tables::hashing::{self, column};
 use crate::store::tables::{documents, erasures, events, holds, ownerships, records, revisions, tokens};
 use crate::store::{Connection, Error, Result};
 use manifestry_engine::model::{Action, Checkpoint, Digest};

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use crate::store::driver::cell::{Cell, Row};
+use crate::store::driver::hashing::{self, column};
 use crate::store::driver::sql::Sql;
 use crate::store::tables::events::EVENT;
-use crate::store::tables::hashing::{self, column};
 use crate::store::{Connection, Result};
 use manifestry_engine::model::Action;
 

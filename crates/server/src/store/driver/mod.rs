@@ -5,6 +5,7 @@
 pub(super) mod cell;
 pub(super) mod connection;
 pub(super) mod database;
+pub(super) mod hashing;
 mod migrations;
 pub(super) mod offline;
 pub(super) mod postgres_session;

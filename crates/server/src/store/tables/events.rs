@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::hashing;
 use crate::store::driver::cell::{Row, cells};
+use crate::store::driver::hashing;
 use crate::store::driver::sql::Sql;
 use crate::store::driver::table::Table;
 use crate::store::driver::table::Type::{Int, Text};

@@ -2,9 +2,9 @@
 
 use jiff::SignedDuration;
 
-use super::hashing::{self, Salts, column};
 use super::{events, outbox, records, secret_paths};
 use crate::store::driver::cell::{Cell, cells};
+use crate::store::driver::hashing::{self, Salts, column};
 use crate::store::driver::table::{Table, insert_all};
 use crate::store::{Connection, Result};
 use manifestry_engine::model::{Action, Attribution, Checkpoint, Claims, Digest, Subject, Time};

@@ -11,7 +11,6 @@ pub mod documents;
 pub mod erasures;
 pub mod events;
 pub mod fetches;
-pub(super) mod hashing;
 pub mod holds;
 pub(super) mod journal;
 pub mod outbox;
