@@ -24,10 +24,15 @@ enum Form {
 }
 
 impl DiagnosticsArgs {
+    #[cfg(feature = "server")]
+    pub fn is_for_people(&self) -> bool {
+        matches!(self.diagnostics, Form::Text)
+    }
+
     /// For a person who is waiting. JSON stays one object.
     #[cfg(feature = "server")]
     pub fn note(&self, text: &str) {
-        if matches!(self.diagnostics, Form::Text) {
+        if self.is_for_people() {
             writeln!(anstream::stderr(), "note: {text}").ok();
         }
     }

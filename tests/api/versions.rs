@@ -43,7 +43,8 @@ fn a_pin_follows_the_newest_revision_of_the_highest_version_that_fits(backend: B
 
     assert_eq!(rendered(&app.apply(&[&web("1.2.5", "")])), json!(["range"]));
     assert_eq!(rendered(&app.apply(&[&web("1.2.1", ""), &web("1.2.9-rc.1", "")])), json!([]));
-    assert_eq!(rendered(&app.apply(&[&web("1.2.0", " again")])), json!(["exact"]));
+    let again = app.try_apply("&accept=republished", &[&web("1.2.0", " again")]).expect(200).json();
+    assert_eq!(rendered(&again), json!(["exact"]));
     assert_eq!([live(&app, "exact"), live(&app, "range")], ["1.2.0 again", "1.2.5"]);
 
     assert_eq!(column(&app.json(&format!("{COMPONENT}/dependents")), "version"), json!(["1.2.0", "1.2.5"]));

@@ -30,5 +30,5 @@ pub(in crate::cli) fn run(args: &Args) -> Result<(), Failure> {
         true => args.output.print(&outcome)?,
         false => print(outcome.documents.iter().map(document).chain(renders).collect::<String>().as_bytes())?,
     }
-    args.submit.refusal_of_holds(&outcome).map_or(Ok(()), |_| Err(Failure::Documents))
+    args.submit.refusal_of_holds(&outcome, false).map_or(Ok(()), |_| Err(Failure::Documents))
 }

@@ -7,9 +7,10 @@ use ureq::http::Method;
 use super::client::ClientArgs;
 use super::diff::{print_unified, unified_in};
 use super::table::FormatArg;
+use super::warnings::WarningArgs;
 use super::{AcceptArgs, ClaimArgs, NamespaceArg, path_of, qualified};
 use crate::cli::{Failure, print};
-use manifestry_engine::model::{Diagnostic, Kind, Report};
+use manifestry_engine::model::{Diagnostic, Kind};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Args {
@@ -24,6 +25,8 @@ pub(in crate::cli) struct Args {
     /// Show what would change, and store nothing
     #[arg(long)]
     dry_run: bool,
+    #[command(flatten)]
+    warnings: WarningArgs,
     #[command(flatten)]
     output: FormatArg,
     #[command(flatten)]
@@ -81,7 +84,7 @@ impl Args {
         let warnings = Vec::<Diagnostic>::deserialize(&record["warnings"]).unwrap_or_default();
         let hazards = Vec::<Diagnostic>::deserialize(&record["hazards"]).unwrap_or_default();
         let done = if hazards.is_empty() { done } else { "refused, unless its hazards are accepted" };
-        client.diagnostics.print(&Report { warnings: [hazards, warnings].concat(), ..Report::default() })?;
+        self.warnings.print(client.diagnostics, &[hazards, warnings].concat(), Vec::new());
         let (name, mood) = (qualified(key.namespace.as_ref(), &key.name), if self.dry_run { "would be " } else { "" });
         print(format!("{name} {mood}{done} (record {})\n", record["number"].as_u64().unwrap_or_default()).as_bytes())?;
         print_unified(&unified_in(&record["diff"]))

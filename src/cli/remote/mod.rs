@@ -13,6 +13,7 @@ pub(super) mod search;
 mod submit;
 mod table;
 pub(super) mod token;
+mod warnings;
 
 use self::client::Query;
 use super::Failure;

@@ -6,14 +6,15 @@ use serde::Serialize;
 use ureq::http::Method;
 
 use super::client::{Client, Problem, ServerArgs};
+use super::warnings::WarningArgs;
 use super::{AcceptArgs, ClaimArgs, qualified};
 use crate::cli::diagnostics::DiagnosticsArgs;
 use crate::cli::input::{Gathered, PathArgs};
 use crate::cli::{Failure, files, progress};
 use manifestry_engine::chart::archive;
 use manifestry_engine::model::bundle::{self, Label};
-use manifestry_engine::model::{Diagnostic, Name, Report};
-use manifestry_server::service::{self, AppliedDocument, AppliedRender, ApplyResult, Warning};
+use manifestry_engine::model::{Diagnostic, Name};
+use manifestry_server::service::{self, AppliedDocument, AppliedRender, ApplyResult};
 use manifestry_value::limits::{MAX_INPUT_BYTES, input_too_large};
 use manifestry_value::{Code, Version, stream};
 
@@ -46,9 +47,11 @@ pub(super) struct SubmitArgs {
     /// The same as --accept mass-delete
     #[arg(long, requires = "prune")]
     allow_mass_delete: bool,
-    /// Exit 1 if a hold keeps the change from an application
+    /// Exit 1 whenever a hold keeps any of these documents from an application, even if they were stored before
     #[arg(long)]
     fail_on_held: bool,
+    #[command(flatten)]
+    pub warnings: WarningArgs,
     #[command(flatten)]
     diagnostics: DiagnosticsArgs,
     #[command(flatten)]
@@ -61,20 +64,17 @@ pub(super) struct Outcome {
     pub documents: Vec<AppliedDocument>,
     pub renders: Vec<AppliedRender>,
     pub held: Vec<String>,
+    pub blocked: Vec<String>,
     /// Those of a dry run that are not accepted.
     pub hazards: Vec<Diagnostic>,
     pub errors: Vec<Diagnostic>,
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl From<Problem> for Outcome {
     fn from(Problem { errors, warnings, renders }: Problem) -> Self {
-        Outcome { errors, renders, warnings: warnings.into_iter().map(new_warning).collect(), ..Outcome::default() }
+        Outcome { errors, renders, warnings, ..Outcome::default() }
     }
-}
-
-fn new_warning(diagnostic: Diagnostic) -> Warning {
-    Warning { diagnostic, known: false }
 }
 
 impl SubmitArgs {
@@ -106,25 +106,30 @@ impl SubmitArgs {
         let live = self.live.iter().map(|path| files::read(path)).collect::<Result<Vec<_>, _>>()?;
         let sent = pack(&gathered, &live).map_err(|errors| Problem { errors, ..Problem::default() });
         let mut outcome = match sent.and_then(|body| client.read(&client.send(&Method::POST, &url, &body)?)) {
-            Ok(service::Applied { documents, renders, warnings, hazards, held }) => {
-                Outcome { documents, renders, warnings, hazards, held, errors: Vec::new() }
+            Ok(service::Applied { documents, renders, warnings, hazards, held, blocked }) => {
+                Outcome { documents, renders, warnings, hazards, held, blocked, errors: Vec::new() }
             }
             Err(problem) => problem.into(),
         };
         drop(spinner);
-        outcome.warnings.splice(..0, gathered.report.warnings.into_iter().map(new_warning));
+        outcome.warnings.splice(..0, gathered.report.warnings);
 
-        let warnings = outcome.warnings.iter().map(|it| it.diagnostic.clone()).collect();
-        let errors =
-            outcome.hazards.iter().chain(&outcome.errors).cloned().chain(self.refusal_of_holds(&outcome)).collect();
-        let _ = self.diagnostics.print(&Report { errors, warnings, ..Report::default() });
+        let errors = outcome.hazards.iter().chain(&outcome.errors).cloned();
+        let errors = errors.chain(self.refusal_of_holds(&outcome, dry_run)).collect();
+        self.warnings.print(&self.diagnostics, &outcome.warnings, errors);
         Ok(outcome)
     }
 
-    pub fn refusal_of_holds(&self, outcome: &Outcome) -> Option<Diagnostic> {
-        let message =
-            || format!("a hold keeps the change from {}; `manifestry release` ends one", outcome.held.join(", "));
-        (self.fail_on_held && !outcome.held.is_empty()).then(|| Diagnostic::new(Code::Held, message()))
+    /// A pipeline whose change does not reach an application must not be green. A dry run only warns of that.
+    pub fn refusal_of_holds(&self, outcome: &Outcome, dry_run: bool) -> Option<Diagnostic> {
+        let applications = match (self.fail_on_held, dry_run) {
+            (true, _) => &outcome.held,
+            (false, false) => &outcome.blocked,
+            (false, true) => return None,
+        };
+        let (names, stored) = (applications.join(", "), if dry_run { "" } else { "the documents are stored, but " });
+        let message = format!("{stored}a hold keeps the change from {names}; `manifestry release` ends one");
+        (!applications.is_empty()).then(|| Diagnostic::new(Code::Held, message))
     }
 }
 

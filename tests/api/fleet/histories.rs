@@ -112,7 +112,7 @@ fn every_commit_leaves_what_an_empty_server_would_make_of_it(backend: Backend) {
     for history in 0..HISTORIES {
         let apply = |namespace: &str, text: String| {
             app.post(
-                &format!("/v1/apply?namespace={namespace}&owner={namespace}&prune=true&allowMassDelete=true"),
+                &format!("/v1/apply?namespace={namespace}&owner={namespace}&prune=true&allowMassDelete=true&accept=republished"),
                 text,
             )
         };

@@ -5,6 +5,7 @@ pub mod commands;
 mod example;
 mod histories;
 mod owners;
+mod pipelines;
 mod planning;
 mod search;
 

@@ -116,6 +116,9 @@ pub struct Diagnostic {
     /// Where the offending value was written, not where it ended up.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<Location>,
+    /// On a warning in the answer to a write: it was there before, so this write did not bring it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub known: bool,
 }
 
 impl Diagnostic {
@@ -140,6 +143,7 @@ impl From<Fault> for Diagnostic {
             path,
             policy: policy.map(String::from),
             source: origin.map(|origin| Location::new(&origin, secret)),
+            known: false,
         }
     }
 }

@@ -59,7 +59,7 @@ pub use read::verify::{Verdict, verify};
 pub use write::apply::Precondition;
 pub use write::commit::transaction::WriteOptions;
 pub use write::erase::Erasure;
-pub use write::outcome::{Applied, AppliedDocument, AppliedRender, ApplyResult, Warning};
+pub use write::outcome::{Applied, AppliedDocument, AppliedRender, ApplyResult};
 pub use write::owners::Owning;
 pub use write::rollback::Rollback;
 pub use write::rollback::{HeldRecord, Intervention};

@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use super::{fate, printable_lines, unified};
 use crate::cli::diagnostics::printable;
 use crate::cli::remote::submit::{self, Outcome, application_name};
+use crate::cli::remote::warnings::Summary;
 use manifestry_engine::model::Diagnostic;
 use manifestry_engine::render::Diff;
 use manifestry_server::service::AppliedRender;
@@ -19,9 +20,9 @@ const LIST_ROOM: usize = 8000;
 const LEAST_ROOM: usize = 1000;
 const NAMED: usize = 20;
 
-pub fn report(outcome: &Outcome) -> String {
+pub fn report(outcome: &Outcome, summary: &Summary) -> String {
     let mut blocks = vec![format!("### Manifestry: {}\n", headline(outcome))];
-    let warnings = outcome.warnings.iter().filter(|it| !it.known && outcome.errors.is_empty()).map(|it| &it.diagnostic);
+    let warnings = summary.shown.iter().filter(|_| outcome.errors.is_empty());
     if !outcome.hazards.is_empty() {
         let trailers = String::from_iter(outcome.acceptances().into_iter().map(|it| format!("Accept: {it}\n")));
         blocks.extend(["**Hazards**\n".into(), fenced("text", &list(&outcome.hazards), LIST_ROOM)]);
@@ -33,6 +34,7 @@ pub fn report(outcome: &Outcome) -> String {
             blocks.extend([format!("**{title}**\n"), fenced("text", &text, LIST_ROOM)]);
         }
     }
+    blocks.extend(summary.left_out().filter(|_| outcome.errors.is_empty()).map(|line| format!("_Note: {line}._\n")));
     let documents = outcome.changed_documents().map(submit::describe);
     blocks.push(cut(
         &String::from_iter(documents.map(|(what, result)| format!("- `{what}` would be {result}\n"))),

@@ -71,7 +71,9 @@ pub(in crate::cli) fn run(args: &Args) -> Result<(), Failure> {
 fn dry_run(args: &Args) -> Result<bool, Failure> {
     let outcome = args.submit.send(true)?;
     match args.format {
-        Format::Markdown => print(markdown::report(&outcome).as_bytes())?,
+        Format::Markdown => {
+            print(markdown::report(&outcome, &args.submit.warnings.summary(&outcome.warnings)).as_bytes())?
+        }
         Format::Json => print_json(&outcome)?,
         Format::Text if outcome.errors.is_empty() => text::print_report(&outcome)?,
         Format::Text => {}
@@ -79,7 +81,7 @@ fn dry_run(args: &Args) -> Result<bool, Failure> {
     // Going back to a version that is stored changes renders, and no document.
     let differs = outcome.changed_documents().next().is_some() || outcome.changed_renders().next().is_some();
     if outcome.errors.is_empty() && outcome.hazards.is_empty() {
-        Ok(differs || args.submit.refusal_of_holds(&outcome).is_some())
+        Ok(differs || args.submit.refusal_of_holds(&outcome, true).is_some())
     } else {
         Err(Failure::Documents)
     }
@@ -121,11 +123,7 @@ impl Outcome {
     /// Why a render comes with no diff.
     fn excuse(&self, render: &AppliedRender) -> &'static str {
         let name = Some(super::submit::application_name(render));
-        match self
-            .warnings
-            .iter()
-            .any(|it| it.diagnostic.code == manifestry_value::Code::StandIn && it.diagnostic.application == name)
-        {
+        match self.warnings.iter().any(|it| it.code == manifestry_value::Code::StandIn && it.application == name) {
             true => "it does not render without its secrets, so the change is not shown",
             false => "the token cannot read this namespace, so the change is not shown",
         }

@@ -118,10 +118,15 @@ impl RecordInput {
         self.kind == key.kind.as_str() && self.namespace == key.namespace && self.name == key.name.as_str()
     }
 
+    /// The document that this is, present or not. Nothing for a request's body.
+    pub fn key(&self) -> Option<DocumentKey> {
+        let (kind, name) = (self.kind.parse().ok()?, Name::parse(&self.name).ok()?);
+        Some(DocumentKey { kind, namespace: self.namespace.clone(), name })
+    }
+
     /// The stored revision that this is, if it is one.
     pub fn stored(&self) -> Option<(DocumentKey, u32)> {
-        let (kind, name) = (self.kind.parse().ok()?, Name::parse(&self.name).ok()?);
-        Some((DocumentKey { kind, namespace: self.namespace.clone(), name }, self.revision?))
+        self.key().zip(self.revision)
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::generated::Generated;
+use super::known_warnings;
 use super::loader::Loader;
 use super::pins::{self, Choices};
 use super::policies::Judges;
@@ -314,6 +315,10 @@ impl Binding {
             )
         };
         let output = outcome.manifests.map(pack);
+        // Only now, since the record keeps its warnings unmarked.
+        if let Some(before) = &self.previous {
+            known_warnings::mark(&mut outcome.report.warnings, before);
+        }
         // There may be very many, and the content has them.
         let conversions = if output.is_some() { Vec::new() } else { outcome.report.conversions };
         Attempt {

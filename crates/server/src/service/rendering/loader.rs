@@ -116,6 +116,11 @@ impl Loader {
         self.revisions.get(&(key.clone(), number))?.as_ref()
     }
 
+    /// Whether the write in progress adds this revision.
+    pub fn adds(&self, key: &DocumentKey, number: u32) -> bool {
+        self.revision(key, number).is_some_and(|it| it.is_unstored())
+    }
+
     pub(super) fn is_sent(&self, revision: &Revision) -> bool {
         self.sent.contains_key(&text(revision))
     }

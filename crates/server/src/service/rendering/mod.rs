@@ -8,6 +8,7 @@ mod binding;
 mod content;
 mod generated;
 mod job;
+mod known_warnings;
 mod live;
 mod loaded;
 mod loader;

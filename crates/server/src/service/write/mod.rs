@@ -9,6 +9,7 @@ mod delete;
 pub(super) mod erase;
 mod hazards;
 mod in_use;
+mod kept_back;
 pub(super) mod outcome;
 pub(super) mod owners;
 mod propagate;

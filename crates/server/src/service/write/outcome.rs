@@ -1,17 +1,16 @@
 //! The answer to a request that stores documents.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::submission::{Step, Submitted};
 use crate::service::auth::masking::application_name;
-use crate::service::rendering::{Known, StoredDetails};
+use crate::service::rendering::Known;
 use crate::service::view::View;
 use crate::service::{Caller, Error, RecordDiff, Rejection, Result, Service};
 use manifestry_engine::model::{Diagnostic, Digest, DocumentKey, Name, Permission, Report, Revision};
-use manifestry_value::Code;
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Applied {
@@ -20,13 +19,16 @@ pub struct Applied {
     /// The request's own applications first, then the others that it affects. In a dry run, one that would be pruned
     /// is last, with the `number` 0.
     pub renders: Vec<AppliedRender>,
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<Diagnostic>,
     /// In a dry run: the hazards that are not accepted, for which the write would be refused.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub hazards: Vec<Diagnostic>,
     /// The applications, as `namespace/name`, that a hold keeps a document of this request from.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub held: Vec<String>,
+    /// Those of `held` that an earlier hold keeps from a change which this very request made.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub blocked: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -66,15 +68,6 @@ pub struct AppliedDocument {
     pub owner: Option<Name>,
 }
 
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct Warning {
-    #[serde(flatten)]
-    pub diagnostic: Diagnostic,
-    /// In a dry run: the change did not bring it.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub known: bool,
-}
-
 impl AppliedDocument {
     pub(super) fn of(revision: &Revision, result: ApplyResult) -> Self {
         AppliedDocument { key: revision.key.clone(), revision: revision.revision, result, version: None, owner: None }
@@ -84,8 +77,8 @@ impl AppliedDocument {
 impl Submitted {
     pub(super) async fn answer(self, mut view: View<'_>, caller: &Caller, dry_run: bool) -> Result<Applied> {
         let mut digests = self.digests(view.service, caller).await;
-        let known = if dry_run { self.known_warnings(&mut view).await? } else { Vec::new() };
-        let Submitted { documents, renders: steps, held, report } = self;
+        let Submitted { documents, renders: steps, held, mut report } = self;
+        mark_unchanged(&mut report.warnings, &documents);
 
         let (mut renders, mut places, mut pairs) = (Vec::new(), Vec::new(), Vec::new());
         for Step { before, record, content } in steps.into_iter().filter(|it| dry_run || it.record.number > 0) {
@@ -113,10 +106,9 @@ impl Submitted {
             return Err(Error::Rejected(Box::new(Rejection { report, renders })));
         }
         let Report { warnings, hazards, .. } = report;
-        let warning = |(at, diagnostic)| Warning { diagnostic, known: known.get(at) == Some(&true) };
-        let (warnings, held) =
-            (warnings.into_iter().enumerate().map(warning).collect(), held.iter().map(application_name).collect());
-        Ok(Applied { documents, renders, warnings, hazards, held })
+        let blocked = held.iter().filter(|it| it.is_blocked).map(|it| application_name(&it.application)).collect();
+        let held = held.iter().map(|it| application_name(&it.application)).collect();
+        Ok(Applied { documents, renders, warnings, hazards, held, blocked })
     }
 
     /// Those that the caller gets. The write may be stored by now, so a failure only leaves them out.
@@ -134,31 +126,19 @@ impl Submitted {
         let digests = records.into_iter().zip(digests.unwrap_or_default());
         digests.filter_map(|(record, digest)| Some((record.key.clone(), digest?))).collect()
     }
+}
 
-    /// For each warning, whether the record before had it, or it is about something that the request leaves alone.
-    async fn known_warnings(&self, view: &mut View<'_>) -> Result<Vec<bool>> {
-        let warnings = &self.report.warnings;
-        let warned = HashSet::<_>::from_iter(warnings.iter().filter_map(|it| it.application.as_ref()));
-        let steps = Vec::from_iter(self.renders.iter().filter(|it| warned.contains(&application_name(&it.record.key))));
-        let contents = view.contents(&Vec::from_iter(steps.iter().map(|step| step.before.as_ref()))).await?;
-        let details = view.compute(contents, |it| it.map(|it| StoredDetails::unpack(&it.details)).transpose()).await?;
-        let mut earlier = HashSet::new();
-        for (step, details) in steps.iter().zip(details) {
-            let before = details?.into_iter().flat_map(|stored| stored.details.warnings);
-            earlier
-                .extend(before.map(|it| (application_name(&step.record.key), it.code, it.object, it.path, it.message)));
-        }
-
-        let changed = self.documents.iter().filter(|it| it.result != ApplyResult::Unchanged);
-        let changed = HashSet::<_>::from_iter(changed.map(|it| it.key.to_string()));
-        let sent = HashSet::<_>::from_iter(self.documents.iter().map(|it| it.key.to_string()));
-        let is_known =
-            |Diagnostic { code, message, application, object, path, source, .. }: Diagnostic| match application {
-                Some(name) if code == Code::Held => self.held.iter().all(|key| application_name(key) != name),
-                Some(_) if matches!(code, Code::ImmutableField | Code::LeftBehind) => false,
-                Some(name) => earlier.contains(&(name, code, object, path, message)),
-                None => source.is_some_and(|it| sent.contains(&it.document) && !changed.contains(&it.document)),
-            };
-        Ok(warnings.iter().cloned().map(is_known).collect())
+/// A warning that comes from reading a document is known if the request only sends that document again.
+fn mark_unchanged(warnings: &mut [Diagnostic], documents: &[AppliedDocument]) {
+    let mut placed = warnings.iter_mut().filter(|it| it.application.is_none() && it.source.is_some()).peekable();
+    if placed.peek().is_none() {
+        return;
+    }
+    let mut is_unchanged = HashMap::new();
+    for AppliedDocument { key, result, owner, .. } in documents {
+        *is_unchanged.entry(key.to_string()).or_insert(true) &= *result == ApplyResult::Unchanged && owner.is_none();
+    }
+    for warning in placed {
+        warning.known = warning.source.as_ref().is_some_and(|it| is_unchanged.get(&it.document) == Some(&true));
     }
 }

@@ -7,8 +7,9 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::commit::operation::Draft;
 use super::hazards::Hazard;
+use super::kept_back::{Held, KeptBack, held_warnings};
 use super::prune::Removal;
-use crate::service::auth::masking::{about_application, application_name};
+use crate::service::auth::masking::about_application;
 use crate::service::rendering::{Batch, Content, Job, Judging, Known, Predecessor, Rendered};
 use crate::service::view::queries::{ActiveHold, AllOf, Dependents, LastRecord};
 use crate::service::{Error, Result};
@@ -61,7 +62,7 @@ pub(super) struct Effects {
     pub deleted: Vec<Predecessor>,
     pub accepted: IndexSet<(DocumentKey, Code)>,
     /// The applications that a hold keeps the request from.
-    pub kept_back: Vec<DocumentKey>,
+    pub kept_back: Vec<KeptBack>,
     /// As the caller may see it.
     pub report: Report,
 }
@@ -70,7 +71,7 @@ pub(super) struct Effects {
 struct Affected {
     applications: IndexMap<DocumentKey, Concerned>,
     /// The sensitive sets that change.
-    rotated: Vec<DocumentKey>,
+    rotated: HashSet<DocumentKey>,
     /// Whether policies have changed, so that the same inputs may get another verdict.
     has_new_policies: bool,
 }
@@ -99,8 +100,8 @@ impl Affected {
         let job = match (hold, last) {
             (Some(hold), last) => {
                 let last = last.as_ref()?;
-                let rotates =
-                    !hold.secrets && last.inputs.iter().any(|it| self.rotated.iter().any(|set| it.names(set)));
+                let mut sources = last.inputs.iter().filter_map(RecordInput::key);
+                let rotates = !hold.secrets && sources.any(|key| self.rotated.contains(&key));
                 (rotates || self.has_new_policies).then(|| Job::held(last, hold))?
             }
             // From its record, so that a check that came after that stands in no policy's way.
@@ -116,9 +117,11 @@ impl Affected {
     }
 
     /// A hold keeps no policy back, and whoever writes one team's parameters must not hear of another's holds.
-    fn holds(&self) -> BTreeMap<DocumentKey, Hold> {
+    fn holds(&self) -> BTreeMap<DocumentKey, Held> {
         let told = self.applications.iter().filter(|(_, it)| !it.is_only_checked || it.is_newly_held);
-        told.filter_map(|(key, it)| Some((key.clone(), it.hold.clone()?))).collect()
+        let held =
+            |it: &Concerned| Some(Held { hold: it.hold.clone()?, is_new: it.is_newly_held, is_changed: it.is_changed });
+        told.filter_map(|(key, it)| Some((key.clone(), held(it)?))).collect()
     }
 }
 
@@ -153,7 +156,7 @@ impl Draft<'_> {
             effects.report.warnings.extend(idle.map(|(_, warning)| warning.into()));
         }
         let holds = affected.holds();
-        effects.kept_back = self.kept_back(&holds, changes).await?;
+        effects.kept_back = self.kept_back(&holds, changes, removals).await?;
         let deleted = removals.iter().filter(|it| it.deletes_an_application());
         let last = self.view.ask_all(deleted.map(|it| LastRecord(it.revision.key.clone())).collect()).await?;
         effects.deleted = self.loader.predecessors(&mut self.view, last.into_iter().flatten().collect()).await?;
@@ -165,7 +168,7 @@ impl Draft<'_> {
         }
 
         let Report { errors, warnings, .. } = &mut effects.report;
-        warnings.extend(holds.iter().map(|(key, hold)| held_warning(key, hold)));
+        warnings.extend(held_warnings(&holds, &effects.kept_back));
         if batch.remaining() > 0 || errors.len() > MOST_ERRORS {
             errors.truncate(MOST_ERRORS);
             let message = format!("the write was given up at its first {MOST_ERRORS} errors; there may be more");
@@ -213,28 +216,6 @@ impl Draft<'_> {
             }
         }
         None
-    }
-
-    /// Those of the held applications that would read one of the request's documents at another revision than they do.
-    async fn kept_back(&mut self, holds: &BTreeMap<DocumentKey, Hold>, changes: &[Change]) -> Result<Vec<DocumentKey>> {
-        let last = self.view.ask_all(holds.keys().cloned().map(LastRecord).collect()).await?;
-        let last = Vec::from_iter(last.iter().flatten().map(Arc::as_ref));
-        let current = self.loader.current_inputs(&mut self.view, &last).await?;
-        let waits = |record: &Record, input: &RecordInput| {
-            let is_held = |key| holds[&record.key].secrets || !self.loader.is_sensitive(key);
-            // A digest would let whoever plans test a guess at a secret.
-            let is_same = |old: &RecordInput| {
-                old == input || old.digest == input.digest && old.name == input.name && !self.caller.is_planning()
-            };
-            input.digest.is_some()
-                && !record.inputs.iter().any(is_same)
-                && changes.iter().any(|it| input.names(&it.after.key) && is_held(&it.after.key))
-        };
-        let kept = last
-            .iter()
-            .zip(current)
-            .filter(|(record, now)| now.as_ref().is_none_or(|now| now.iter().any(|it| waits(record, it))));
-        Ok(kept.map(|(record, _)| record.key.clone()).collect())
     }
 
     async fn find_affected(
@@ -325,18 +306,4 @@ impl Draft<'_> {
         followers.sort();
         Ok(applications.iter().map(|application| application.key.clone()).chain(followers).collect())
     }
-}
-
-fn held_warning(application: &DocumentKey, hold: &Hold) -> Diagnostic {
-    let name = application_name(application);
-    let cause = match hold.reason {
-        HoldReason::Rollback => "a rollback",
-        HoldReason::Force => "a forced write",
-    };
-    let follows = if hold.secrets { "follow no document" } else { "follow only its sensitive sets" };
-    let message = format!(
-        "{name} is held on the inputs of record {} by {cause}; its manifests {follows} until it is released",
-        hold.record
-    );
-    Diagnostic { application: Some(name), ..Diagnostic::new(Code::Held, message) }
 }

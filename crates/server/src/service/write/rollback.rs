@@ -122,7 +122,8 @@ impl Operation for Rerender {
         };
         let (rendered, review) = draft.review_one(rendered, Some(&before)).await?;
         let unpacked = draft.view.compute_one(rendered.content.details.clone(), |blob| StoredDetails::unpack(&blob));
-        let details = unpacked.await??;
+        let mut details = unpacked.await??;
+        details.details.warnings.iter_mut().zip(&rendered.warnings).for_each(|(shown, it)| shown.known = it.known);
         Ok(Plan { before, held_before, hold, rendered, details, review })
     }
 

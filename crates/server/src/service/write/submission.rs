@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use super::apply::Precondition;
 use super::commit::entries::Entries;
 use super::commit::operation::{Draft, Operation};
+use super::kept_back::KeptBack;
 use super::outcome::{AppliedDocument, ApplyResult};
 use super::owners::{Claimed, Owning};
 use super::propagate::{Change, Effects};
@@ -66,7 +67,7 @@ pub(super) struct Submitted {
     pub documents: Vec<AppliedDocument>,
     pub renders: Vec<Step>,
     /// The applications that a hold keeps the request from.
-    pub held: Vec<DocumentKey>,
+    pub held: Vec<KeptBack>,
     /// Only a dry run goes on to the end in spite of errors.
     pub report: Report,
 }
