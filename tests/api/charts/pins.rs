@@ -46,8 +46,9 @@ fn one_version_of_two_repositories_is_two_charts(backend: Backend) {
     let app = TestApp::start(backend);
     let ours = || send(&app, "&owner=us", (chart("1.0.0", "ours"), Some(OURS)), &pinned("a", "^1", OURS));
     ours().expect(200);
+    app.apply(&[&application("early", "componentName: web, version: 1.0.0")]);
     send(&app, "&owner=them", (chart("1.0.0", "theirs"), Some(THEIRS)), &pinned("b", "1.0.0", THEIRS)).expect(200);
-    assert_eq!([runs(&app, "a"), runs(&app, "b")], ["ours 1.0.0", "theirs 1.0.0"]);
+    assert_eq!(["a", "early", "b"].map(|name| runs(&app, name)), ["ours 1.0.0", "ours 1.0.0", "theirs 1.0.0"]);
     assert_eq!(column(&ours().expect(200).json()["documents"], "result"), json!(["unchanged", "unchanged"]));
     assert_eq!(column(&app.json(&format!("{WEB}/versions")), "repository"), json!([OURS, THEIRS]));
 

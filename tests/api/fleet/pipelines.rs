@@ -46,8 +46,8 @@ fn a_version_is_blocked_only_if_the_held_application_would_choose_it() {
 
 /// A component, a set and seven applications. Nothing reads the values that `unread` adds to the set.
 fn fleet(version: u32, unread: &str) -> String {
-    let component = "apiVersion: manifestry/v1\nkind: Component\nmetadata: {name: web}\nspec:\n  values: {version: 0}\n  resources:\n    \
-                     - {apiVersion: v1, kind: ConfigMap, data: {version: 'v${{ values.version }}'}}\n";
+    let component = "apiVersion: manifestry/v1\nkind: Component\nmetadata: {name: web}\nspec:\n  values: {version: 0, old: 0, new: 0}\n  resources:\n    \
+                     - {apiVersion: v1, kind: ConfigMap, metadata: {name: web}, data: {version: 'v${{ values.version }}'}}\n";
     let values =
         format!("{}  values:\n    version: {version}\n{unread}", set("prod", "").replace("  values: {}\n", ""));
     let applications =

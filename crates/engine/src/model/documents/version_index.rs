@@ -96,6 +96,7 @@ impl<T> VersionIndex<T> {
         let lists = lists.map(|(_, list)| list).chain([&self.own]);
         let mut present = Vec::from_iter(lists.flat_map(|list| list.iter().rev().take(LISTED + 1)).map(|(it, _)| it));
         present.sort_by(|one, other| other.cmp(one));
+        present.dedup_by(|one, other| one == other && one.metadata() == other.metadata());
         let names = Vec::from_iter(present.iter().take(LISTED).map(ToString::to_string)).join(", ");
         let others = match present.len() {
             0 if self.fetched.is_empty() => "there is no version of it".to_owned(),

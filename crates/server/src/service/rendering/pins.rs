@@ -52,11 +52,12 @@ impl Job {
         of([application]).into_iter().map(for_component).collect()
     }
 
-    /// The versions that the application runs, if it must stay on them.
+    /// The versions that the application runs, if another's write must not take it off them.
     ///
     /// A range with a repository may run a chart whose repository was never noted. When somebody else then fetches a
     /// lower version from that repository, it is the only one known to be from there, and the range would go down to
-    /// it. So the application stays until a write of its own fetches what the repository has.
+    /// it. And a pin may have stopped choosing what it runs, since a second repository has that version now, or an
+    /// earlier engine gave it another build. Only a write that holds the application settles either.
     fn versions_to_keep(
         &self,
         key: &DocumentKey,
@@ -69,7 +70,8 @@ impl Job {
             |it: &&Arc<Revision>| it.provides().repository.is_some() && !(is_sent && loader.is_sent(it));
         let choice = |pin| loader.choice(key, pin).as_ref().ok().filter(is_fetched_by_another);
         let doubtful = Vec::from_iter(pins.iter().filter_map(|pin| Some((*pin, choice(*pin)?))));
-        if doubtful.is_empty() {
+        let is_unmet = !is_sent && pins.iter().any(|pin| loader.choice(key, pin).is_err());
+        if doubtful.is_empty() && !is_unmet {
             return None;
         }
         let (all, running) = (loader.versions(key)?, self.last_versions.iter().filter(|it| it.names(key)));
@@ -82,6 +84,6 @@ impl Job {
             let now = kept.choose(pin).map(|it| it.provides()).filter(|it| it.repository.is_none());
             now.is_some_and(|now| now.parsed_version() > chosen.provides().parsed_version())
         });
-        (would_go_down && pins.iter().all(|pin| kept.choose(pin).is_some())).then_some(kept)
+        ((would_go_down || is_unmet) && pins.iter().all(|pin| kept.choose_again(pin).is_some())).then_some(kept)
     }
 }
