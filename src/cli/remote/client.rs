@@ -239,9 +239,9 @@ fn unavailable(message: String) -> Problem {
 
 /// How long to wait before sending again, if the answer asks for that. Nothing is stored by a request that got a 429.
 fn pause_after<B>(answer: &Response<B>) -> Option<Duration> {
-    let asked = answer.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse::<u32>().ok());
+    let asked = outbound::retry_after(answer.headers()).unwrap_or_default();
     // Jobs that were refused together should not come back together.
     let spread = Duration::from_millis((getrandom::u32().unwrap_or(0) % 500).into());
-    let pause = Duration::from_secs(asked.unwrap_or(1).max(1).into()) + spread;
+    let pause = asked.clamp(Duration::from_secs(1), Duration::from_secs(u32::MAX.into())) + spread;
     (answer.status() == StatusCode::TOO_MANY_REQUESTS).then_some(pause)
 }

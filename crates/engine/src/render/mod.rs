@@ -39,7 +39,6 @@ pub use output::manifests::Manifests;
 pub use output::unified::{DiffLine, Hunk};
 pub use pipeline::{Context, Outcome, application};
 pub use preview::preview;
-pub use secret_sources::SecretSources;
 pub use stages::charts::{Cluster, Fetched, Package, Rotation, State, System};
 pub use stages::check::{Previous, Transition};
 pub use stages::policy::Policies;

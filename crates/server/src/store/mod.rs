@@ -17,7 +17,7 @@ mod tables;
 mod writer;
 
 pub use audit::Audit;
-pub use copy::{Copied, CopyError, copy};
+pub use copy::{Copied, copy};
 pub use driver::connection::Connection;
 pub use driver::database::{Database, DatabaseUrl};
 pub use driver::scan::Progress;

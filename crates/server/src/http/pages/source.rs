@@ -65,7 +65,7 @@ async fn view(
         None if revision.provides().chart => {
             return Ok(page(parts::charts::files(&revision, &service.chart_files(caller, key, number).await?.1)));
         }
-        None => service.document_lines(caller, key, Some(number)).await.map(|it| (it.lines, it.is_masked))?,
+        None => service.document_lines(caller, key, number).await.map(|it| (it.lines, it.is_masked))?,
     };
     let here = Here::of(request).at(links::revision(key, number));
     let content = service.lay_out(caller, move || {

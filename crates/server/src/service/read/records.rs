@@ -11,9 +11,9 @@ use crate::service::queue::TokenConnection;
 use crate::service::rendering::StoredDetails;
 use crate::service::{Caller, Error, Page, Paging, Result, Service, page};
 use crate::store::blobs::{self, Blob};
-use crate::store::{self, Connection, documents, events, holds, records};
+use crate::store::{self, Connection, documents, events, records};
 use manifestry_engine::model::{
-    Details, Digest, DocumentKey, GeneratedField, Hold, LabelSelector, Name, Permission, Record, Time,
+    Details, Digest, DocumentKey, GeneratedField, LabelSelector, Name, Permission, Record, Time,
 };
 
 /// Details that are stored in more bytes are loaded only once a page is known to have room for their record.
@@ -118,12 +118,6 @@ impl Service {
         let position = |record: &Record| page::position_of(&record.key);
         let page = paging.collect_large(position, |record| wanted(record).then(|| weight(record)), fetch).await?;
         self.complete(connection, caller, page, position).await
-    }
-
-    /// The hold that is in force on an application, if any.
-    pub async fn hold(&self, caller: &Caller, application: &DocumentKey) -> Result<Option<Hold>> {
-        caller.require_on(Permission::Read, application)?;
-        Ok(holds::get(&mut *self.db_for(caller).await?, application).await?)
     }
 
     /// Adds each record's details, and ends the page early if those are large.

@@ -33,10 +33,6 @@ fn append(journal: &mut Journal, application: &DocumentKey, hold: &Hold, action:
     journal.append(event, &TABLE, row);
 }
 
-pub async fn get(db: &mut Connection, application: &DocumentKey) -> Result<Option<Hold>> {
-    Ok(active(db, std::slice::from_ref(application)).await?.remove(application))
-}
-
 /// The holds that are in force on any of these applications.
 pub async fn active(db: &mut Connection, applications: &[DocumentKey]) -> Result<HashMap<DocumentKey, Hold>> {
     let holds = Sql::new(

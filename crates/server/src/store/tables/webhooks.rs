@@ -91,11 +91,6 @@ pub async fn list(db: &mut Connection, after: Option<&Name>, limit: usize) -> Re
     described().then_if("WHERE h.name >", after).then("ORDER BY h.name LIMIT", limit).all(db, read).await
 }
 
-/// Every webhook, with the time from which it may be claimed if anything waits for it.
-pub async fn schedule(db: &mut Connection) -> Result<Vec<(Name, Option<Time>)>> {
-    Ok(timings(db, None).await?.into_iter().map(|timing| (timing.name, timing.due_at)).collect())
-}
-
 /// Of every webhook, or `only` of one.
 pub async fn timings(db: &mut Connection, only: Option<&Name>) -> Result<Vec<Timing>> {
     let read = |row: &mut Row| {

@@ -6,13 +6,11 @@ use crate::service::auth::masking;
 use crate::service::read::records;
 use crate::service::view::only;
 use crate::service::{Caller, Error, Result, Service, Which};
-use crate::store::documents;
-use manifestry_engine::model::{DocumentKey, FileList, Permission, Report, Revision};
+use manifestry_engine::model::{DocumentKey, FileList, Permission, Report};
 use manifestry_engine::render::Listing;
 use manifestry_value::{Node, Source};
 
 pub struct DocumentLines {
-    pub revision: Revision,
     pub lines: Vec<DocumentLine>,
     pub is_masked: bool,
 }
@@ -24,26 +22,17 @@ pub struct DocumentLine {
 }
 
 impl Service {
-    /// Revision `number`, or else the last one, even of a deleted document.
-    pub async fn document_lines(
-        &self,
-        caller: &Caller,
-        key: &DocumentKey,
-        number: Option<u32>,
-    ) -> Result<DocumentLines> {
+    /// Revision `number`, even of a deleted document.
+    pub async fn document_lines(&self, caller: &Caller, key: &DocumentKey, number: u32) -> Result<DocumentLines> {
         caller.require_on(Permission::Read, key)?;
         let _permit = self.admit(caller).await?;
-        let number = match number {
-            Some(number) => number,
-            None => self.last_revision(key).await?.revision,
-        };
         let (revision, text) = self.stored_text(caller, key, Some(number)).await?;
         let secrecy = self.secrets_in(caller, &revision).await?;
         let split = move || {
             let source = Source::of(text.unpack_text()?);
             let masked = masking::masked_tree(&source, &secrecy)?;
             let lines = masked.as_ref().map_or_else(|| Ok(plain_lines(&source)), lines_of_tree)?;
-            Ok(DocumentLines { revision, lines, is_masked: masked.is_some() })
+            Ok(DocumentLines { lines, is_masked: masked.is_some() })
         };
         self.queue.run(caller, split).await?
     }
@@ -83,11 +72,6 @@ impl Service {
         let content = only(self.view(caller).masked_contents(&[&record]).await?)?;
         let content = content.ok_or_else(|| records::erased(key, record.number))?;
         self.queue.run(caller, move || Ok((Listing::of(&content.tree()?, 0..0), false))).await?
-    }
-
-    pub(super) async fn last_revision(&self, key: &DocumentKey) -> Result<Revision> {
-        let latest = documents::latest(&mut self.db().await?, std::slice::from_ref(key)).await?.pop();
-        Ok(latest.ok_or_else(|| Error::no_document(key))?.revision)
     }
 }
 

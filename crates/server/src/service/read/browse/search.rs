@@ -30,12 +30,6 @@ pub struct Catalog {
 }
 
 impl Service {
-    /// Each word of `text` must be part of `namespace/name` or of a label's `key=value`, in any case.
-    pub async fn search(&self, caller: &Caller, kind: Kind, text: &str, paging: &Paging) -> Result<Page<Found>> {
-        let filter = CatalogFilter { words: text.into(), ..CatalogFilter::default() };
-        Ok(self.catalog(caller, kind, &filter, paging).await?.page)
-    }
-
     pub async fn catalog(
         &self,
         caller: &Caller,
