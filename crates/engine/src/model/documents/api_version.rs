@@ -82,6 +82,7 @@ fn is_near_miss(version: &str) -> bool {
         || is_within(3, &version, OWN_VERSION)
         || is_within(2, group, "core.oam.dev")
         || group == "oam.dev"
+        || group.starts_with("core.oam.")
         || !version.contains(['/', '.'])
 }
 
