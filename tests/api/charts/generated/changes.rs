@@ -67,6 +67,9 @@ fn generated_text_that_is_replaced_or_moved_is_a_hazard() {
             [&url(WORD), "", &url(LONGER).replace("postgres", "postgresql"), ""],
             [&url(WORD), "", &url("changeme"), ""],
             [GIVEN, "a: given", GIVEN, ""],
+            // The new text is all but sure to hold what stands before it, and what it replaces.
+            ["x{{ .Values.a }}", "a: b", "x{{ randAlpha 999 }}", ""],
+            ["{{ .Values.a }} x{{ .Values.a }}", "a: b", "c x{{ randAlpha 999 }}", ""],
             [&url(GIVEN), "a: given", &url(GIVEN), ""],
             ["{{ randAlphaNum 16 | b64enc }}", "", "{{ randAlphaNum 32 | b64enc }}", ""],
             ["{{ randAlphaNum 16 | sha256sum }}", "", "{{ randAlphaNum 32 | sha256sum }}", ""],

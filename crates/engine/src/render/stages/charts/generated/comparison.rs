@@ -139,17 +139,19 @@ fn overwrites(old: &Side<'_>, new: &Side<'_>, value: &Value<'_>) -> bool {
     const LONGEST: usize = 200;
     let (before, after) = (&new.text[..value.at], &new.text[value.at + value.text.len()..]);
     let (lead, stop) = (lead(before), after.chars().next().filter(|stop| !value.text.contains(*stop)));
-    let starts = match lead {
-        "" => vec![0],
-        _ if new.count(lead) > old.count(lead) => return false,
-        _ => old.text.match_indices(lead).map(|(at, _)| at + lead.len()).collect(),
+    // If the lead has become more frequent, the value is one more of its kind. Random text may hold it by chance.
+    let count = |side: &Side<'_>| side.gaps().iter().map(|gap| gap.matches(lead).count()).sum::<usize>();
+    let starts = match old.text.starts_with(before) {
+        true => vec![before.len()],
+        false if lead.is_empty() || count(new) > count(old) => return false,
+        false => old.text.match_indices(lead).map(|(at, _)| at + lead.len()).collect(),
     };
     let is_generated = |at: &usize| old.values.binary_search_by_key(at, |value| value.at).is_ok();
     starts.into_iter().filter(|at| !is_generated(at)).take(LONGEST).any(|at| {
         let rest = &old.text[at..old.text.floor_char_boundary(at + LONGEST)];
         let stood = stop.and_then(|stop| rest.split(stop).next()).unwrap_or(rest).trim();
         let holds_a_value = old.values.iter().any(|value| (at..at + stood.len()).contains(&value.at));
-        let is_lost = new.count(stood) < old.count(stood) || (!value.is_plain && value.text.contains(stood));
+        let is_lost = new.count(stood) < old.count(stood) + value.text.matches(stood).count();
         !stood.is_empty() && !holds_a_value && is_lost
     })
 }
