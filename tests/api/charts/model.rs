@@ -202,9 +202,10 @@ fn no_claim_is_dropped_and_no_password_changes_unless_that_is_meant(backend: Bac
                 let codes =
                     BTreeSet::from_iter(codes.as_array().unwrap().iter().map(|it| it.as_str().unwrap().to_owned()));
                 prop_assert_eq!(&Cluster::of(&app), &before, "step {}", number);
-                // A hold can stand in the way of a rotation, or of a prune.
+                // A hold can stand in the way of a rotation, a prune or a takeover.
                 let is_hazard = codes.iter().all(|code| code == "data-loss" || code == "secret-changed");
-                let is_held = answer.text().contains(" is held ") || codes.contains("in-use");
+                let is_held =
+                    answer.text().contains(" is held ") || codes.contains("in-use") || codes.contains("no-match");
                 prop_assert!(is_hazard || is_held, "step {number}: {}", answer.text());
                 if !(is_hazard && accepts) {
                     continue;
