@@ -47,7 +47,7 @@ fn one_new_env_entry_is_one_change(backend: Backend) {
         )
     };
     app.apply(&[&pod("{name: B, value: b}"), &application("shop", "componentName: web")]);
-    app.apply(&[&pod("{name: A, value: a}, {name: B, value: b}")]);
+    app.try_apply("&accept=immutable-field", &[&pod("{name: A, value: a}, {name: B, value: b}")]).expect(200);
     app.apply(&[&pod("{name: B, value: b}")]);
 
     let diff = app.json(&format!("{SHOP}/renders/2/diff"));

@@ -15,6 +15,7 @@ pub(in crate::cli) struct Args {
 
 pub(in crate::cli) fn run(args: &Args) -> Result<(), Failure> {
     let outcome = args.submit.send(false)?;
+    args.submit.print_diagnostics(&outcome, false);
     if !outcome.errors.is_empty() {
         return Err(Failure::Documents);
     }

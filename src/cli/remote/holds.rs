@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use ureq::http::Method;
 
 use super::client::ClientArgs;
-use super::diff::{print_unified, unified_in};
+use super::diff::{advice_in, print_unified, unified_in};
 use super::table::FormatArg;
 use super::warnings::WarningArgs;
 use super::{AcceptArgs, ClaimArgs, NamespaceArg, path_of, qualified};
@@ -87,6 +87,6 @@ impl Args {
         self.warnings.print(client.diagnostics, &[hazards, warnings].concat(), Vec::new());
         let (name, mood) = (qualified(key.namespace.as_ref(), &key.name), if self.dry_run { "would be " } else { "" });
         print(format!("{name} {mood}{done} (record {})\n", record["number"].as_u64().unwrap_or_default()).as_bytes())?;
-        print_unified(&unified_in(&record["diff"]))
+        print_unified(&(advice_in(&record["diff"], &name) + &unified_in(&record["diff"])))
     }
 }

@@ -82,7 +82,7 @@ impl SubmitArgs {
         self.server.client(&self.diagnostics)
     }
 
-    /// Prints the diagnostics too. Only bad usage is an `Err`.
+    /// Only bad usage is an `Err`.
     pub fn send(&self, dry_run: bool) -> Result<Outcome, Failure> {
         let query =
             self.accepted.add_to(self.claims.query()).with("namespace", &self.namespace).with("owner", &self.owner);
@@ -113,11 +113,13 @@ impl SubmitArgs {
         };
         drop(spinner);
         outcome.warnings.splice(..0, gathered.report.warnings);
-
-        let errors = outcome.hazards.iter().chain(&outcome.errors).cloned();
-        let errors = errors.chain(self.refusal_of_holds(&outcome, dry_run)).collect();
-        self.warnings.print(&self.diagnostics, &outcome.warnings, errors);
         Ok(outcome)
+    }
+
+    pub fn print_diagnostics(&self, outcome: &Outcome, dry_run: bool) {
+        let errors = outcome.hazards.iter().chain(&outcome.errors).cloned();
+        let errors = errors.chain(self.refusal_of_holds(outcome, dry_run)).collect();
+        self.warnings.print(&self.diagnostics, &outcome.warnings, errors);
     }
 
     /// A pipeline whose change does not reach an application must not be green. A dry run only warns of that.

@@ -8,6 +8,7 @@ mod pins;
 mod rendering;
 mod secrecy;
 mod storing;
+mod upgrades;
 
 use std::collections::BTreeMap;
 

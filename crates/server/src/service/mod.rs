@@ -54,7 +54,7 @@ pub use read::preview::PreviewOptions;
 pub use read::records::RenderRecord;
 pub use read::records::Which;
 pub use read::replay::Replay;
-pub use read::upgrades::{ChartChange, Comparison};
+pub use read::upgrades::ChartChange;
 pub use read::verify::{Verdict, verify};
 pub use write::apply::Precondition;
 pub use write::commit::transaction::WriteOptions;

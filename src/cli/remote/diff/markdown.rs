@@ -9,7 +9,7 @@ use crate::cli::diagnostics::printable;
 use crate::cli::remote::submit::{self, Outcome, application_name};
 use crate::cli::remote::warnings::Summary;
 use manifestry_engine::model::Diagnostic;
-use manifestry_engine::render::Diff;
+use manifestry_engine::render::{ChangeKind, Diff};
 use manifestry_server::service::AppliedRender;
 
 /// GitHub takes 65,536 characters. The rest is for the headline, fences, and notes of what is left out.
@@ -18,6 +18,8 @@ const ROOM: usize = 64_000;
 const LIST_ROOM: usize = 8000;
 /// A diff that would get less is only counted.
 const LEAST_ROOM: usize = 1000;
+/// With the note of how many lines are left out.
+const FENCES: usize = 100;
 const NAMED: usize = 20;
 
 pub fn report(outcome: &Outcome, summary: &Summary) -> String {
@@ -29,7 +31,9 @@ pub fn report(outcome: &Outcome, summary: &Summary) -> String {
         blocks.push("If they are meant, accept them. With the example pipelines, end a commit message with:\n".into());
         blocks.push(fenced("text", &trailers, LIST_ROOM));
     }
-    for (title, text) in [("Errors", list(&outcome.errors)), ("Warnings", list(warnings))] {
+    for (title, text) in
+        [("Errors", list(&outcome.errors)), ("Upgrades", outcome.upgrade_advice()), ("Warnings", list(warnings))]
+    {
         if !text.is_empty() {
             blocks.extend([format!("**{title}**\n"), fenced("text", &text, LIST_ROOM)]);
         }
@@ -55,9 +59,24 @@ pub fn report(outcome: &Outcome, summary: &Summary) -> String {
             .push(render);
     }
     let mut left = ROOM.saturating_sub(blocks.iter().map(|block| block.len() + 1).sum());
+    // A diff that is cut short must not hide that an object goes.
+    let size = |renders: &Vec<&AppliedRender>| {
+        let body =
+            renders[0].diff.as_ref().map(|it| fenced("diff", &unified(&it.labels, &it.manifests.text), usize::MAX));
+        heading(renders).len() + body.map_or(LEAST_ROOM, |it| it.len())
+    };
+    let sizes = Vec::from_iter(groups.values().map(size));
+    let all_fit = sizes.iter().sum::<usize>() + 2 * sizes.len() <= left;
+    if !all_fit {
+        let title = "**The diffs do not all fit, so here is each object that goes (-), changes (!) or comes (+)**\n";
+        let listed = [title.to_owned(), fenced("diff", &objects(outcome), left.saturating_sub(LEAST_ROOM))];
+        left = left.saturating_sub(listed.iter().map(|block| block.len() + 1).sum());
+        blocks.extend(listed);
+    }
     for (index, renders) in groups.values().enumerate() {
         let heading = heading(renders);
-        let room = (left / (groups.len() - index)).max(LEAST_ROOM);
+        let share = (left / (groups.len() - index)).saturating_sub(heading.len() + FENCES);
+        let room = if all_fit { usize::MAX } else { share.max(LEAST_ROOM) };
         let body = match &renders[0].diff {
             Some(diff) => fenced("diff", &unified(&diff.labels, &diff.manifests.text), room),
             None => format!("_{}_\n", outcome.excuse(renders[0])),
@@ -74,8 +93,31 @@ pub fn report(outcome: &Outcome, summary: &Summary) -> String {
     blocks.join("\n")
 }
 
-pub fn diff(text: &str) -> String {
-    if text.is_empty() { String::new() } else { fenced("diff", text, ROOM) }
+/// Of two stored records.
+pub fn diff(advice: &str, text: &str) -> String {
+    let blocks = [("text", advice, LIST_ROOM), ("diff", text, ROOM - advice.len().min(LIST_ROOM))];
+    let blocks = blocks.into_iter().filter(|(_, text, _)| !text.is_empty());
+    Vec::from_iter(blocks.map(|(language, text, room)| fenced(language, text, room))).join("\n")
+}
+
+/// Every object that goes, changes or comes, in that order. Objects that are named after their applications count as one.
+fn objects(outcome: &Outcome) -> String {
+    let mut found = IndexMap::<_, (&str, String, usize)>::new();
+    for render in outcome.changed_renders() {
+        for object in render.diff.iter().flat_map(|diff| &diff.manifests.objects) {
+            let rank = [ChangeKind::Removed, ChangeKind::Changed, ChangeKind::Added]
+                .iter()
+                .position(|it| *it == object.change);
+            let key = (rank.unwrap_or(1), without_word(&object.object, render.application.as_str()));
+            found.entry(key).or_insert_with(|| (&object.object, application_name(render), 0)).2 += 1;
+        }
+    }
+    found.sort_by(|one, _, other, _| one.0.cmp(&other.0));
+    let line = |((rank, _), (object, application, count)): ((usize, String), (&str, String, usize))| {
+        let more = if count > 1 { format!(", and the like in {} more", count - 1) } else { String::new() };
+        format!("{} {object} ({application}{more})\n", ['-', '!', '+'][rank])
+    };
+    found.into_iter().map(line).collect()
 }
 
 /// What two applications' diffs must have in common to be one: the same lines added and removed, at the same paths of

@@ -3,6 +3,7 @@
 
 mod markdown;
 mod text;
+mod upgrades;
 
 use indexmap::IndexSet;
 use serde::Deserialize;
@@ -16,7 +17,7 @@ use crate::cli::diagnostics::printable;
 use crate::cli::{Failure, print};
 use manifestry_engine::model::{Diagnostic, Kind};
 use manifestry_engine::render::FieldChange;
-use manifestry_server::service::{AppliedDocument, AppliedRender, ApplyResult};
+use manifestry_server::service::{AppliedDocument, AppliedRender, ApplyResult, RecordDiff};
 
 /// As with `kubectl diff`, 1 says that something differs, so every failure is above it.
 const DIFFERENT: u8 = 1;
@@ -70,6 +71,10 @@ pub(in crate::cli) fn run(args: &Args) -> Result<(), Failure> {
 /// Says whether anything differs.
 fn dry_run(args: &Args) -> Result<bool, Failure> {
     let outcome = args.submit.send(true)?;
+    if let Format::Text = args.format {
+        text::print_lead(&outcome)?;
+    }
+    args.submit.print_diagnostics(&outcome, true);
     match args.format {
         Format::Markdown => {
             print(markdown::report(&outcome, &args.submit.warnings.summary(&outcome.warnings)).as_bytes())?
@@ -93,11 +98,16 @@ fn stored(args: &Args, application: &str) -> Result<bool, Failure> {
     let diff: Value = args.submit.client()?.get(&format!("{}/diff", args.record.path(&key)), &query)?;
     let text = &unified_in(&diff);
     match args.format {
-        Format::Text => print_unified(text)?,
-        Format::Markdown => print(markdown::diff(text).as_bytes())?,
+        Format::Text => print_unified(&(advice_in(&diff, application) + text))?,
+        Format::Markdown => print(markdown::diff(&advice_in(&diff, application), text).as_bytes())?,
         Format::Json => print_json(&diff)?,
     }
     Ok(!text.is_empty())
+}
+
+/// For a diff as the server sent it, if it sent one.
+pub(super) fn advice_in(diff: &Value, application: &str) -> String {
+    upgrades::advice(RecordDiff::deserialize(diff).iter().map(|diff| (application.to_owned(), diff)))
 }
 
 impl Outcome {
@@ -112,6 +122,11 @@ impl Outcome {
             None => it.code.to_string(),
         };
         self.hazards.iter().map(value).collect()
+    }
+
+    fn upgrade_advice(&self) -> String {
+        let named = |it| super::submit::application_name(it);
+        upgrades::advice(self.renders.iter().filter_map(|it| Some((named(it), it.diff.as_ref()?))))
     }
 
     fn changed_renders(&self) -> impl Iterator<Item = &AppliedRender> {

@@ -9,12 +9,21 @@ use crate::cli::{Failure, print};
 
 const HEADING: Style = Style::new().bold();
 
-pub fn print_report(outcome: &Outcome) -> Result<(), Failure> {
-    let documents = outcome.changed_documents().map(describe);
+/// What must be on the first screen, before any warning.
+pub fn print_lead(outcome: &Outcome) -> Result<(), Failure> {
     let hazard =
         |it| (AnsiColor::Red.on_default().bold(), format!("hazard: this would be refused without --accept {it}"));
     let mut lines = Vec::from_iter(outcome.acceptances().into_iter().map(hazard));
-    lines.extend(documents.map(|(what, result)| (Style::new(), format!("{what} would be {result}"))));
+    lines.extend(printable_lines(&outcome.upgrade_advice()).map(|line| (Style::new(), line)));
+    if !lines.is_empty() {
+        lines.push(Default::default());
+    }
+    print_lines(lines)
+}
+
+pub fn print_report(outcome: &Outcome) -> Result<(), Failure> {
+    let documents = outcome.changed_documents().map(describe);
+    let mut lines = Vec::from_iter(documents.map(|(what, result)| (Style::new(), format!("{what} would be {result}"))));
     for render in outcome.changed_renders() {
         lines.extend([
             (Style::new(), String::new()),

@@ -79,7 +79,7 @@ impl Walk<'_> {
     fn warn(&mut self, key: &Key, declared: &Declared<'_>) {
         let names = declared.names(&self.path[..self.path.len() - 1]);
         let path = Path { steps: self.path.iter().cloned().map(Step::Key).collect() };
-        let nearest = did_you_mean(&key.text, names.iter().map(Text::as_str));
+        let nearest = did_you_mean(&key.text, names.iter().map(Text::as_str).filter(|it| is_plausible(&key.text, it)));
         let message = format!("the chart has no value `{path}`, and no template read it{nearest}");
         self.findings.warn(
             Fault { origin: self.marks.origin(key.mark).cloned(), ..Fault::new(Code::UnusedValue, message) }.path(path),
@@ -129,4 +129,15 @@ impl<'a> Declared<'a> {
             self.charts.iter().filter_map(|(member, depth)| Some(member.chart.schema.as_ref()?.names(&path[*depth..])));
         defaults.chain(schemas.flatten()).collect()
     }
+}
+
+/// Whether `known` is a slip away from `written`, or the same word with another ending. Charts have so many keys that
+/// some other one is always near: `dnsConfig` is no advice for `rbacConfig`.
+fn is_plausible(written: &str, known: &str) -> bool {
+    let [written, known] =
+        [written, known].map(|it| it[..it.floor_char_boundary(64)].to_lowercase().replace(['_', '-'], ""));
+    let extends = |long: &str, short: &str| short.len() > 3 && long.starts_with(short.trim_end_matches('s'));
+    strsim::osa_distance(&written, &known) <= (written.len() / 4).clamp(1, 2)
+        || extends(&written, &known)
+        || extends(&known, &written)
 }

@@ -15,7 +15,7 @@ use super::parts::{self, changes, history, state};
 use crate::http::extract::path;
 use crate::http::extract::path::PathKey;
 use crate::http::extract::query::Query;
-use crate::service::{Caller, Changes, Comparison, Result, Service, Which};
+use crate::service::{Caller, Changes, Result, Service, Which};
 use manifestry_engine::model::DocumentKey;
 
 const MOST_STEPS: usize = 20;
@@ -108,7 +108,7 @@ fn summary(caller: &Caller, Changes { start, to, steps, inputs, .. }: &Changes) 
 
 fn manifests(Changes { from, to, comparison, .. }: &Changes, wanted: &Wanted, here: &Here) -> Markup {
     let erased = from.as_ref().filter(|record| record.erased);
-    let Some(Comparison { diff, charts, unread }) = comparison else {
+    let Some(diff) = comparison else {
         return html! { @if let Some(erased) = erased { p.notice.warn { "Record " (erased.number) " has been erased." } } };
     };
     let is_reordered = erased.is_none() && from.as_ref().is_some_and(|from| from.digest != to.digest);
@@ -123,7 +123,7 @@ fn manifests(Changes { from, to, comparison, .. }: &Changes, wanted: &Wanted, he
             }
         }
         (changes::labels(&diff.labels))
-        (changes::upgrades(charts, unread))
+        (changes::upgrades(&diff.charts, &diff.unread))
         @if diff.manifests.objects.is_empty() {
             @if is_reordered {
                 (parts::empty("Only the order differs", html! { "The objects and their values are the same, but are written in another order or spelling." }))

@@ -9,7 +9,7 @@ use crate::http::answer;
 use crate::http::api::Api;
 use crate::http::extract::path::{self, PathKey};
 use crate::http::extract::query::{At, Query};
-use crate::service::{Caller, Comparison, ExplainedRecord, FieldFilter, Page, Paging, Replay, Result, Service, Which};
+use crate::service::{Caller, ExplainedRecord, FieldFilter, Page, Paging, RecordDiff, Replay, Result, Service, Which};
 use manifestry_engine::model::Fetch;
 
 pub fn register(api: &mut Api) {
@@ -37,7 +37,7 @@ struct Against {
 #[utoipa::path(
     get, path = "/v1/{renderable}/{name}/renders/{number}/diff", tag = "Records",
     params(At, Against),
-    responses((status = 200, description = "What differs", body = Comparison), (status = 410)),
+    responses((status = 200, description = "What differs", body = RecordDiff), (status = 410)),
 )]
 async fn diff_record(
     caller: Caller,
@@ -47,10 +47,10 @@ async fn diff_record(
 ) -> Result<HttpResponse> {
     let from = against.from.as_deref().map(path::which).transpose()?;
     let comparison = match against.against {
-        None => service.comparison(&caller, &key, which, from).await,
+        None => service.diff(&caller, &key, which, from).await,
         Some(other) => {
             let other = key.sibling(&other).map_err(path::malformed)?;
-            service.diff_against(&caller, (&key, which), (&other, from)).await.map(Comparison::from)
+            service.diff_against(&caller, (&key, which), (&other, from)).await
         }
     };
     answer::json(&service, &caller, comparison).await

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::records;
+use super::upgrades::{self, ChartChange, Unstored};
 use crate::service::rendering::{Content, Known, Predecessor};
 use crate::service::view::{View, only};
 use crate::service::{Caller, Error, Result, Service, Which};
@@ -24,6 +25,12 @@ pub struct RecordDiff {
     /// Empty unless both records are of the same application.
     #[serde(default)]
     pub labels: Vec<FieldChange>,
+    /// The charts that are at another revision, but for those in namespaces that you cannot read.
+    #[serde(default)]
+    pub charts: Vec<ChartChange>,
+    /// If a chart is: the application's values that its charts no longer declare or read.
+    #[serde(default)]
+    pub unread: Vec<String>,
     #[serde(flatten)]
     pub manifests: Diff,
 }
@@ -50,6 +57,29 @@ impl InputChange {
 }
 
 impl Service {
+    /// Against record `from`, or else the one before. Against record 0, every object is new.
+    pub async fn diff(&self, caller: &Caller, key: &DocumentKey, to: Which, from: Option<Which>) -> Result<RecordDiff> {
+        caller.require_on(Permission::Read, key)?;
+        let mut db = self.db_for(caller).await?;
+        let new = records::find_intact(&mut db, key, to).await?;
+        let old = Baseline::find(&mut db, &new, from).await?.intact(&new)?;
+        drop(db);
+        self.compare_records(caller, old, new).await
+    }
+
+    /// Of two intact records that the caller may read.
+    pub(super) async fn compare_records(
+        &self,
+        caller: &Caller,
+        old: Option<Record>,
+        new: Record,
+    ) -> Result<RecordDiff> {
+        let _permit = self.admit(caller).await?;
+        let content = only(self.view(caller).masked_contents(&[&new]).await?)?;
+        let content = content.ok_or_else(|| records::erased(&new.key, new.number))?;
+        self.view(caller).compare(caller, old, new, content).await
+    }
+
     /// Against a record of another application: record `from`, or else the one that was current at the same time.
     pub async fn diff_against(
         &self,
@@ -78,19 +108,41 @@ impl Service {
                 compares_secrets,
             );
             let inputs = input_changes(&old.inputs, &new.inputs);
-            Ok(RecordDiff { from: Some(old.number), to: new.number, inputs, labels: Vec::new(), manifests })
+            Ok(RecordDiff {
+                from: Some(old.number),
+                to: new.number,
+                inputs,
+                labels: Vec::new(),
+                charts: Vec::new(),
+                unread: Vec::new(),
+                manifests,
+            })
         };
         self.queue.run(caller, compare).await?
     }
 }
 
 impl View<'_> {
-    pub async fn compare(&mut self, old: Option<Record>, new: Record, content: Content) -> Result<RecordDiff> {
-        only(self.compare_all(vec![(old.map(|old| Arc::new(old).into()), new, content)]).await?)
+    pub async fn compare(
+        &mut self,
+        caller: &Caller,
+        old: Option<Record>,
+        new: Record,
+        content: Content,
+    ) -> Result<RecordDiff> {
+        only(
+            self.compare_all(caller, vec![(old.map(|old| Arc::new(old).into()), new, content)], &Unstored::new())
+                .await?,
+        )
     }
 
     /// Compares records with others that need not be stored, and so come with their content.
-    pub async fn compare_all(&mut self, pairs: Vec<(Option<Predecessor>, Record, Content)>) -> Result<Vec<RecordDiff>> {
+    pub async fn compare_all(
+        &mut self,
+        caller: &Caller,
+        pairs: Vec<(Option<Predecessor>, Record, Content)>,
+        unstored: &Unstored,
+    ) -> Result<Vec<RecordDiff>> {
         let old = Vec::from_iter(pairs.iter().map(|(old, ..)| old.as_ref()));
         let stored = old.iter().flatten().filter(|it| matches!(it.content, Known::Stored)).map(|it| &*it.record);
         let stored = Vec::from_iter(stored);
@@ -100,25 +152,37 @@ impl View<'_> {
                 content.details = details.clone();
             }
         }
-        let compare = |((old, new, content), before): ((Option<Predecessor>, Record, Content), Option<Content>)| {
-            let (from, inputs, tree) = match old.as_ref().zip(before) {
-                Some((old, content)) => {
-                    (Some(old.record.number).filter(|it| *it > 0), &old.record.inputs[..], content.tree()?)
-                }
-                None => (None, &[][..], Manifests::default()),
+        let reader = caller.clone();
+        let compare =
+            move |((old, new, content), before): ((Option<Predecessor>, Record, Content), Option<Content>)| {
+                let (from, inputs, tree) = match old.as_ref().zip(before.as_ref()) {
+                    Some((old, content)) => {
+                        (Some(old.record.number).filter(|it| *it > 0), &old.record.inputs[..], content.tree()?)
+                    }
+                    None => (None, &[][..], Manifests::default()),
+                };
+                let manifests = render::diff(&tree, &content.tree()?);
+                let labels = from.and(old.as_ref()).map(|old| label_changes(&old.record.labels, &new.labels));
+                let (labels, inputs) = (labels.unwrap_or_default(), input_changes(inputs, &new.inputs));
+                let upgrades = upgrades::among(&inputs, &new);
+                let unread = match old.as_ref().zip(before.as_ref()).filter(|_| !upgrades.is_empty()) {
+                    Some((old, before)) => upgrades::unread(&reader, [(&old.record, before), (&new, &content)])?,
+                    None => Vec::new(),
+                };
+                Ok((
+                    RecordDiff { from, to: new.number, inputs, labels, charts: Vec::new(), unread, manifests },
+                    upgrades,
+                ))
             };
-            let manifests = render::diff(&tree, &content.tree()?);
-            let labels = from.and(old.as_ref()).map(|old| label_changes(&old.record.labels, &new.labels));
-            Ok(RecordDiff {
-                from,
-                to: new.number,
-                inputs: input_changes(inputs, &new.inputs),
-                labels: labels.unwrap_or_default(),
-                manifests,
-            })
-        };
         let pairs = pairs.into_iter().zip(before).collect();
-        Ok(self.compute(pairs, compare).await?.into_iter().collect::<store::Result<_>>()?)
+        let diffs: Vec<_> = self.compute(pairs, compare).await?.into_iter().collect::<store::Result<_>>()?;
+        let charts =
+            self.chart_changes(caller, diffs.iter().flat_map(|(_, it)| it).cloned().collect(), unstored).await?;
+        let with_charts = |(diff, upgrades): (RecordDiff, Vec<_>)| RecordDiff {
+            charts: upgrades.iter().filter_map(|it| charts.get(it)).cloned().collect(),
+            ..diff
+        };
+        Ok(diffs.into_iter().map(with_charts).collect())
     }
 }
 

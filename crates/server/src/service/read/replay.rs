@@ -45,7 +45,9 @@ impl Service {
         let (mut view, note) = (self.view(caller), note_on_engines(&record));
         let (diff, errors) = match view.render_again(&record, false).await {
             Ok(rendered) if rendered.content.manifests.digest == record.digest => (None, Vec::new()),
-            Ok(rendered) => (Some(view.compare(Some(record.clone()), record, rendered.content).await?), Vec::new()),
+            Ok(rendered) => {
+                (Some(view.compare(caller, Some(record.clone()), record, rendered.content).await?), Vec::new())
+            }
             Err(Error::Rejected(rejection)) => (None, masking::diagnostics(caller, rejection.report.errors)),
             Err(error) => return Err(error),
         };

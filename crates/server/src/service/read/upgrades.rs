@@ -1,32 +1,22 @@
 //! What a diff says of a chart that is at another revision, beyond the manifests.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::diff::Baseline;
-use super::records;
-use crate::service::view::only;
+use crate::service::auth::masking;
+use crate::service::rendering::{Content, StoredDetails};
+use crate::service::view::View;
 use crate::service::view::queries::NumberedRevision;
-use crate::service::{Caller, InputChange, RecordDiff, RenderRecord, Result, Service, Which};
-use manifestry_engine::model::{DocumentKey, Kind, Name, Permission, Record, Revision};
-use manifestry_engine::render::{FieldChange, changed_defaults};
+use crate::service::{Caller, InputChange, Result};
+use crate::store;
+use manifestry_engine::model::{DocumentKey, Name, Permission, Record};
+use manifestry_engine::render::{FieldChange, Input, changed_defaults};
 use manifestry_value::Code;
 
-/// A diff of two records.
-#[derive(Serialize, ToSchema)]
-pub struct Comparison {
-    #[serde(flatten)]
-    pub diff: RecordDiff,
-    /// The charts that are at another revision, but for those in namespaces that you cannot read.
-    pub charts: Vec<ChartChange>,
-    /// If a chart is: the application's values that its charts no longer declare or read.
-    pub unread: Vec<String>,
-}
-
-#[derive(Serialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct ChartChange {
     pub namespace: Option<Name>,
     pub name: Name,
@@ -37,73 +27,53 @@ pub struct ChartChange {
     pub defaults: Vec<FieldChange>,
 }
 
-impl From<RecordDiff> for Comparison {
-    fn from(diff: RecordDiff) -> Self {
-        Comparison { diff, charts: Vec::new(), unread: Vec::new() }
-    }
+/// A chart, and its revision in the older and in the newer record.
+pub(super) type Upgrade = (DocumentKey, [u32; 2]);
+
+/// The charts that a dry run brings, by their revisions.
+pub(in crate::service) type Unstored = HashMap<(DocumentKey, u32), Arc<Input>>;
+
+/// `changes` lead to `new`.
+pub(super) fn among(changes: &[InputChange], new: &Record) -> Vec<Upgrade> {
+    let is_chart = |key: &DocumentKey| new.inputs.iter().any(|it| it.names(key) && it.provides().chart);
+    changes.iter().filter_map(|it| Some((it.key().filter(is_chart)?, [it.from?, it.to?]))).collect()
 }
 
-impl Service {
-    /// Against record `from`, or else the one before. Against record 0, every object is new.
-    pub async fn comparison(
-        &self,
-        caller: &Caller,
-        key: &DocumentKey,
-        to: Which,
-        from: Option<Which>,
-    ) -> Result<Comparison> {
-        caller.require_on(Permission::Read, key)?;
-        let mut db = self.db_for(caller).await?;
-        let new = records::find_intact(&mut db, key, to).await?;
-        let old = Baseline::find(&mut db, &new, from).await?.intact(&new)?;
-        drop(db);
-        self.compare_records(caller, old, new).await
-    }
+/// The values that nothing reads in the newer record, less those that nothing read before either.
+pub(super) fn unread(caller: &Caller, sides: [(&Record, &Content); 2]) -> store::Result<Vec<String>> {
+    let [old, new] = sides.map(|(record, content)| {
+        let warnings = masking::details(caller, record, StoredDetails::unpack(&content.details)?.details).warnings;
+        Ok::<_, store::Error>(warnings.into_iter().filter(|it| it.code == Code::UnusedValue).filter_map(|it| it.path))
+    });
+    let mut known = HashSet::<_>::from_iter(old?);
+    Ok(new?.filter(|path| known.insert(path.clone())).collect())
+}
 
-    /// Of two intact records that the caller may read.
-    pub(super) async fn compare_records(
-        &self,
+impl View<'_> {
+    /// Leaves out the charts that the caller cannot read.
+    pub(super) async fn chart_changes(
+        &mut self,
         caller: &Caller,
-        old: Option<Record>,
-        new: Record,
-    ) -> Result<Comparison> {
-        let _permit = self.admit(caller).await?;
-        let content = only(self.view(caller).masked_contents(&[&new]).await?)?;
-        let content = content.ok_or_else(|| records::erased(&new.key, new.number))?;
-        let diff = self.view(caller).compare(old.clone(), new.clone(), content).await?;
-        let upgrades = self.upgrades(caller, &diff.inputs).await?;
-        let Some(old) = old.filter(|_| !upgrades.is_empty()) else {
-            return Ok(diff.into());
-        };
-        let unused = |record: RenderRecord| {
-            record.details.warnings.into_iter().filter(|it| it.code == Code::UnusedValue).filter_map(|it| it.path)
-        };
-        let mut known: HashSet<_> = unused(self.with_details(self.db_for(caller).await?, caller, old).await?).collect();
-        let unread = unused(self.with_details(self.db_for(caller).await?, caller, new).await?);
-        let unread = unread.filter(|path| known.insert(path.clone())).collect();
-
-        let (mut view, mut charts) = (self.view(caller), Vec::new());
-        for [old, new] in upgrades.into_iter().filter(|[old, _]| caller.may_on(Permission::Read, &old.key)) {
-            let inputs = view.parse(&[&old, &new]).await?;
-            let defaults = view.compute_one(inputs, |inputs| match &inputs[..] {
-                [Ok(old), Ok(new)] => changed_defaults(old, new),
-                _ => Vec::new(),
-            });
-            let defaults = defaults.await?;
-            let [from, to] = [&old, &new].map(|it| it.provides().version.unwrap_or_default().to_owned());
-            charts.push(ChartChange { namespace: new.key.namespace, name: new.key.name, from, to, defaults });
+        upgrades: HashSet<Upgrade>,
+        unstored: &Unstored,
+    ) -> Result<HashMap<Upgrade, ChartChange>> {
+        let mut changes = HashMap::new();
+        for (key, numbers) in upgrades.into_iter().filter(|(key, _)| caller.may_on(Permission::Read, key)) {
+            let mut inputs = Vec::new();
+            for number in numbers {
+                if let Some(input) = unstored.get(&(key.clone(), number)) {
+                    inputs.push(input.clone());
+                } else if let Some(revision) = self.ask(NumberedRevision(key.clone(), number)).await? {
+                    inputs.extend(self.parse(&[&revision]).await?.into_iter().flatten());
+                }
+            }
+            inputs.retain(|it| it.package().is_some());
+            let Ok([old, new]) = <[_; 2]>::try_from(inputs) else { continue };
+            let [from, to] = [&old, &new].map(|it| it.document.version().map(|it| it.to_string()).unwrap_or_default());
+            let defaults = self.compute_one((old, new), |(old, new)| changed_defaults(&old, &new)).await?;
+            let change = ChartChange { namespace: key.namespace.clone(), name: key.name.clone(), from, to, defaults };
+            changes.insert((key, numbers), change);
         }
-        Ok(Comparison { diff, charts, unread })
-    }
-
-    /// The older and the newer revision of each chart among `changes`.
-    async fn upgrades(&self, caller: &Caller, changes: &[InputChange]) -> Result<Vec<[Revision; 2]>> {
-        let ends = |change: &InputChange| {
-            let key = change.key().filter(|key| key.kind == Kind::Component)?;
-            Some([NumberedRevision(key.clone(), change.from?), NumberedRevision(key, change.to?)])
-        };
-        let found = self.view(caller).ask_all(changes.iter().filter_map(ends).flatten().collect()).await?;
-        let chart = |revision: &Option<Arc<Revision>>| revision.as_deref().filter(|it| it.provides().chart).cloned();
-        Ok(found.chunks(2).filter_map(|pair| Some([chart(&pair[0])?, chart(&pair[1])?])).collect())
+        Ok(changes)
     }
 }

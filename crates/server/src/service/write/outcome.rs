@@ -77,7 +77,7 @@ impl AppliedDocument {
 impl Submitted {
     pub(super) async fn answer(self, mut view: View<'_>, caller: &Caller, dry_run: bool) -> Result<Applied> {
         let mut digests = self.digests(view.service, caller).await;
-        let Submitted { documents, renders: steps, held, mut report } = self;
+        let Submitted { documents, renders: steps, charts, held, mut report } = self;
         mark_unchanged(&mut report.warnings, &documents);
 
         let (mut renders, mut places, mut pairs) = (Vec::new(), Vec::new(), Vec::new());
@@ -97,7 +97,7 @@ impl Submitted {
                 pairs.push((before, record, content));
             }
         }
-        for (place, diff) in places.into_iter().zip(view.compare_all(pairs).await?) {
+        for (place, diff) in places.into_iter().zip(view.compare_all(caller, pairs, &charts).await?) {
             let render = &mut renders[place];
             render.changed |= !diff.manifests.objects.is_empty();
             render.diff = Some(diff);

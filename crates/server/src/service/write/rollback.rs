@@ -70,7 +70,7 @@ impl Service {
         let Plan { before, hold, rendered, details, review, .. } = plan;
         let is_comparable = dry_run && rendered.is_whole && !matches!(before.content, Known::No);
         let pair = is_comparable.then(|| (Some(before), record.clone(), rendered.content));
-        let diff = self.view(caller).compare_all(Vec::from_iter(pair)).await?.pop();
+        let diff = self.view(caller).compare_all(caller, Vec::from_iter(pair), &Default::default()).await?.pop();
         let mut record = RenderRecord::shown_to(caller, record, Some(details));
         self.disclose_records(&caller.outside_share(), vec![&mut record.record]).await?;
         record.record.shown_digest.take_if(|_| caller.is_planning());

@@ -13,6 +13,7 @@ use super::outcome::{AppliedDocument, ApplyResult};
 use super::owners::{Claimed, Owning};
 use super::propagate::{Change, Effects};
 use super::prune::{Pruned, Removal};
+use crate::service::read::upgrades::Unstored;
 use crate::service::rendering::{Content, Known, Predecessor, definition_name};
 use crate::service::view::View;
 use crate::service::view::queries::{Document, LastNumber, Versions};
@@ -66,6 +67,7 @@ pub(super) struct Plan {
 pub(super) struct Submitted {
     pub documents: Vec<AppliedDocument>,
     pub renders: Vec<Step>,
+    pub charts: Unstored,
     /// The applications that a hold keeps the request from.
     pub held: Vec<KeptBack>,
     /// Only a dry run goes on to the end in spite of errors.
@@ -269,9 +271,12 @@ impl Operation for Submission {
         Plan { revisions, changes, grants, adopted, removals, effects }: Plan,
         entries: &mut Entries,
     ) -> Submitted {
-        let mut documents = Vec::new();
+        let (mut documents, mut charts) = (Vec::new(), Unstored::new());
         for ((revision, result), sent) in revisions.into_iter().zip(self.documents.drain(..)) {
             if result != ApplyResult::Unchanged {
+                charts.extend(
+                    sent.input.package().map(|_| ((revision.key.clone(), revision.revision), sent.input.clone())),
+                );
                 let action =
                     if result == ApplyResult::Created { Action::DocumentCreated } else { Action::DocumentUpdated };
                 revisions::append(&mut entries.journal, &revision, action);
@@ -324,6 +329,6 @@ impl Operation for Submission {
             let record = Record { number: 0, inputs: Vec::new(), changed: true, ..Record::clone(&before.record) };
             renders.push(Step { before: Some(before), record, content: Some(Content::empty()) });
         }
-        Submitted { documents, renders, held: effects.kept_back, report: effects.report }
+        Submitted { documents, renders, charts, held: effects.kept_back, report: effects.report }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::service::read::diff::{Baseline, input_changes};
 use crate::service::read::records::find;
-use crate::service::{Caller, Comparison, InputChange, Result, Service, Which};
+use crate::service::{Caller, InputChange, RecordDiff, Result, Service, Which};
 use crate::store::records;
 use manifestry_engine::model::{DocumentKey, Permission, Record};
 
@@ -18,7 +18,7 @@ pub struct Changes {
     pub steps: Vec<Record>,
     pub inputs: Vec<InputChange>,
     /// None if `to` or `start` has been erased.
-    pub comparison: Option<Comparison>,
+    pub comparison: Option<RecordDiff>,
 }
 
 impl Service {
