@@ -38,6 +38,11 @@ def digest(cells: Iterable[object]) -> str:
     return "sha256:" + hashlib.sha256(form).hexdigest()
 
 
+def covered(row: sqlite3.Row) -> list[object]:
+    """The columns of a history row that its event covers."""
+    return [cell for column, cell in dict(row).items() if (column, cell) != ("placement", None)]
+
+
 def target(event: Event) -> tuple[object, bool, object]:
     """The revision or record that an event is about."""
     return event["subject"], str(event["action"]).split(".")[0] in ("document", "revision", "version"), event["number"]
@@ -80,7 +85,7 @@ def check(database: sqlite3.Connection, checkpoint: str | None) -> str:
         if table := table_of.get(event["action"]):
             row = database.execute(f"SELECT * FROM {table} WHERE seq = ?", [seq]).fetchone()
             salt = [event["entry_salt"]] if event.get("format") else []
-            if row is None or digest([*salt, *row]) != event["entry"]:
+            if row is None or digest([*salt, *covered(row)]) != event["entry"]:
                 sys.exit(f"{table} seq {seq} is missing or changed")
             added[table] += 1
         if checkpoint == f"{seq}:{last}":

@@ -16,3 +16,12 @@ CREATE TABLE secret_paths (
     PRIMARY KEY (kind, namespace, name, path)
 );
 CREATE INDEX sensitive_revisions ON revisions (kind, namespace, name) WHERE sensitive = 1;
+
+-- The file that a document was sent in, and how many of its lines came before, as JSON. A null is not hashed.
+ALTER TABLE revisions ADD COLUMN placement TEXT COLLATE "C";
+
+-- Which revision wrote each part of a revision. It follows from the texts, is filled in later, and holds only numbers.
+CREATE TABLE credits (
+    seq       BIGINT PRIMARY KEY, -- the revision's
+    credits   TEXT COLLATE "C" NOT NULL
+);

@@ -75,9 +75,8 @@ pub(super) fn run(args: &Args) -> Result<(), Failure> {
 #[cfg(feature = "server")]
 fn stored(args: &Args, application: &str, filter: &ExplainFilter) -> Result<(), Failure> {
     use serde::Deserialize;
-    use serde_json::Value;
 
-    use manifestry_engine::model::{Attribution, DocumentKey, Kind};
+    use manifestry_engine::model::{Kind, SetBy};
 
     let key = remote::key(Kind::Application, application, args.input.namespace.as_ref())?;
     let answer = args.record.explain(&args.server.client(&args.input.diagnostics)?, &key, filter)?;
@@ -91,21 +90,21 @@ fn stored(args: &Args, application: &str, filter: &ExplainFilter) -> Result<(), 
     }
     let fields =
         Vec::<ExplainedField>::deserialize(&answer["items"]).map_err(|error| Failure::Other(error.to_string()))?;
-    let mut out =
-        String::from_iter(fields.iter().map(|it| format!("{:COLUMN$} # {}\n", whole(it), printable(&story(it)))));
-
-    let writer = |it: &Value| {
-        let (key, Attribution { actor, claims }) =
-            (DocumentKey::deserialize(it).ok()?, Attribution::deserialize(it).ok()?);
-        let by = claims.author.map_or(actor.clone(), |author| format!("{author} ({actor})"));
-        let why = claims
-            .message
-            .map(|message| format!(": {}", message.lines().next().unwrap_or_default()))
-            .unwrap_or_default();
-        let line = format!("# {key}, revision {}, by {by} at {}{why}", it["revision"], it["createdAt"].as_str()?);
-        fields.iter().any(|field| field.source.document == key.to_string()).then(|| printable(&line) + "\n")
-    };
-    out.extend(answer["revisions"].as_array().into_iter().flatten().filter_map(writer));
+    let (mut out, mut writes) = (String::new(), indexmap::IndexMap::new());
+    for field in &fields {
+        let mut story = story(field);
+        if let Some(SetBy { document, revision, file, line, by, uncertain }) = &field.set_by {
+            let who = by.attribution.claims.author.as_ref().unwrap_or(&by.attribution.actor);
+            let (place, doubt) =
+                (file.as_ref().unwrap_or(document), if *uncertain { ", or in an erased one" } else { "" });
+            write!(story, "; set by {who} at {place}:{line} in revision {revision}{doubt}").ok();
+            writes.insert((document, revision), by);
+        }
+        writeln!(out, "{:COLUMN$} # {}", whole(field), printable(&story)).ok();
+    }
+    for ((document, revision), by) in writes {
+        writeln!(out, "# {document}, revision {revision}, {}", printable(&remote::records::byline(by))).ok();
+    }
     super::print(out.as_bytes())
 }
 

@@ -89,6 +89,13 @@ fn check_each_version(backend: Backend, new_key: Option<&KeyFile>) {
                     && it["number"] == record["number"]
             };
             let found = objects["items"].as_array().unwrap().iter().filter(is_its).count();
+            if record["erased"] == false {
+                let [namespace, name] = ["namespace", "name"].map(|it| record[it].as_str().unwrap());
+                let explained =
+                    app.json(&format!("/v1/namespaces/{namespace}/applications/{name}/renders/latest/explain"));
+                let kinds = explained["items"].as_array().unwrap().iter().filter(|it| it["path"] == "kind");
+                kinds.for_each(|kind| assert!(kind["setBy"]["actor"].is_string(), "{kind}"));
+            }
             assert!(found > 0 && found == record["objects"].as_array().unwrap().len(), "{record}");
         }
         assert_eq!(app.json("/v1/webhooks")["items"][0]["name"], "idle");

@@ -10,6 +10,7 @@ mod certificates;
 mod charts;
 mod clocks;
 mod commands;
+mod credit;
 mod delivery;
 mod disclosure;
 mod documents;

@@ -8,6 +8,7 @@ on_both_databases!(
     force_holds_what_a_policy_denies_and_its_secrets_can_still_change,
     warn_and_audit_only_warn_and_go_with_the_policy,
     a_message_never_shows_a_secret,
+    a_violation_points_at_the_value_that_its_rule_read,
     a_rollback_is_judged_but_an_old_record_is_still_served_and_replayed,
     neither_a_waiver_nor_checks_warn_lifts_a_denial,
     what_needs_a_live_cluster_is_unsupported,
@@ -416,4 +417,36 @@ fn an_expression_with_no_answer_names_its_cause_and_follows_the_failure_policy(b
     app.apply(&[&reading("variables.b == 'red'", "Ignore")]);
     let error = app.put(POLICY, reading("variables.b == 'red'", "Fail")).problem(422, "policy-violation");
     assert!(error["message"].as_str().unwrap().contains("colour"), "{error}");
+}
+
+fn a_violation_points_at_the_value_that_its_rule_read(backend: Backend) {
+    let app = TestApp::start(backend);
+    let component = WEB.to_owned() + "    data: {first: good, version: '', last: good}\n";
+    app.apply(&[
+        &component,
+        &set("prod", "version: bad"),
+        &sensitive_set("secrets", "password: short"),
+        &shop_application(),
+    ]);
+    let place_of = |rule: String| {
+        let refusal = app.try_apply("", &[&rule, &binding("Deny")]).expect(422).json();
+        json!([refusal["errors"][0]["path"], refusal["errors"][0]["source"]["document"]])
+    };
+    let version = json!(["data.version", "ParameterSet/team/prod"]);
+    let variables = json!([{"name": "isBad", "expression": "object.data.version == 'bad'"}]);
+    assert_eq!(
+        place_of(policy(json!({"variables": variables, "validations": [{"expression": "!variables.isBad"}]}))),
+        version
+    );
+    for (expression, expected) in [
+        ("!has(object.data.version) || object.data.version != 'bad'", &version),
+        ("object.data.?version.orValue('') != 'bad' || request.dryRun", &version),
+        ("['first', 'version', 'last'].all(key, object.data[key] != 'bad')", &version),
+        ("['first', 'version', 'last'].filter(key, object.data[key] == 'bad').size() == 0", &version),
+        ("has(object.data.owner)", &json!(["data", "Component/team/web"])),
+        ("object.data.exists(key, key == 'owner')", &json!(["data", "Component/team/web"])),
+        ("size(object.data.password) > 8", &json!([null, "Component/team/web"])),
+    ] {
+        assert_eq!(place_of(requiring(expression)), *expected, "{expression}");
+    }
 }

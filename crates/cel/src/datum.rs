@@ -20,6 +20,8 @@ pub struct Datum {
     pub(super) height: u8,
     /// A list that Kubernetes keeps as a set or a map.
     pub(super) is_unordered: bool,
+    /// Which node of the object under a policy it is, as [`Datum::placed`] counts them, or 0.
+    pub(super) place: u32,
 }
 
 #[derive(Debug, Clone)]
@@ -71,7 +73,7 @@ pub(super) const TYPE_NAMES: [&str; 15] = [
 
 impl From<Form> for Datum {
     fn from(form: Form) -> Self {
-        Self { form, secret: false, height: 0, is_unordered: false }
+        Self { form, secret: false, height: 0, is_unordered: false, place: 0 }
     }
 }
 
@@ -162,7 +164,7 @@ impl Form {
 }
 
 impl Datum {
-    pub const NULL: Self = Self { form: Form::Null, secret: false, height: 0, is_unordered: false };
+    pub const NULL: Self = Self { form: Form::Null, secret: false, height: 0, is_unordered: false, place: 0 };
 
     pub fn string(text: impl Into<Text>) -> Self {
         Form::String(text.into()).into()
@@ -181,7 +183,7 @@ impl Datum {
         if usize::from(height) > MAX_DEPTH {
             Err(too_deep().into())
         } else {
-            Ok(Self { form, secret: false, height, is_unordered: false })
+            Ok(Self { form, secret: false, height, is_unordered: false, place: 0 })
         }
     }
 

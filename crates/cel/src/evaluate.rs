@@ -146,6 +146,7 @@ impl<'a> Evaluator<'a> {
         if let Some(node) = found {
             return Ok(Datum::from(node.clone()).secret_if(variable.secret));
         }
+        self.meter.work.note_read(variable);
         keys.iter().try_fold(variable.clone(), |datum, key| {
             functions::INDEX.call(&mut self.meter, &[datum, Datum::string(key.clone())])
         })

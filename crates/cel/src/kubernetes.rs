@@ -58,9 +58,12 @@ impl Program {
     /// A variable with no value is one whose own expression failed. The outer error is a limit of ours; the inner one
     /// says why the server too would get no value, and is `NotFound` if that is for such a variable.
     pub fn run(&self, variables: &mut Vec<Option<Datum>>, work: &mut Work) -> Result<Result<Datum, Fault>, Fault> {
+        work.last_read = 0;
         let mut evaluator = Evaluator::new(variables, work, &self.expression.origin);
         let outcome = evaluator.evaluate(&self.expression.root);
         match outcome {
+            // Whatever reads a variable that was computed from the object reads that part of it.
+            Ok(datum) if datum.place == 0 => Ok(Ok(Datum { place: evaluator.meter.work.last_read, ..datum })),
             Ok(datum) => Ok(Ok(datum)),
             Err(Stop::Fault(fault)) if fault.code == Code::LimitExceeded => Err(fault.or_at(&self.expression.origin)),
             Err(Stop::Fault(fault)) => Ok(Err(Fault { secret: evaluator.meter.saw_secret, ..*fault })),
@@ -111,6 +114,23 @@ impl Datum {
         }
     }
 
+    /// The same with its nodes numbered from 1, parents first, so that [`Work::last_read`] can name one.
+    pub fn placed(root: &Node) -> Self {
+        fn number(node: &Node, count: &mut u32) -> Datum {
+            *count += 1;
+            let place = *count;
+            let datum = match &node.value {
+                Value::Scalar(_) => Datum::typed(node),
+                Value::List(items) => Datum::items(items.iter().map(|it| number(it, count)).collect(), false),
+                Value::Map(entries) => {
+                    Datum::fields(entries.iter().map(|(key, it)| (key.text.clone(), key.secret, number(it, count))))
+                }
+            };
+            Datum { place, ..datum }
+        }
+        number(root, &mut 0)
+    }
+
     /// The scalar `node`, with the type that its schema gives it.
     pub fn retyped(node: &Node, scalar: Scalar) -> Self {
         let typed = Self::typed(node);
@@ -143,7 +163,8 @@ impl Datum {
 
     pub fn optional(value: Option<Datum>) -> Self {
         let (secret, height) = value.as_ref().map_or((false, 0), |it| (it.secret, it.height.saturating_add(1)));
-        Self { form: Form::Optional(value.map(Arc::new)), secret, height, is_unordered: false }
+        let place = value.as_ref().map_or(0, |it| it.place);
+        Self { form: Form::Optional(value.map(Arc::new)), secret, height, is_unordered: false, place }
     }
 
     /// What an optional holds.

@@ -54,22 +54,29 @@ impl Evaluator<'_> {
 
         let result = match body {
             Body::Search { decisive, test } => {
-                self.search(*decisive, turns, |this, turn| this.with(turn, |this| this.test(test)))?
+                let found = self.search(*decisive, turns, |this, turn| this.with(turn, |this| this.test(test)))?;
+                // No one item decided it.
+                if matches!(found.form, Form::Bool(holds) if holds != *decisive) {
+                    self.meter.work.note_read(range);
+                }
+                found
             }
             Body::ExistsOne(test) => {
                 let mut count = 0;
                 for turn in turns {
                     count += usize::from(self.with(turn, |this| passes(this, Some(test)))?);
                 }
+                self.meter.work.note_read(range);
                 Datum::from(count == 1)
             }
             Body::Collect { test, item } | Body::Entries { test, item, .. } => {
                 self.meter.work.spend(cost::COLLECTION)?;
-                let (mut items, mut entries) = (Vec::new(), Entries::default());
+                let (mut items, mut entries, mut first_kept) = (Vec::new(), Entries::default(), None);
                 for (index, turn) in turns.enumerate() {
                     let made =
                         self.with(turn, |this| passes(this, test.as_ref())?.then(|| this.evaluate(item)).transpose())?;
                     let Some(made) = made else { continue };
+                    first_kept.get_or_insert(self.meter.work.last_read);
                     self.meter.work.spend(cost::ITEM)?;
                     match body {
                         Body::Entries { merges: false, .. } => self.add_entry(&mut entries, key(index), made)?,
@@ -83,6 +90,8 @@ impl Evaluator<'_> {
                         _ => items.push(made),
                     }
                 }
+                // A rule that filters is about what it found, and not about the item that came last.
+                self.meter.work.last_read = first_kept.unwrap_or(range.place);
                 items.shrink_to_fit();
                 if matches!(body, Body::Entries { .. }) { Datum::map(entries)? } else { Datum::list(items)? }
             }

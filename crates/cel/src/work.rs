@@ -1,6 +1,6 @@
 //! The count that bounds expression work. One unit is about 8 bytes kept, or 10 ns spent.
 
-use super::{Flows, Host};
+use super::{Datum, Flows, Host};
 use manifestry_value::limits::MAX_OUTPUT_BYTES;
 use manifestry_value::{Code, Extent, Fault, Node, Position};
 
@@ -33,6 +33,8 @@ pub struct Work {
     pub blames_secrets: bool,
     /// Only in a template's dialect.
     pub flows: Flows,
+    /// The number of the last node of a [placed](Datum::placed) tree that the last program looked at, or 0.
+    pub last_read: u32,
     /// Only in Kubernetes' dialect.
     pub(super) host: Option<&'static Host>,
     pub(super) patterns: Patterns,
@@ -52,6 +54,13 @@ impl Work {
     pub fn note_flow(&mut self, expression: Position, input: Position) {
         if !self.is_strict() && self.flows.add(expression, input) {
             self.units = self.units.saturating_add(cost::STEP);
+        }
+    }
+
+    #[inline]
+    pub(super) fn note_read(&mut self, datum: &Datum) {
+        if datum.place != 0 {
+            self.last_read = datum.place;
         }
     }
 

@@ -1,6 +1,6 @@
 //! `manifestry history`
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::client::ClientArgs;
 use super::records::RecordArgs;
@@ -70,9 +70,23 @@ pub(in crate::cli) fn run(args: &Args) -> Result<(), Failure> {
     if let Some(record) = history["hold"]["record"].as_u64() {
         let cause = if history["hold"]["reason"] == "force" { "a forced write" } else { "a rollback" };
         print(format!("\nHeld on the inputs of record {record} by {cause}, until `manifestry release`.\n").as_bytes())?;
-        args.table.print(&WAITING, list("waiting"), "Nothing waits behind the hold.")?;
+        let writes = Vec::from_iter(list("waiting").iter().flat_map(write_by_write));
+        args.table.print(&WAITING, &writes, "Nothing waits behind the hold.")?;
     }
     Ok(())
+}
+
+/// A change that waits, as one for each of its writes if those are known.
+fn write_by_write(change: &Value) -> Vec<Value> {
+    let Some(writes) = change["writes"].as_array().filter(|writes| !writes.is_empty()) else {
+        return vec![change.clone()];
+    };
+    let starts = [&change["from"]].into_iter().chain(writes.iter().map(|write| &write["revision"]));
+    let step = |(from, write): (&Value, &Value)| {
+        let (kind, name) = (&change["kind"], &change["name"]);
+        json!({"kind": kind, "name": name, "from": from, "to": write["revision"], "at": write["at"], "by": write})
+    };
+    starts.zip(writes).map(step).collect()
 }
 
 /// The token, and whom it named.

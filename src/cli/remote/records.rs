@@ -8,7 +8,7 @@ use super::table::parse_time;
 use super::{NamespaceArg, path_of};
 use crate::cli::render::Format;
 use crate::cli::{Failure, print};
-use manifestry_engine::model::{DocumentKey, Kind, Time};
+use manifestry_engine::model::{Attribution, Byline, DocumentKey, Kind, Time};
 use manifestry_engine::render::ExplainFilter;
 
 // Which of an application's records: its current one, unless a flag says.
@@ -56,6 +56,12 @@ impl RecordArgs {
         let query = self.query().with("object", &filter.object).with("path", &filter.path);
         client.get(&format!("{}/explain", self.path(application)), &query)
     }
+}
+
+/// `by Ada (ci) at 2026-03-17T09:30:00.000000Z: Upgrade nginx`
+pub(in crate::cli) fn byline(Byline { at, attribution: Attribution { actor, claims } }: &Byline) -> String {
+    let who = claims.author.as_ref().map_or(actor.clone(), |author| format!("{author} ({actor})"));
+    format!("by {who} at {at}{}", claims.message.as_ref().map(|message| format!(": {message}")).unwrap_or_default())
 }
 
 pub(in crate::cli) fn run(args: &Args) -> Result<(), Failure> {

@@ -41,7 +41,7 @@ pub(in crate::cli) struct Args {
     client: ClientArgs,
 }
 
-const COLUMNS: [Column; 7] = [
+const COLUMNS: [Column; 8] = [
     ("NAMESPACE", |it| text(&it["namespace"])),
     ("APPLICATION", |it| text(&it["application"])),
     ("RECORD", |it| text(&it["number"])),
@@ -49,6 +49,7 @@ const COLUMNS: [Column; 7] = [
     ("FROM", |it| time(&it["from"])),
     ("TO", |it| if it["to"].is_null() { "now".into() } else { time(&it["to"]) }),
     ("IMAGES", |it| text(&it["images"])),
+    ("SINCE", |it| time(&it["since"])),
 ];
 
 pub(in crate::cli) fn run(args: &Args) -> Result<(), Failure> {

@@ -18,7 +18,7 @@ fn web_at(version: &str) -> String {
 }
 
 /// The component `pod`: a Deployment of the value `image`.
-const POD: &str = "\
+pub const POD: &str = "\
 apiVersion: manifestry/v1
 kind: Component
 metadata: {name: pod}

@@ -166,7 +166,7 @@ impl Function {
 
     pub fn call(&self, meter: &mut Meter<'_>, args: &[Datum]) -> Outcome {
         meter.work.spend(cost::STEP)?;
-        meter.apply(|meter| (self.apply)(meter, args))
+        meter.apply(|meter| (self.apply)(meter, args)).inspect(|result| meter.work.note_read(result))
     }
 }
 

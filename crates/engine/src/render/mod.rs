@@ -7,6 +7,7 @@
 //! ```
 
 mod as_printed;
+mod credit;
 mod deletion;
 mod handover;
 mod import;
@@ -23,6 +24,7 @@ mod stages;
 pub use crate::chart::{Files, Outside};
 pub use crate::schema::values::Declared;
 pub use as_printed::check_as_printed;
+pub use credit::{Credit, Credits, Outline};
 pub use deletion::{Departure, departure};
 pub use handover::check_handover;
 pub use import::import;

@@ -48,7 +48,7 @@ pub use read::diff::{InputChange, RecordDiff};
 pub use read::documents::{DocumentSummary, DocumentText};
 pub use read::events::{EventFilter, Order};
 pub use read::explain::{ExplainedRecord, FieldFilter};
-pub use read::history::{History, Waiting};
+pub use read::history::{History, Waiting, WaitingWrite};
 pub use read::objects::{FoundObject, ObjectFilter};
 pub use read::preview::PreviewOptions;
 pub use read::records::RenderRecord;
@@ -119,6 +119,7 @@ impl Service {
         let service = Arc::new(Service::new(url, keys, admin_token));
         tokio::spawn(Service::note_old_secrets(Arc::downgrade(&service)));
         tokio::spawn(Service::keep_index(Arc::downgrade(&service)));
+        tokio::spawn(Service::keep_credits(Arc::downgrade(&service)));
         if matches!(url, DatabaseUrl::Sqlite(_)) {
             tokio::spawn(Service::finish_erasures(Arc::downgrade(&service)));
         }

@@ -25,9 +25,10 @@ pub use driver::sealing::{KEY_BYTES, Key, Keys};
 pub use error::{Error, OpenError, Result};
 pub use head::HeadReader;
 pub use rekey::{Rekeyed, rekey};
+pub use tables::indexes::{credits, spans};
 pub use tables::journal::Journal;
 pub use tables::{
     artifacts, blobs, dependencies, documents, erasures, events, fetches, holds, outbox, ownerships, records,
-    revisions, secret_paths, spans, tokens, versions, webhooks,
+    revisions, secret_paths, tokens, versions, webhooks,
 };
 pub use writer::Writer;

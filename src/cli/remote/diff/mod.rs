@@ -10,13 +10,13 @@ use serde::Deserialize;
 use serde_json::Value;
 
 pub(super) use self::text::print_unified;
-use super::records::RecordArgs;
+use super::records::{RecordArgs, byline};
 use super::submit::{Outcome, SubmitArgs};
 use super::table::print_json;
 use crate::cli::diagnostics::printable;
 use crate::cli::{Failure, print};
-use manifestry_engine::model::{Diagnostic, Kind};
-use manifestry_engine::render::FieldChange;
+use manifestry_engine::model::{ChangedBy, Diagnostic, Kind};
+use manifestry_engine::render::{FieldChange, ObjectChange};
 use manifestry_server::service::{AppliedDocument, AppliedRender, ApplyResult, RecordDiff};
 
 /// As with `kubectl diff`, 1 says that something differs, so every failure is above it.
@@ -98,7 +98,7 @@ fn stored(args: &Args, application: &str) -> Result<bool, Failure> {
     let diff: Value = args.submit.client()?.get(&format!("{}/diff", args.record.path(&key)), &query)?;
     let text = &unified_in(&diff);
     match args.format {
-        Format::Text => print_unified(&(advice_in(&diff, application) + text))?,
+        Format::Text => print_unified(&(advice_in(&diff, application) + text + &changers(&diff)))?,
         Format::Markdown => print(markdown::diff(&advice_in(&diff, application), text).as_bytes())?,
         Format::Json => print_json(&diff)?,
     }
@@ -108,6 +108,20 @@ fn stored(args: &Args, application: &str) -> Result<bool, Failure> {
 /// For a diff as the server sent it, if it sent one.
 pub(super) fn advice_in(diff: &Value, application: &str) -> String {
     upgrades::advice(RecordDiff::deserialize(diff).iter().map(|diff| (application.to_owned(), diff)))
+}
+
+/// For a diff over several records, a comment for each change that says who made it.
+fn changers(diff: &Value) -> String {
+    let line = |what: &str, by: Option<&ChangedBy>| {
+        by.map(|it| printable(&format!("# {what}: record {}, {}", it.record, byline(&it.by))) + "\n")
+    };
+    let mut lines = String::new();
+    for object in Vec::<ObjectChange>::deserialize(&diff["objects"]).unwrap_or_default() {
+        lines.extend(line(&object.object, object.changed_by.as_ref()));
+        let fields = object.fields.iter();
+        lines.extend(fields.filter_map(|it| line(&format!("{} {}", object.object, it.path), it.changed_by.as_ref())));
+    }
+    lines
 }
 
 impl Outcome {

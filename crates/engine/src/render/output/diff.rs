@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::unified::{self, Hunk};
-use crate::model::{GroupKind, ObjectId};
+use crate::model::{ChangedBy, GroupKind, ObjectId};
 use crate::schema::Catalog;
 use manifestry_value::diff::{Change, Difference};
 use manifestry_value::{MASK, Node, Step, Value};
@@ -37,6 +37,9 @@ pub struct ObjectChange {
     pub change: ChangeKind,
     /// Empty for an object that was added or removed.
     pub fields: Vec<FieldChange>,
+    /// In a diff over several records, who added or removed it.
+    #[serde(default, rename = "changedBy", skip_serializing_if = "Option::is_none")]
+    pub changed_by: Option<ChangedBy>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -47,6 +50,9 @@ pub struct FieldChange {
     pub from: Option<serde_json::Value>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub to: Option<serde_json::Value>,
+    /// In a diff over several records, who changed it last.
+    #[serde(default, rename = "changedBy", skip_serializing_if = "Option::is_none")]
+    pub changed_by: Option<ChangedBy>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -162,7 +168,7 @@ impl Diff {
         };
         let Some(id) = new.as_ref().or(old.as_ref()).map(object::id) else { return };
         self.hunks.extend(unified::write(&mut self.text, &id, old.as_ref(), new.as_ref()));
-        self.objects.push(ObjectChange { object: id.to_string(), id, change, fields });
+        self.objects.push(ObjectChange { object: id.to_string(), id, change, fields, changed_by: None });
     }
 }
 
@@ -240,5 +246,5 @@ pub(crate) fn field_change(change: &Change<'_>) -> FieldChange {
         Difference::Changed { from, to } => (ChangeKind::Changed, shown(from), shown(to)),
         Difference::Reordered => (ChangeKind::Reordered, None, None),
     };
-    FieldChange { path: change.path.to_string(), change: kind, from, to }
+    FieldChange { path: change.path.to_string(), change: kind, from, to, changed_by: None }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::model::Location;
+use crate::model::{Location, SetBy};
 use manifestry_value::{MASK, Node, Origin, Path, Step};
 
 use crate::render::{Listing, Manifests, object, secrets};
@@ -27,6 +27,9 @@ pub struct ExplainedField {
     pub value: serde_json::Value,
     /// Where the value was written, or the expression that computed it.
     pub source: Location,
+    /// In a record, the write that gave it this value. Absent if that was in a namespace that you cannot read.
+    #[serde(default, rename = "setBy", skip_serializing_if = "Option::is_none")]
+    pub set_by: Option<SetBy>,
     /// The expressions, parameters and references that carried it here, first step first.
     pub via: Vec<Location>,
     /// It is a schema's default, or was added to a chart's object because of what stands at `source`.
@@ -171,6 +174,7 @@ impl Walk<'_> {
             path: self.path.to_string(),
             value: node.masked().to_serde(),
             source: locate(&node.origin, secret),
+            set_by: None,
             via: via.iter().map(|origin| locate(origin, false)).collect(),
             default: node.is_default(),
             overrode: overrode.iter().map(overridden).collect(),

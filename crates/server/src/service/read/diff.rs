@@ -77,7 +77,10 @@ impl Service {
         let _permit = self.admit(caller).await?;
         let content = only(self.view(caller).masked_contents(&[&new]).await?)?;
         let content = content.ok_or_else(|| records::erased(&new.key, new.number))?;
-        self.view(caller).compare(caller, old, new, content).await
+        let key = new.key.clone();
+        let mut diff = self.view(caller).compare(caller, old, new, content).await?;
+        self.credit_changes(caller, &key, &mut diff).await?;
+        Ok(diff)
     }
 
     /// Against a record of another application: record `from`, or else the one that was current at the same time.
@@ -249,7 +252,7 @@ fn label_changes(old: &Labels, new: &Labels) -> Vec<FieldChange> {
             (_, None) => ChangeKind::Removed,
             _ => ChangeKind::Changed,
         };
-        Some(FieldChange { path: key.clone(), change, from, to })
+        Some(FieldChange { path: key.clone(), change, from, to, changed_by: None })
     };
     BTreeSet::from_iter(old.keys().chain(new.keys())).into_iter().filter_map(change).collect()
 }

@@ -81,7 +81,9 @@ impl Service {
             items.iter_mut().for_each(|field| masking::explained(&reader, field));
             ExplainedRecord { items, next, identical, revisions, note }
         };
-        self.queue.finish(caller, explain).await
+        let mut explained = self.queue.finish(caller, explain).await?;
+        self.credit_fields(caller, &inputs, explained.items.iter_mut().collect()).await?;
+        Ok(explained)
     }
 
     /// The masked manifests line by line, and whether they are still rendered as recorded.
@@ -93,14 +95,16 @@ impl Service {
         traced: Range<usize>,
     ) -> Result<(Listing, bool)> {
         caller.require_on(Permission::Read, key)?;
-        let Retraced { tree, identical, .. } = self.retrace(caller, key, which).await?;
+        let Retraced { tree, identical, inputs, .. } = self.retrace(caller, key, which).await?;
         let reader = caller.clone();
         let explain = move || {
             let mut listing = Listing::of(&tree, traced);
             listing.fields.values_mut().for_each(|field| masking::explained(&reader, field));
-            (listing, identical)
+            listing
         };
-        self.queue.finish(caller, explain).await
+        let mut listing = self.queue.finish(caller, explain).await?;
+        self.credit_fields(caller, &inputs, listing.fields.values_mut().collect()).await?;
+        Ok((listing, identical))
     }
 
     async fn retrace(&self, caller: &Caller, key: &DocumentKey, which: Which) -> Result<Retraced> {

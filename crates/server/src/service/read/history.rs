@@ -6,10 +6,12 @@ use utoipa::ToSchema;
 use super::diff::input_changes;
 use super::records;
 use crate::service::rendering::Loader;
-use crate::service::view::queries::{ActiveHold, LastRecord, NumberedRevision};
+use crate::service::view::queries::{ActiveHold, LastRecord};
 use crate::service::{Caller, InputChange, Page, Paging, Result, Service, Which};
-use crate::store::{self, fetches};
-use manifestry_engine::model::{Attribution, DocumentKey, Hold, Kind, Permission, Record, RecordInput, Time};
+use crate::store::{self, fetches, revisions};
+use manifestry_engine::model::{
+    Attribution, Byline, DocumentKey, Hold, Kind, Permission, Record, RecordInput, Revision, Time,
+};
 
 #[derive(Serialize, ToSchema)]
 pub struct History {
@@ -48,6 +50,15 @@ pub struct Waiting {
     /// Who wrote the new revision, if you can read its namespace.
     pub by: Option<Attribution>,
     pub at: Option<Time>,
+    /// Each write since the revision that is held, oldest first and at most the last 1,000, if you can read the namespace.
+    pub writes: Vec<WaitingWrite>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct WaitingWrite {
+    pub revision: u32,
+    #[serde(flatten)]
+    pub by: Byline,
 }
 
 impl Service {
@@ -109,19 +120,39 @@ impl Service {
             )
         };
         let (before, after) = (differing(before, after), differing(after, before));
+        view.give_back().await?;
         let mut waiting = Vec::new();
         for change in input_changes(&before, &after) {
-            let written = change.key().zip(change.to).filter(|(key, _)| caller.may_on(Permission::Read, key));
-            let revision = match written {
-                Some((key, number)) => view.ask(NumberedRevision(key, number)).await?,
-                None => None,
-            };
-            let (by, at) = revision.map(|it| (it.attribution.clone(), it.created_at)).unzip();
-            waiting.push(Waiting { change, by, at });
+            if hold.secrets || change.kind != Kind::GeneratedValues.as_str() {
+                let revisions = self.revisions_within(caller, &change).await?;
+                let (by, at) = revisions.last().map(|it| (it.attribution.clone(), it.created_at)).unzip();
+                let write = |it: &Revision| WaitingWrite {
+                    revision: it.revision,
+                    by: Byline::new(&it.attribution, it.created_at),
+                };
+                waiting.push(Waiting { change, by, at, writes: revisions.iter().map(write).collect() });
+            }
         }
-        waiting.retain(|it| hold.secrets || it.change.kind != Kind::GeneratedValues.as_str());
-        view.give_back().await?;
-        self.withhold_claims(caller, waiting.iter_mut().filter_map(|it| it.by.as_mut().zip(it.at)).collect()).await?;
         Ok((Some(hold), waiting))
+    }
+
+    /// Those that lead from a change's old revision to its new one, oldest first.
+    async fn revisions_within(&self, caller: &Caller, change: &InputChange) -> Result<Vec<Revision>> {
+        const MOST: usize = 1000;
+        let written = change.key().zip(change.to).filter(|(key, _)| caller.may_on(Permission::Read, key));
+        let Some((key, to)) = written else { return Ok(Vec::new()) };
+        let count = change.from.map_or(1, |from| to.saturating_sub(from).max(1)) as usize;
+        let mut db = self.db_for(caller).await?;
+        let mut found = revisions::list(&mut db, &key, to.checked_add(1), count.min(MOST)).await?;
+        // Other versions of a component may have come between, which the application would never have got.
+        let version = |it: &Revision| it.provides().parsed_version();
+        if let Some((from, new)) = change.from.zip(found.first().and_then(version)) {
+            let old = revisions::get(&mut db, &key, from).await?.as_ref().and_then(version);
+            found.retain(|it| it.revision == to || version(it).is_none_or(|own| own <= new && Some(own) >= old));
+        }
+        drop(db);
+        found.reverse();
+        self.disclose_revisions(caller, found.iter_mut().collect()).await?;
+        Ok(found)
     }
 }

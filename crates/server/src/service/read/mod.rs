@@ -5,6 +5,7 @@
 pub(super) mod browse;
 pub(super) mod certificates;
 pub(super) mod charts;
+mod credit;
 pub(super) mod dependents;
 pub(super) mod diff;
 pub(super) mod disclosure;

@@ -37,10 +37,13 @@ pub async fn verify(
     let db = &mut url.snapshot(keys).await?;
     db.progress = progress;
     let mut audit = Audit::of(db, checkpoints).await.map_err(Error::from)?;
-    let mut superseded = Vec::new();
+    let (service, mut superseded) = (Service::new(&url.for_snapshots(), keys, None), Vec::new());
+    if audit.flaws.is_empty() {
+        service.check_credits(db, &mut audit).await?;
+    }
     // Rendering from damaged rows would only repeat what is known.
     let replayed = match replay && audit.flaws.is_empty() {
-        true => Some(Service::new(&url.for_snapshots(), keys, None).replay_all(db, &mut audit, &mut superseded).await?),
+        true => Some(service.replay_all(db, &mut audit, &mut superseded).await?),
         false => None,
     };
     Ok(Verdict { audit, replayed, superseded })

@@ -5,6 +5,7 @@
 //! which can later say whether every answer still holds. A write therefore cannot depend on something that nobody
 //! checks. To read something new, add a query.
 
+mod lineage;
 pub(super) mod queries;
 mod read_set;
 mod secrecy;

@@ -20,7 +20,9 @@ use crate::service::view::queries::{Document, LastNumber, Versions};
 use crate::service::{Error, Result};
 use crate::store::blobs::{self, Blob};
 use crate::store::{holds, ownerships, revisions, versions};
-use manifestry_engine::model::{Action, Diagnostic, DocumentKey, Kind, Name, Provides, Record, Report, Revision};
+use manifestry_engine::model::{
+    Action, Diagnostic, DocumentKey, Kind, Name, Placement, Provides, Record, Report, Revision,
+};
 use manifestry_engine::render::{Input, Live, Reader};
 use manifestry_value::Code;
 
@@ -99,6 +101,13 @@ impl Sent {
             repository: self.input.repository().map(ToString::to_string),
         };
         provides.into_column()
+    }
+
+    /// A chart has none, since its origins name the files within it.
+    fn placement(&self) -> Option<Placement> {
+        let source = self.input.document.source();
+        let file = source.file().filter(|_| self.input.package().is_none())?;
+        Some(Placement { file: file.to_string(), lines_before: source.lines_before() })
     }
 
     /// `place` is its place in the request.
@@ -279,7 +288,7 @@ impl Operation for Submission {
                 );
                 let action =
                     if result == ApplyResult::Created { Action::DocumentCreated } else { Action::DocumentUpdated };
-                revisions::append(&mut entries.journal, &revision, action);
+                revisions::append(&mut entries.journal, &revision, sent.placement(), action);
                 sent.files.into_iter().chain([sent.text]).for_each(|blob| blobs::add(&mut entries.journal, blob));
             }
             let owner = self.owning.owner.clone().filter(|_| adopted.contains(&revision.key));

@@ -101,7 +101,8 @@ async fn check_rows_up_to(
     let seq_of = |row: &[Cell]| if let Cell::Int(seq) = row[0] { seq } else { 0 };
     while let Some(row) = scan.next_if(db, |row| seq_of(row) <= seq).await? {
         match event.take_if(|_| seq_of(&row) == seq) {
-            Some(event) if event[column::ENTRY] == Cell::from(hashing::entry(event, &row)) => {}
+            Some(event)
+                if event[column::ENTRY] == Cell::from(hashing::entry(event, hashing::covered(scan.table, &row))) => {}
             Some(_) => audit.flaw(place(table, seq), "its columns do not give the digest in its event"),
             None => audit.flaw(place(table, seq_of(&row)), "no event added it"),
         }

@@ -8,7 +8,7 @@ use chacha20::ChaCha20Rng;
 use rand::{Rng, SeedableRng};
 
 use crate::store::driver::cell::Cell;
-use crate::store::driver::table::row_digest;
+use crate::store::driver::table::{Table, row_digest};
 use crate::store::{Error, Result};
 use manifestry_engine::model::Digest;
 
@@ -63,6 +63,14 @@ pub fn hash(event: &[Cell]) -> Digest {
     let claims = Cell::from(salted(&event[column::CLAIMS_SALT], &event[column::CLAIMS]));
     let plain = std::iter::once(&event[column::FORMAT]).chain(&event[column::SEQ..=column::NUMBER]);
     row_digest(plain.chain([&event[column::SALTED_DIGEST], &claims, &event[column::ENTRY]]))
+}
+
+/// The cells of a history row that its event covers. A revision's `placement` came later, so a null one is left out.
+pub fn covered<'a>(table: &Table, row: &'a [Cell]) -> &'a [Cell] {
+    match (table.columns.last(), row) {
+        (Some(("placement", _)), [older @ .., Cell::Null]) => older,
+        _ => row,
+    }
 }
 
 /// What the `entry` of this row of `events` must be, if it added `row` to a history table.

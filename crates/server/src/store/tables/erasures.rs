@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::indexes::credits;
 use super::journal::NewEvent;
 use super::{blobs, chart_files};
 use crate::store::driver::cell::{Row, cells};
@@ -32,6 +33,7 @@ pub async fn erase(db: &mut Connection, mut journal: Journal, revision: &Revisio
         digests.extend(chart_files::listed_in(&list)?);
     }
     journal.save(db).await?;
+    credits::forget(db, revision).await?;
     destroy_salts(db, revision, records).await?;
 
     for digest in still_needed(db, &digests).await? {

@@ -64,7 +64,7 @@ impl Journal {
     pub(super) fn append(&mut self, event: NewEvent, table: &'static Table, columns: Vec<Cell>) {
         let mut row = cells![self.next_seq()];
         row.extend(columns);
-        self.append_event(event, Some(&row));
+        self.append_event(event, Some(hashing::covered(table, &row)));
         self.insert(table, row);
     }
 

@@ -1,5 +1,7 @@
 //! The numbered texts of documents.
 
+use std::collections::HashMap;
+
 use super::documents;
 use super::events::EVENT;
 use super::journal::NewEvent;
@@ -8,7 +10,7 @@ use crate::store::driver::sql::Sql;
 use crate::store::driver::table::Type::{Int, Text};
 use crate::store::driver::table::{Column, KEY, Table};
 use crate::store::{Connection, Journal, Result};
-use manifestry_engine::model::{Action, DocumentKey, Revision, Subject};
+use manifestry_engine::model::{Action, DocumentKey, Placement, Revision, Subject};
 
 pub(in crate::store) static TABLE: Table = Table {
     name: "revisions",
@@ -22,6 +24,7 @@ pub(in crate::store) static TABLE: Table = Table {
         ("labels", Text),
         ("sensitive", Int),
         ("defines", Text),
+        ("placement", Text),
     ],
     on_conflict: "",
 };
@@ -32,16 +35,16 @@ pub(super) const FIELDS: &str = "r.seq, r.kind, r.namespace, r.name, r.revision,
 
 /// Stores `revision` and makes it its document's current one.
 pub fn add(journal: &mut Journal, revision: &Revision, action: Action) {
-    append(journal, revision, action);
+    append(journal, revision, None, action);
     documents::point_at(journal, revision, false);
 }
 
 /// Stores `revision`. The same journal must then say which is current, with [`choose`](super::versions::choose).
-pub fn append(journal: &mut Journal, revision: &Revision, action: Action) {
+pub fn append(journal: &mut Journal, revision: &Revision, placement: Option<Placement>, action: Action) {
     let Revision { key, digest, .. } = revision;
     let mut row = cell::key(key);
     row.extend(cells![revision.revision, *digest, cell::json(&revision.labels)]);
-    row.extend(cells![revision.sensitive, revision.defines.as_deref()]);
+    row.extend(cells![revision.sensitive, revision.defines.as_deref(), placement.as_ref().map(cell::json)]);
     let subject = Subject::document(key);
     journal.append(NewEvent { action, subject, number: Some(revision.revision), digest: Some(*digest) }, &TABLE, row);
 }
@@ -60,6 +63,25 @@ pub async fn get_many(db: &mut Connection, wanted: &[(DocumentKey, u32)]) -> Res
     .wanted(NUMBERED, wanted.iter().map(|(key, number)| [cell::key(key), cells![*number]].concat()))
     .all(db, read)
     .await
+}
+
+/// Everybody's revisions after the event `after` and up to `up_to`, oldest first.
+pub async fn between(db: &mut Connection, after: u64, up_to: u64, limit: usize) -> Result<Vec<Revision>> {
+    Sql::new(format!("SELECT {FIELDS} FROM revisions r {EVENT} WHERE r.seq > $1 AND r.seq <= $2"))
+        .bind_all(cells![after, up_to])
+        .then("ORDER BY r.seq LIMIT", limit)
+        .all(db, read)
+        .await
+}
+
+/// By `seq`, for those of the revisions that came in a named file.
+pub async fn placements(db: &mut Connection, seqs: Vec<u64>) -> Result<HashMap<u64, Placement>> {
+    let rows = Sql::new(
+        "SELECT r.seq, r.placement FROM $wanted $seek revisions r (r.seq = w.seq) WHERE r.placement IS NOT NULL",
+    )
+    .wanted(&[("seq", Int)], seqs.into_iter().map(|seq| cells![seq]))
+    .all(db, |row| Ok((row.int()?, row.json()?)));
+    Ok(rows.await?.into_iter().collect())
 }
 
 /// The highest number of each document that has a revision. Only for a component can it differ from the current one.

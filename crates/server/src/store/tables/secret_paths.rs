@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use super::spans::WATERMARKS;
+use super::indexes::spans::WATERMARKS;
 use crate::store::driver::cell::{self, Cell, Row, cells};
 use crate::store::driver::offline::has_table;
 use crate::store::driver::sql::Sql;

@@ -39,6 +39,17 @@ struct Violation {
     denies: bool,
 }
 
+/// A rule that an object breaks.
+struct Breach {
+    /// Among the policy's validations.
+    place: usize,
+    message: String,
+    /// Whether a secret decided it.
+    secret: bool,
+    /// The number of the object's node that the rule looked at last, or 0.
+    read: u32,
+}
+
 /// The policies, run over one list of objects.
 struct Evaluation<'a> {
     application: &'a DocumentKey,
@@ -154,13 +165,12 @@ impl Evaluation<'_> {
                 continue;
             }
             self.applied.extend([source, bound_by].map(|it| it.key.clone()));
-            let given = match &given {
+            let (given, stored) = match &given {
                 Some(given) => given,
-                None => given.insert(variables::of(
-                    &request,
-                    as_stored(object, self.catalog.type_of(object), &mut self.budget)?,
-                    self.application,
-                )),
+                None => {
+                    let mut stored = as_stored(object, self.catalog.type_of(object), &mut self.budget)?;
+                    &*given.insert((variables::of(&request, &mut stored, self.application), stored))
+                }
             };
 
             let mut found = Vec::new();
@@ -168,7 +178,8 @@ impl Evaluation<'_> {
                 let chosen =
                     Vec::from_iter(params.iter().filter(|(it, _)| binding.uses(&it.key, &it.labels, namespace)));
                 if chosen.is_empty() && !binding.allows_missing_params() && policy.fails_closed {
-                    found.push((usize::MAX, "the ConfigMap of its parameters does not exist".to_owned(), false));
+                    let message = "the ConfigMap of its parameters does not exist".to_owned();
+                    found.push(Breach { place: usize::MAX, message, secret: false, read: 0 });
                 }
                 for (document, params) in chosen {
                     self.applied.insert(document.key.clone());
@@ -179,14 +190,19 @@ impl Evaluation<'_> {
             } else {
                 found = policy.violations(given.clone(), &mut self.work)?;
             }
-            for (place, message, secret) in found {
+            for Breach { place, message, secret, read } in found {
                 let (id, name) = (object::id(object), &source.key.name);
-                let fault = Fault {
-                    object: Some(id.to_string()),
-                    policy: Some(name.as_str().into()),
-                    secret,
-                    ..Fault::new(Code::PolicyViolation, format!("the policy {name} says: {message}")).at(&object.origin)
+                let fault = Fault::new(Code::PolicyViolation, format!("the policy {name} says: {message}"));
+                // Which of several secrets broke a rule is itself something about them.
+                let fault = match variables::node_at(stored, read).filter(|_| !secret) {
+                    Some((value, path)) => {
+                        // Finding it takes a step for each node before it.
+                        self.work.spend(read as usize)?;
+                        Fault { secret: value.holds_secret(), ..fault.at(&value.origin).path(path) }
+                    }
+                    None => Fault { secret, ..fault.at(&object.origin) },
                 };
+                let fault = Fault { object: Some(id.to_string()), policy: Some(name.as_str().into()), ..fault };
                 let identity =
                     (format!("{}/{id}", id.namespace.as_deref().unwrap_or_default()), bound_by.key.clone(), place);
                 self.violations.push(Violation { identity, fault, denies: binding.denies });
@@ -197,14 +213,11 @@ impl Evaluation<'_> {
 }
 
 impl Policy {
-    /// Each with the place of its validation, its message, and whether a secret decided it. An error is a limit.
-    fn violations(
-        &self,
-        mut variables: Vec<Option<Datum>>,
-        work: &mut Work,
-    ) -> Result<Vec<(usize, String, bool)>, Fault> {
-        let unanswered = |place, fault: Fault| {
-            self.fails_closed.then(|| (place, format!("an expression has no answer: {}", fault.message), fault.secret))
+    /// An error is a limit.
+    fn violations(&self, mut variables: Vec<Option<Datum>>, work: &mut Work) -> Result<Vec<Breach>, Fault> {
+        let unanswered = |place, Fault { message, secret, .. }, read| {
+            let message = format!("an expression has no answer: {message}");
+            self.fails_closed.then_some(Breach { place, message, secret, read })
         };
         let mut failure = None;
         for condition in &self.conditions {
@@ -215,7 +228,7 @@ impl Policy {
             }
         }
         if let Some(fault) = failure {
-            return Ok(Vec::from_iter(unanswered(usize::MAX, fault)));
+            return Ok(Vec::from_iter(unanswered(usize::MAX, fault, 0)));
         }
 
         // A variable that fails matters only to what reads it, and is then the cause to name.
@@ -231,14 +244,16 @@ impl Policy {
         }
         let mut found = Vec::new();
         for (place, validation) in self.validations.iter().enumerate() {
-            match validation.test.test(&mut variables, work)? {
+            let (verdict, read) = (validation.test.test(&mut variables, work)?, work.last_read);
+            match verdict {
                 Ok((true, _)) => {}
                 Ok((false, secret)) => {
                     let computed =
                         validation.computed_message.as_ref().map(|it| it.message(&mut variables, work)).transpose()?;
-                    found.push((place, computed.flatten().unwrap_or_else(|| validation.message.to_string()), secret));
+                    let message = computed.flatten().unwrap_or_else(|| validation.message.to_string());
+                    found.push(Breach { place, message, secret, read });
                 }
-                Err(fault) => found.extend(unanswered(place, cause(fault, &validation.test, &failures))),
+                Err(fault) => found.extend(unanswered(place, cause(fault, &validation.test, &failures), read)),
             }
         }
         Ok(found)

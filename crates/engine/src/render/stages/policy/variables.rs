@@ -3,10 +3,10 @@
 use super::matching::{NAME_LABEL, Request};
 use crate::model::{Document, DocumentKey, Name, Spec};
 use manifestry_cel::Datum;
-use manifestry_value::{Key, Node};
+use manifestry_value::{Key, Node, Path, Step};
 
 /// `object`, `oldObject`, `request`, `params`, `namespaceObject` and `authorizer`, with no parameters yet.
-pub(super) fn of(request: &Request<'_>, mut stored: Node, application: &DocumentKey) -> Vec<Option<Datum>> {
+pub(super) fn of(request: &Request<'_>, stored: &mut Node, application: &DocumentKey) -> Vec<Option<Datum>> {
     let origin = stored.origin.clone();
     if let Some(metadata) = stored.get_mut("metadata").and_then(Node::as_map_mut) {
         match request.namespace {
@@ -50,7 +50,28 @@ pub(super) fn of(request: &Request<'_>, mut stored: Node, application: &Document
         let spec = Datum::record([("finalizers", Datum::items(vec![text("kubernetes")], false))]);
         Datum::record([("metadata", metadata), ("spec", spec), ("status", Datum::record([("phase", text("Active"))]))])
     });
-    [Datum::typed(&stored), Datum::NULL, asked, Datum::NULL, namespace, Datum::NULL].map(Some).into()
+    [Datum::placed(stored), Datum::NULL, asked, Datum::NULL, namespace, Datum::NULL].map(Some).into()
+}
+
+/// The node of `object` that has this number in the variable of that name, and its path.
+pub(super) fn node_at(object: &Node, place: u32) -> Option<(&Node, Path)> {
+    fn find<'a>(node: &'a Node, left: &mut u32, steps: &mut Vec<Step>) -> Option<&'a Node> {
+        *left -= 1;
+        if *left == 0 {
+            return Some(node);
+        }
+        let items = node.items().iter().enumerate().map(|(index, item)| (Step::Index(index), item));
+        for (step, child) in items.chain(node.entries().map(|(key, it)| (Step::Key(key.shown().into()), it))) {
+            steps.push(step);
+            if let Some(found) = find(child, left, steps) {
+                return Some(found);
+            }
+            steps.pop();
+        }
+        None
+    }
+    let (mut left, mut steps) = (Some(place).filter(|place| *place > 0)?, Vec::new());
+    Some((find(object, &mut left, &mut steps)?, Path { steps }))
 }
 
 pub(super) const PARAMS: usize = 3;

@@ -92,7 +92,7 @@ fn table(found: &[FoundObject]) -> Markup {
     }
 }
 
-fn row(FoundObject { namespace, application, number, object, images, from, to, .. }: &FoundObject) -> Markup {
+fn row(FoundObject { namespace, application, number, object, images, since, from, to, .. }: &FoundObject) -> Markup {
     let key = DocumentKey { kind: Kind::Application, namespace: Some(namespace.clone()), name: application.clone() };
     html! {
         tr {
@@ -102,7 +102,7 @@ fn row(FoundObject { namespace, application, number, object, images, from, to, .
             td.tight.quiet {
                 @match to {
                     Some(to) => { (parts::time(*from)) div { "until " (parts::time(*to)) } }
-                    None => { span.tag.good { "current" } " since " (parts::time(*from)) }
+                    None => { span.tag.good { "current" } " since " (parts::time(*since)) }
                 }
             }
         }

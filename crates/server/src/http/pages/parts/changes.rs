@@ -3,10 +3,10 @@
 use maud::{Markup, html};
 
 use super::listing::{Wanted, Window};
-use super::{manifests, origin, unified};
+use super::{history, manifests, origin, unified};
 use crate::http::pages::links::Here;
 use crate::service::ChartChange;
-use manifestry_engine::model::ObjectId;
+use manifestry_engine::model::{ChangedBy, ObjectId};
 use manifestry_engine::render::{ChangeKind, Diff, FieldChange, ObjectChange};
 
 /// The table of fields is a summary. The lines below it are complete.
@@ -79,14 +79,22 @@ fn fields(objects: &[ObjectChange]) -> Markup {
             table.fields {
                 @for changes in listed.chunk_by(|one, next| one.0.id == next.0.id) {
                     @let object = changes[0].0;
-                    tr { th colspan="2" { (manifests::object_name(&qualified(&object.id))) " " (tag(object.change)) } }
+                    tr { th colspan="2" { (manifests::object_name(&qualified(&object.id))) " " (tag(object.change)) (changer(object.changed_by.as_ref())) } }
                     @for field in changes.iter().filter_map(|(_, field)| *field) {
-                        tr { td { code { (super::clip(&field.path, 300)) } } td { (change(field)) } }
+                        tr { td { code { (super::clip(&field.path, 300)) } } td { (change(field)) (changer(field.changed_by.as_ref())) } }
                     }
                 }
             }
         }
         @if changes.len() > MOST_FIELDS { p.spaced { (super::more(changes.len(), MOST_FIELDS)) } }
+    }
+}
+
+fn changer(changed_by: Option<&ChangedBy>) -> Markup {
+    html! {
+        @if let Some(ChangedBy { record, by }) = changed_by {
+            div.byline { span { "in #" (record) ", by " (history::who(&by.attribution)) } (super::time(by.at)) }
+        }
     }
 }
 

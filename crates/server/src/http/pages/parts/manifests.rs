@@ -59,6 +59,7 @@ fn rows(listing: &Listing, object: Range<usize>, first_shown: usize, places: Pla
                     @if let Some(field) = field {
                         div.trace {
                             @if !in_block { (origin::story(field, index + 1, places)) }
+                            @if !in_block { (origin::setter(field)) }
                             (origin::place(&field.source, places))
                         }
                     }

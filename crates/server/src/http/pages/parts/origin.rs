@@ -3,10 +3,10 @@
 use maud::{Markup, html};
 use serde_json::Value;
 
-use super::{clip, more, yaml};
+use super::{clip, history, more, yaml};
 use crate::http::pages::links;
 use crate::service::Caller;
-use manifestry_engine::model::{DocumentKey, Location, Permission};
+use manifestry_engine::model::{DocumentKey, Location, Permission, SetBy};
 use manifestry_engine::render::ExplainedField;
 
 const MOST_STEPS: usize = 8;
@@ -71,6 +71,7 @@ pub fn story(field: &ExplainedField, line: usize, places: Places<'_>) -> Markup 
             h3 { code { (clip(&field.path, 300)) } }
             dl {
                 dt { "Value" } dd { (value(&field.value)) }
+                @if let Some(SetBy { by, .. }) = &field.set_by { dt { "Set by" } dd { (history::byline(&by.attribution, by.at)) } }
                 dt { @if field.default { "Default at" } @else { "Set at" } } dd { (step(&field.source, places)) }
                 @for via in field.via.iter().take(MOST_STEPS) { dt { "Via" } dd { (step(via, places)) } }
                 @for old in field.overrode.iter().rev().take(MOST_STEPS) {
@@ -82,6 +83,21 @@ pub fn story(field: &ExplainedField, line: usize, places: Places<'_>) -> Markup 
                 }
             }
             (more(field.via.len().max(field.overrode.len()), MOST_STEPS))
+        }
+    }
+}
+
+/// Who gave the field its value, as a link to the revision that they wrote.
+pub fn setter(field: &ExplainedField) -> Markup {
+    let Some(SetBy { document, revision, file, line, by, uncertain }) = &field.set_by else { return html! {} };
+    let (actor, claims) = (&by.attribution.actor, &by.attribution.claims);
+    let doubt = if *uncertain { ", or by an erased revision before it" } else { "" };
+    let why = claims.message.as_ref().map(|message| format!(": {}", clip(message, 80))).unwrap_or_default();
+    let place = clip(file.as_ref().unwrap_or(document), 200);
+    let title = format!("Set by {actor} at {} in {place}:{line}{doubt}{why}", by.at);
+    html! {
+        a.setter title=(title) href=[DocumentKey::from_text(document).map(|key| links::revision(&key, *revision))] {
+            (clip(claims.author.as_ref().unwrap_or(actor), 40)) @if *uncertain { "?" }
         }
     }
 }

@@ -4,8 +4,8 @@ use maud::{Markup, html};
 
 use super::{history, more};
 use crate::http::pages::links;
-use crate::service::{Caller, Standing, Waiting};
-use manifestry_engine::model::{HoldReason, Record, Revision};
+use crate::service::{Caller, InputChange, Standing, Waiting};
+use manifestry_engine::model::{Byline, HoldReason, Record, Revision};
 
 const MOST_WAITING: usize = 40;
 
@@ -31,16 +31,26 @@ pub fn document(caller: &Caller, standing: &Standing) -> Markup {
                     @if hold.secrets { ". " } @else { "; sensitive sets stay current. " }
                     @if standing.waiting.is_empty() { "None is waiting." } @else { "These are waiting:" }
                 }
-                @for Waiting { change, by, at } in standing.waiting.iter().take(MOST_WAITING) {
+                @let steps = Vec::from_iter(standing.waiting.iter().flat_map(steps));
+                @for (change, by) in steps.iter().take(MOST_WAITING) {
                     div.waiting {
                         (history::input_change(caller, key, change))
-                        @if let Some((by, at)) = by.as_ref().zip(*at) { (history::message(by)) (history::byline(by, at)) }
+                        @if let Some(by) = by { (history::message(&by.attribution)) (history::byline(&by.attribution, by.at)) }
                     }
                 }
-                (more(standing.waiting.len(), MOST_WAITING))
+                (more(steps.len(), MOST_WAITING))
             }
         }
     }
+}
+
+/// One for each write, or the whole change if its writes are not shown.
+fn steps(Waiting { change, writes, .. }: &Waiting) -> Vec<(InputChange, Option<&Byline>)> {
+    let starts = [change.from].into_iter().chain(writes.iter().map(|write| Some(write.revision)));
+    let steps = starts
+        .zip(writes)
+        .map(|(from, it)| (InputChange { from, to: Some(it.revision), ..change.clone() }, Some(&it.by)));
+    steps.chain(writes.is_empty().then(|| (change.clone(), None))).collect()
 }
 
 /// `link` leads to the same page of the current revision.

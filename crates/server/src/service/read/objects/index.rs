@@ -19,9 +19,9 @@ use manifestry_engine::model::{Digest, Kind, ObjectId, Record};
 use manifestry_value::MASK;
 
 const RECORDS_AT_ONCE: usize = 512;
-const LOOK_EVERY: Duration = Duration::from_secs(10);
+pub(in crate::service::read) const LOOK_EVERY: Duration = Duration::from_secs(10);
 /// In events. A search catches up on fewer without a wait worth noticing.
-const FAR_BEHIND: u64 = 1000;
+pub(in crate::service::read) const FAR_BEHIND: u64 = 1000;
 const SEARCH_PATIENCE: Duration = Duration::from_secs(20);
 
 /// What a search can ask for.

@@ -1,12 +1,14 @@
 //! Who runs an image or an object, or did at some time. The index names the records, and their manifests answer.
 
 mod image;
-mod index;
+pub(super) mod index;
+mod since;
 
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use self::index::{Listed, Term};
+use self::since::Hit;
 use crate::service::page::{Cursor, position_of};
 use crate::service::{Caller, Error, Page, Paging, Result, Service};
 use crate::store::{events, records, spans};
@@ -54,6 +56,8 @@ pub struct FoundObject {
     pub object_namespace: Option<String>,
     /// All of the object's, but for secret ones.
     pub images: Vec<String>,
+    /// Since when the application has had the object and its images, or the one that was asked for, without a break.
+    pub since: Time,
     /// When the record was made.
     pub from: Time,
     /// When another record or a deletion took its place. Null while it is current.
@@ -158,27 +162,35 @@ impl Service {
                             continue;
                         }
                         if items.len() == limit {
+                            let items = self.date_arrivals(caller, &question, items).await?;
                             return Ok(Page { items, next: position.map(|last| last.encode()) });
                         }
                         let ((namespace, application), number) = (here.0.clone(), record.number);
                         let (object, object_namespace, images) = (id.to_string(), id.namespace.clone(), images.clone());
                         let (from, to) = (record.created_at, end.map(|(_, time)| time));
-                        items.push(FoundObject {
+                        let found = FoundObject {
                             namespace,
                             application,
                             number,
                             object,
                             object_namespace,
                             images,
+                            since: from,
                             from,
                             to,
+                        };
+                        items.push(Hit {
+                            found,
+                            application: record.key.clone(),
+                            seq: record.seq,
+                            name: id.name.clone(),
                         });
                         position = Some(here);
                     }
                 }
             }
         }
-        Ok(Page { items, next: None })
+        Ok(Page { items: self.date_arrivals(caller, &question, items).await?, next: None })
     }
 
     /// The first and the last event after which a record must have been current.

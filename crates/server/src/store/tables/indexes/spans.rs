@@ -4,7 +4,7 @@
 //! their start. So those that cover a moment lie in one short range for each length, and are found without reading
 //! the ones that ended long before or began after.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use crate::store::driver::cell::{self, Row, cells};
@@ -13,7 +13,7 @@ use crate::store::driver::sql::Sql;
 use crate::store::driver::table::Type::{Int, Text};
 use crate::store::driver::table::{KEY, Table, insert_all};
 use crate::store::{Connection, Error, Result};
-use manifestry_engine::model::{DocumentKey, Kind, Name};
+use manifestry_engine::model::{DocumentKey, Kind, Name, Time};
 
 static TABLE: Table = Table {
     name: "spans",
@@ -21,7 +21,7 @@ static TABLE: Table = Table {
     on_conflict: "ON CONFLICT (namespace, name, term, since) DO UPDATE SET until = excluded.until, size = excluded.size",
 };
 
-pub(super) static WATERMARKS: Table = Table {
+pub(in crate::store) static WATERMARKS: Table = Table {
     name: "watermarks",
     columns: &[("name", Text), ("seq", Int)],
     on_conflict: "ON CONFLICT (name) DO UPDATE SET seq = excluded.seq",
@@ -78,18 +78,29 @@ pub async fn lasting(db: &mut Connection, applications: &[&DocumentKey]) -> Resu
 
 /// Takes applications, terms and events. Gives the events at which no span says that the application had the term.
 pub async fn uncovered(db: &mut Connection, wanted: &[(&DocumentKey, u64, u64)]) -> Result<Vec<u64>> {
+    let covered = starts(db, wanted).await?;
+    Ok(wanted.iter().filter(|(_, term, seq)| !covered.contains_key(&(*seq, *term))).map(|(.., seq)| *seq).collect())
+}
+
+/// Takes the same. By event and term, gives the event and the time from which the application had the term.
+pub async fn starts(
+    db: &mut Connection,
+    wanted: &[(&DocumentKey, u64, u64)],
+) -> Result<HashMap<(u64, u64), (u64, Option<Time>)>> {
     let row = |(key, term, seq): &(&DocumentKey, u64, u64)| cells![cell::namespace(key), &key.name, *term, *seq];
     let found = Sql::new(format!(
-        "SELECT w.seq, {FIELDS} FROM $wanted
+        "SELECT w.seq, {FIELDS}, (SELECT e.at FROM events e WHERE e.seq = s.since) FROM $wanted
          $seek spans s (s.namespace = w.namespace AND s.name = w.name AND s.term = w.term AND s.since = (
              SELECT max(l.since) FROM spans l
              WHERE l.namespace = w.namespace AND l.name = w.name AND l.term = w.term AND l.since <= w.seq))
          WHERE s.until > w.seq"
     ))
     .wanted(const { &[KEY[1], KEY[2], ("term", Int), ("seq", Int)] }, wanted.iter().map(row))
-    .all(db, |row| Ok((row.int::<u64>()?, read(row)?.term)));
-    let covered = HashSet::<_>::from_iter(found.await?);
-    Ok(wanted.iter().filter(|(_, term, seq)| !covered.contains(&(*seq, *term))).map(|(.., seq)| *seq).collect())
+    .all(db, |row| {
+        let (seq, span) = (row.int()?, read(row)?);
+        Ok(((seq, span.term), (span.since, row.optional(Row::parse)?)))
+    });
+    Ok(found.await?.into_iter().collect())
 }
 
 /// Those of a term that hold just after any of the `events`, by application and time.

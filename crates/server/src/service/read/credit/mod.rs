@@ -1,0 +1,7 @@
+//! Who gave a field its value, and who changed it between two records.
+
+mod changes;
+mod fields;
+mod index;
+mod ingredients;
+mod ledger;
