@@ -8,10 +8,10 @@ use manifestry_engine::render::ENGINE;
 use serde_json::Value;
 
 use crate::support::chain::checked_events;
-use crate::support::documents::application;
+use crate::support::documents::{application, column};
 use crate::support::history::run;
 use crate::support::keys::{KeyFile, key_flags};
-use crate::support::{Backend, TestApp, TestDatabase};
+use crate::support::{Backend, Client, TestApp, TestDatabase};
 
 on_both_databases!(
     a_database_of_each_version_opens_verifies_and_serves_the_same_bytes,
@@ -147,4 +147,16 @@ fn a_record_with_a_mistake_that_its_engine_let_pass_stands(backend: Backend) {
     let verdict = database.verify(&["--replay"]).unwrap();
     // The three above, and two of a chart whose objects now get a namespace.
     assert!(verdict.contains("of which 5 from another engine"), "{verdict}");
+}
+
+#[test]
+fn a_plan_foresees_that_an_old_chart_gets_its_namespace() {
+    let Some(folder) = folder() else { return };
+    let app = TestApp::with_keys(&restore(Backend::Sqlite, &folder.join("schema-4")), &[]);
+    let hazards = |client: &Client| {
+        let answer = client.delete("/v1/namespaces/team/applications/site/rollback?dryRun=true").expect(200).json();
+        column(&answer["hazards"], "code")
+    };
+    assert_eq!(hazards(&app)[0], "moved");
+    assert_eq!(hazards(&app.token("of-pull-requests", "team", "plan")), hazards(&app));
 }

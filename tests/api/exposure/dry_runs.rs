@@ -89,3 +89,21 @@ fn a_plan_that_a_stand_in_stops_passes_only_if_that_is_accepted() {
         assert_eq!(output.status.code(), Some(status), "{}", String::from_utf8_lossy(&output.stderr));
     }
 }
+
+#[test]
+fn a_plan_cannot_make_a_chart_print_a_closed_file() {
+    let app = TestApp::start(Backend::Sqlite);
+    let data = r#"a: {{ .Files.Get (.Values.file | default "files/a.conf") | quote }}"#;
+    let with = |version, text| chart(version, data).with(".env", PASSWORD).with("files/a.conf", text);
+    app.install(&[&with("1.0.0", "before")], &[&application("shop", "componentName: web")]);
+    let plan = |charts: &[&Chart], documents: &[&str]| {
+        let planner = app.token(&format!("planner-{}-{}", charts.len(), documents.len()), "team", "plan");
+        planner.post_form("/v1/apply?namespace=team&dryRun=true", charts, documents).expect(200).text()
+    };
+    let (prying, edited) =
+        (application("new", "componentName: web, version: 1.0.0, values: {file: .env}"), with("2.0.0", "after"));
+    assert_clean("the plan", &plan(&[], &[&prying]));
+    assert_clean("the plan", &plan(&[&edited.clone().with(".env", "")], &[&prying]));
+    let answer = plan(&[&edited], &[]);
+    assert!(answer.contains("-  a: before") && answer.contains("+  a: after"), "{answer}");
+}

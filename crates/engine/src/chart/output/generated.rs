@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use super::fields::{Field, Turn, entry};
 use super::{Document, Rendered};
-use crate::model::Digest;
 use manifestry_gotemplate::yaml::{self, Yaml};
 use manifestry_gotemplate::{Cause, Mark, Marks};
 use manifestry_value::{Code, Fault, Path, Step, Text};
@@ -72,8 +71,8 @@ impl Rendered {
         if pairs > MAX_PAIRS { Err(too_many()) } else { Ok(found) }
     }
 
-    /// Of all keys and scalars, but for what the calls `without` put into them.
-    pub fn digest(&self, documents: &[&Document], without: &BTreeSet<usize>) -> Digest {
+    /// All keys and scalars, but for what the calls `without` put into them.
+    pub fn scalars(&self, documents: &[&Document], without: &BTreeSet<usize>) -> String {
         let mut all = String::new();
         for document in documents {
             self.visit_fields(document, |_| true, &mut |field, scalar| {
@@ -86,7 +85,7 @@ impl Rendered {
                 }
             });
         }
-        Digest::of(all)
+        all
     }
 }
 

@@ -33,6 +33,13 @@ impl FileList {
             || matches!(stem, "readme" | "license" | "licence") && matches!(extension, "md" | "txt" | "rst" | "adoc")
     }
 
+    /// Whether it is closed, and none of those that Helm itself puts there.
+    pub fn may_be_stray(path: &str) -> bool {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        !Self::is_open(path)
+            && !matches!(name, ".helmignore" | "Chart.lock" | "requirements.yaml" | "requirements.lock")
+    }
+
     pub fn parse(text: &[u8]) -> Option<Self> {
         serde_json::from_slice(text).ok()
     }

@@ -160,8 +160,8 @@ impl Input {
 
     /// Whether it is a chart from someone's folder with a closed file, other than those that Helm itself puts there.
     pub fn may_have_stray_files(&self) -> bool {
-        let is_stray = |path: &str| !FileList::is_open(path) && !matches!(path, ".helmignore" | "Chart.lock");
-        self.repository().is_none() && self.package().is_some_and(|it| it.files.iter().any(|(path, _)| is_stray(path)))
+        let has_one = |it: &Package| it.files.iter().any(|(path, _)| FileList::may_be_stray(path));
+        self.repository().is_none() && self.package().is_some_and(has_one)
     }
 
     /// That of a chart which has just been fetched. A stored chart's is in its revision.

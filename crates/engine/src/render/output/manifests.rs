@@ -91,6 +91,19 @@ impl Manifests {
         self.objects.iter().map(object::id).collect()
     }
 
+    /// Without the namespace of each object that has none in `recorded`.
+    #[must_use]
+    pub fn with_namespaces_of(self, recorded: &[ObjectId]) -> Self {
+        let mut objects = self.objects.clone();
+        let bare =
+            HashSet::<_>::from_iter(recorded.iter().filter(|it| it.namespace.is_none()).map(ObjectId::to_string));
+        for object in objects.iter_mut().filter(|object| bare.contains(&object::label(object))) {
+            let metadata = object.get_mut("metadata").and_then(Node::as_map_mut);
+            metadata.into_iter().for_each(|it| it.retain(|key, _| key.as_str() != "namespace"));
+        }
+        Self::new(objects).unwrap_or(self)
+    }
+
     /// Which keys and scalars are secret, by their rank among all keys and scalars in written order.
     pub fn secret_marks(&self) -> Vec<u32> {
         fn collect(node: &Node, flags: &mut impl FnMut(bool)) {

@@ -172,7 +172,8 @@ impl Binding {
             let present = |revision: &Arc<Revision>| RecordInput::present(revision, reference.revision.is_some());
             let is_new = inputs.insert(revision.map_or_else(|| RecordInput::absent(key), present));
             read.extend(revision.filter(|_| is_new).cloned());
-            let input = revision.map(|revision| loader.input_for(&job.key, revision).clone()).transpose()?;
+            let input_for = if job.stand_ins.is_baseline() { Loader::input_for_baseline } else { Loader::input_for };
+            let input = revision.map(|revision| input_for(loader, &job.key, revision).clone()).transpose()?;
             match pin {
                 Some(_) => versions.extend(revision.map(|it| (key.clone(), it.revision)).zip(input)),
                 None => documents.extend(input.map(|input| ((key.clone(), reference.revision), input))),

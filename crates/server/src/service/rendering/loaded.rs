@@ -29,7 +29,11 @@ pub(super) struct Unmarked {
 impl Unmarked {
     /// Whether [`Unmarked::finish`] has anything to compute.
     pub fn takes_work(&self) -> bool {
-        !self.secrecy.is_empty() || self.needs_stand_in && self.revision.sensitive
+        let has_strays = || {
+            self.revision.provides().repository.is_none()
+                && self.parsed.as_ref().is_ok_and(|it| it.may_have_stray_files())
+        };
+        !self.secrecy.is_empty() || self.needs_stand_in && (self.revision.sensitive || has_strays())
     }
 
     pub fn finish(self) -> Loaded {

@@ -161,6 +161,13 @@ impl Loader {
         loaded.stand_in.as_ref().filter(|_| self.uses_stand_ins(subject)).unwrap_or(&loaded.real)
     }
 
+    /// As the record that a plan is compared with reads it. A chart that the request edits keeps its real files there, or
+    /// the edit would not show. That render has none of the request's values, so it prints only what its record does.
+    pub(super) fn input_for_baseline(&self, subject: &DocumentKey, revision: &Revision) -> &Parsed {
+        let is_edited = revision.provides().chart && self.sent_current.contains_key(&revision.key);
+        if is_edited { &self.loaded(revision).real } else { self.input_for(subject, revision) }
+    }
+
     pub(super) fn has_stand_in(&self, revision: &Revision) -> bool {
         self.loaded(revision).stand_in.is_some()
     }

@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use super::content::superseded_in;
 use super::stand_ins::{StandInErrors, StandIns};
-use super::{Content, Job, Loader};
+use super::{Content, Job, Loader, StoredDetails};
 use crate::service::Result;
 use crate::service::view::View;
+use crate::store::{self, blobs::Blob};
 use manifestry_engine::model::{Digest, Name, Record, RecordInput, Revision};
+use manifestry_engine::render::ENGINE;
 
 /// The record that a render follows, as the caller may compare with it.
 #[derive(Clone)]
@@ -45,11 +47,14 @@ impl Loader {
         let jobs = closed.iter().map(|record| Job { stand_ins: stand_ins.clone(), ..Job::recorded(record) });
         let mut renders = self.render_all(view, jobs.collect()).await?;
         let details = view.blobs(closed.iter().map(|record| record.details).collect()).await?;
-        let stored = closed.iter().map(|record| details.get(&record.details).cloned()).collect();
-        let superseded = view.compute(stored, |blob| blob.as_ref().map(superseded_in).unwrap_or_default()).await?;
-        for (rendered, superseded) in renders.iter_mut().zip(superseded).filter(|(_, it)| !it.is_empty()) {
-            if let Ok(rendered) = rendered {
-                rendered.content = rendered.content.amended(|it| it.superseded = superseded)?;
+        let sides = closed.iter().zip(&renders).map(|(record, rendered)| {
+            let content = rendered.as_ref().ok().map(|it| it.content.clone());
+            content.zip(details.get(&record.details).cloned()).map(|sides| (sides, record.engine != ENGINE))
+        });
+        let mended = view.compute(sides.collect(), |it| it.map(|(sides, is_older)| like_its_record(sides, is_older)));
+        for (rendered, content) in renders.iter_mut().zip(mended.await?) {
+            if let (Ok(rendered), Some(content)) = (rendered, content) {
+                rendered.content = content?;
             }
         }
 
@@ -89,6 +94,21 @@ impl Loader {
             input.map(|it| it.document.release_namespace()).or(own).unwrap_or_default().to_owned()
         };
         Ok(of.iter().zip(&revisions).map(namespace).collect())
+    }
+}
+
+/// A render with stand-ins lacks what only its stored record knows, and a plan needs that to foresee hazards: the values
+/// that accepted changes replaced, and which objects an older engine gave no namespace.
+fn like_its_record((mut content, details): (Content, Blob), is_older: bool) -> store::Result<Content> {
+    if is_older {
+        let tree = content.tree()?.with_namespaces_of(&StoredDetails::unpack(&details)?.details.objects);
+        let secrets = tree.secret_marks();
+        content =
+            Content { manifests: Blob::pack(tree.yaml().as_bytes()), ..content.amended(|it| it.secrets = secrets)? };
+    }
+    match superseded_in(&details) {
+        superseded if superseded.is_empty() => Ok(content),
+        superseded => content.amended(|it| it.superseded = superseded),
     }
 }
 

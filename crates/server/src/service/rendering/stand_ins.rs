@@ -13,8 +13,8 @@ use rand::{Rng, SeedableRng};
 
 use crate::service::auth::masking;
 use crate::service::cache::parsed::Parsed;
-use manifestry_engine::model::{Diagnostic, Digest, DocumentKey, Kind, Revision, Secrecy, Slot};
-use manifestry_engine::render::{Input, Outside, State};
+use manifestry_engine::model::{Diagnostic, Digest, DocumentKey, FileList, Kind, Revision, Secrecy, Slot};
+use manifestry_engine::render::{Files, Input, Outside, State};
 use manifestry_value::{Cause, Code, Fault, Node, Reading, Style, Suppression};
 
 /// How a job is rendered with stand-ins.
@@ -87,6 +87,10 @@ pub(super) fn in_place_of(revision: &Revision, input: &Input, gained: &Secrecy, 
     if key.kind == Kind::GeneratedValues {
         return Input::from_generated_values(&State::default().to_text(key), key).map(Arc::new);
     }
+    if let Some(package) = input.package() {
+        let files = without_strays(&package.files, sent.and_then(Input::package).map(|it| &it.files));
+        return Input::from_stored_chart(files, key, revision.revision, package.fetched.clone()).map(Arc::new);
+    }
     let sent = HashMap::<_, _>::from_iter(sent.into_iter().flat_map(|it| gained.secrets(&it.document.root)));
     let mut root = input.document.root.clone();
     masking::secrecy_of(revision, gained.clone()).replace(&mut root, |slot, secret| match sent.get(&slot) {
@@ -95,6 +99,20 @@ pub(super) fn in_place_of(revision: &Revision, input: &Input, gained: &Secrecy, 
     })?;
     let swapped = Input::from_revision(&root.to_yaml_as_written()?, key.namespace.as_ref(), revision.revision);
     masking::with_secrecy(swapped.map(Arc::new), gained)
+}
+
+/// A value can name the file that a template prints, so a plan's values must reach no closed one.
+fn without_strays(stored: &Files, sent: Option<&Files>) -> Files {
+    /// It passes for text, for JSON and for YAML.
+    const STAND_IN: &[u8] = br#"{"stand-in": true}"#;
+    let mut files = Files::default();
+    for (path, bytes) in stored.iter() {
+        match FileList::may_be_stray(path) {
+            true => files.insert(path, sent.and_then(|sent| sent.get(path)).unwrap_or(STAND_IN).to_vec()),
+            false => files.share(path, bytes.clone()),
+        }
+    }
+    files
 }
 
 fn stand_in(key: &DocumentKey, (path, rank): Slot, secret: &Node) -> Node {

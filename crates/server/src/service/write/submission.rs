@@ -217,8 +217,9 @@ impl Submission {
 }
 
 fn not_compared(key: &DocumentKey) -> Diagnostic {
-    let message =
-        format!("{key} has masked values, so a plan cannot show whether those change; move them to a sensitive set");
+    let message = format!(
+        "{key} has masked values, so a plan cannot show whether those change, or whether that is a hazard; move them to a sensitive set"
+    );
     Diagnostic::new(Code::StandIn, message)
 }
 

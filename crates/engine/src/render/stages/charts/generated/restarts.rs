@@ -26,7 +26,7 @@ pub(super) fn find(
         format!("\n{kind}/{name} {path} {operation:?} {}", value.to_json())
     };
     let patches = String::from_iter(instance.patches.iter().chain(&application.patches).map(patch));
-    let fields = rendered.digest(&hooks::output(rendered, instance.hooks), &found);
+    let fields = Digest::of(rendered.scalars(&hooks::output(rendered, instance.hooks), &found));
     Some((found, Digest::of(format!("{fields}{patches}"))))
 }
 
