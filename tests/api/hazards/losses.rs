@@ -147,3 +147,14 @@ fn a_prune_of_most_of_one_namespace_is_refused() {
     apply(0, "&accept=mass-delete:prod/a0").hazard("mass-delete");
     apply(0, "&accept=mass-delete").expect(200);
 }
+
+#[test]
+fn a_handover_obeys_the_rules_of_a_crd() {
+    let app = TestApp::start(Backend::Sqlite);
+    let apply = |name, zone| {
+        let disk = object("example.com/v1", "Disk", &format!("spec: {{zone: {zone}}}"));
+        app.try_apply(PRUNE, &[&component("a", &[DISKS, &disk]), &application(name, "componentName: a")])
+    };
+    apply("old", "east").expect(200);
+    apply("new", "west").hazard("immutable-field");
+}

@@ -4,6 +4,7 @@ mod accepting;
 mod immutable;
 mod live;
 mod losses;
+mod passwords;
 mod republished;
 
 use serde_json::Value;

@@ -65,7 +65,9 @@ fn annotation<'a>(object: &'a Node, name: &str) -> Option<&'a str> {
 }
 
 fn says(object: &Node, name: &str, value: &str) -> bool {
-    annotation(object, name).is_some_and(|written| written.trim().eq_ignore_ascii_case(value))
+    // Flux reads its own from the labels too.
+    let label = || object::metadata(object, "labels").filter(|_| name.starts_with("kustomize."))?.text_at(name);
+    annotation(object, name).or_else(label).is_some_and(|written| written.trim().eq_ignore_ascii_case(value))
 }
 
 fn has_sync_option(object: &Node, option: &str) -> bool {

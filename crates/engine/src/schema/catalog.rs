@@ -9,7 +9,7 @@ use super::guide::Guide;
 use super::kubernetes::{Kind, Release, Struct, group_of};
 use manifestry_value::{ListKeys, Node, Text};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Catalog {
     /// By group and kind.
     crds: HashMap<(Text, Text), Arc<Crd>>,

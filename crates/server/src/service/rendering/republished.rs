@@ -1,9 +1,12 @@
 //! Finds the exact pins whose version got other content, and whether that changes the manifests.
 
-use super::{Job, Known, Loader, Predecessor, Rendered};
+use std::sync::Arc;
+
+use super::{Job, Known, Loader, NewValues, Predecessor, Rendered};
 use crate::service::Result;
 use crate::service::view::View;
 use manifestry_engine::model::{Diagnostic, Record, RecordInput, VersionIndex, VersionPin};
+use manifestry_engine::render::Input;
 use manifestry_value::{Code, Fault};
 
 impl Loader {
@@ -20,12 +23,14 @@ impl Loader {
             let before = before.as_ref().filter(|it| !matches!(it.content, Known::Deleted)).map(|it| &*it.record);
             let Some(before) = before.filter(|it| it.digest != rendered.content.manifests.digest) else { continue };
             for (pin, old, new) in replaced(rendered, before) {
-                // Generated values that this write makes are not stored yet.
-                let generated = before.key.generated_values();
-                let inputs = rendered.inputs.iter().filter(|it| !it.names(&generated));
-                let inputs = inputs.chain(before.inputs.iter().filter(|it| it.names(&generated)));
+                // Both need the generated values that this write makes, which are not stored yet.
+                if let Some(NewValues { revision, text, .. }) = &rendered.new_values {
+                    let input = Input::from_generated_values(&text.unpack_text()?, &revision.key)?;
+                    self.overlay(Arc::new(revision.clone()), Arc::new(input), false);
+                }
                 for chosen in [old, new] {
-                    let inputs = inputs.clone().map(|it| if it == new { chosen } else { it }).cloned().collect();
+                    let inputs =
+                        rendered.inputs.iter().map(|it| if it == new { chosen } else { it }).cloned().collect();
                     jobs.push(Job::recorded(&Record { inputs, ..before.clone() }));
                 }
                 let message = format!(

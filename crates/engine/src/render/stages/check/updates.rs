@@ -33,6 +33,8 @@ pub struct Transition {
     pub arrived: Vec<(Identity, Option<Node>)>,
     /// For the new record to keep.
     pub superseded: Vec<Superseded>,
+    /// The types of the objects that arrive.
+    pub(crate) catalog: Catalog,
 }
 
 /// Compares one application's objects with earlier ones.
@@ -50,7 +52,7 @@ impl Comparison<'_> {
     /// For an application with no record before.
     pub fn first(&self, objects: &[Node]) -> Transition {
         let arrived = object::unlisted(objects).iter().map(|object| self.arrival(object)).collect();
-        Transition { arrived, ..Transition::default() }
+        Transition { arrived, catalog: self.catalog.clone(), ..Transition::default() }
     }
 
     pub fn with(&self, previous: &dyn Previous, manifests: &Manifests, findings: &mut Findings) -> Transition {
@@ -80,7 +82,7 @@ impl Comparison<'_> {
         gone.sort_unstable();
         let departed = Vec::from_iter(gone.into_iter().map(|at| (self.identity(&before[at]), before[at].clone())));
         superseded.retain(|it| departed.iter().all(|(object, _)| object.digest() != it.object));
-        Transition { departed, arrived, superseded }
+        Transition { departed, arrived, superseded, catalog: self.catalog.clone() }
     }
 
     fn identity(&self, object: &Node) -> Identity {

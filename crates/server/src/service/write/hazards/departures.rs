@@ -26,8 +26,8 @@ struct Side {
     namespace: String,
     /// Nothing for a deleted application, all of whose objects leave.
     transition: Option<Arc<Transition>>,
-    /// Whether it was compared with a live release, which is what the cluster really has.
-    is_live: bool,
+    /// The live objects that it has been compared with already, which are what the cluster really has.
+    live: Option<Content>,
 }
 
 impl Draft<'_> {
@@ -45,7 +45,7 @@ impl Draft<'_> {
             content,
             namespace: rendered.application.document.release_namespace().to_owned(),
             transition: Some(rendered.transition.clone()),
-            is_live: rendered.live.is_some(),
+            live: rendered.live.clone(),
         };
         let contents = self.view.contents(&Vec::from_iter(losing.iter().map(|(_, before)| before.as_ref()))).await?;
         let losing = losing.into_iter().zip(contents);
@@ -62,7 +62,7 @@ impl Draft<'_> {
                 let message = "it does not render without its secrets, so the plan could not judge its deletion";
                 unjudged.push(Hazard::of(&key, Diagnostic::new(Code::StandIn, message)));
             }
-            old.extend(content.map(|content| Side { key, content, namespace, transition: None, is_live: false }));
+            old.extend(content.map(|content| Side { key, content, namespace, transition: None, live: None }));
         }
         let mut found = self.view.compute_one((old, new), |(old, new)| follow(&old, &new)).await??;
         found.hazards.extend(unjudged);
@@ -91,13 +91,18 @@ fn follow(old: &[Side], new: &[Side]) -> store::Result<Departures> {
                 (None, Departure::Harmless) => {}
             }
         }
-        for (to, objects) in handed.into_iter().map(|(to, it)| (&new[to], it)).filter(|(to, _)| !to.is_live) {
-            let mut generated = StoredDetails::unpack(&from.content.details)?.generated;
-            generated.extend(StoredDetails::unpack(&to.content.details)?.generated);
-            let stored = HashMap::<_, _>::from_iter(to.content.tree()?.identified(&to.namespace));
-            for (identity, before, secret) in objects {
-                let hazards =
-                    secret.or(stored.get(identity)).map(|now| check_handover(identity, before, now, &generated));
+        for (to, objects) in handed.into_iter().map(|(to, it)| (&new[to], it)) {
+            let [old, new] =
+                [StoredDetails::unpack(&from.content.details)?, StoredDetails::unpack(&to.content.details)?];
+            let identified =
+                |content: &Content| content.tree().map(|it| HashMap::<_, _>::from_iter(it.identified(&to.namespace)));
+            let (stored, live) =
+                (identified(&to.content)?, to.live.as_ref().map(identified).transpose()?.unwrap_or_default());
+            for (identity, before, secret) in objects.into_iter().filter(|(identity, ..)| !live.contains_key(*identity))
+            {
+                let hazards = secret.or(stored.get(identity)).zip(to.transition.as_ref()).map(|(now, transition)| {
+                    check_handover(identity, [before, now], transition, [&old.generated, &new.generated])
+                });
                 // A line of the stored manifests is no place that anyone wrote.
                 let unplaced = hazards.into_iter().flatten().map(|it| Diagnostic { source: None, ..it.into() });
                 found.hazards.extend(unplaced.map(|it| Hazard::of(&to.key, it)));

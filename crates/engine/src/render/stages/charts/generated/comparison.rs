@@ -86,8 +86,8 @@ impl<'a> Side<'a> {
     }
 }
 
-/// `is_given` says whether the new text has one of the user's values in it.
-pub(super) fn harm(old: &Side<'_>, new: &Side<'_>, is_given: bool) -> Option<Harm> {
+/// `is_given` says whether a word of the new text is from one of the user's values.
+pub(super) fn harm(old: &Side<'_>, new: &Side<'_>, is_given: &dyn Fn(&str) -> bool) -> Option<Harm> {
     let gone = Vec::from_iter(old.places().into_iter().filter(|(_, value)| !new.holds(value)));
     let (excused, arrived): (Vec<_>, Vec<_>) =
         new.places().into_iter().filter(|(_, value)| !old.holds(value)).partition(|(_, value)| value.may_change);
@@ -130,8 +130,16 @@ pub(super) fn harm(old: &Side<'_>, new: &Side<'_>, is_given: bool) -> Option<Har
         _ if old.text.trim() == value.text => value.item.is_none() || !new.text.trim().is_empty(),
         lead => !words.is_empty() && new.count(lead) >= old.count(lead),
     };
-    let is_plain_now = arrived.is_empty() && excused.is_empty() && !is_given;
-    (is_plain_now && gone.iter().take(MOST).any(is_left_behind)).then_some(Harm::Replaced)
+    // A user's value elsewhere in the field, such as a name beside the password, does not count.
+    let is_replaced_by_user = |value: &Value<'_>| {
+        let (lead, stop) = (lead(&old.text[..value.at]), old.text[value.at + value.text.len()..].chars().next());
+        new.text.match_indices(lead).take(MOST).any(|(at, _)| {
+            let rest = &new.text[at + lead.len()..];
+            is_given(rest.split(|it| Some(it) == stop || it == '\n').next().unwrap_or_default())
+        })
+    };
+    let is_lost = gone.iter().take(MOST).any(|it| is_left_behind(it) && !is_replaced_by_user(&it.1));
+    (arrived.is_empty() && excused.is_empty() && is_lost).then_some(Harm::Replaced)
 }
 
 /// Whether a new value stands where other text stood, which is now lost.

@@ -26,10 +26,13 @@ impl Keeper {
             return;
         }
         let before = changed_secrets(previous, now);
-        if before.is_empty() {
+        if before.is_empty() && !previous.is_live() {
             return;
         }
         let objects = object::unlisted(now.objects());
+        if previous.is_live() {
+            self.guard_hooks(&before, &objects, findings);
+        }
         let secrets = objects.iter().filter(|it| object::is_secret(it));
         let mut by_name = HashMap::<_, Vec<_>>::new();
         secrets.for_each(|secret| by_name.entry(metadata(secret, "name")).or_default().push(secret));
@@ -54,6 +57,30 @@ impl Keeper {
                 }
                 None => {}
             }
+        }
+    }
+
+    /// `helm get manifest` prints no hooks, and `hooks: none` publishes none, but a hook's Secret is live all the same.
+    fn guard_hooks(&self, live: &[Node], now: &[Node], findings: &mut Findings) {
+        let is_hook = |it: &&Node| {
+            object::is_secret(it)
+                && object::metadata(it, "annotations").is_some_and(|all| all.get("helm.sh/hook").is_some())
+        };
+        let only_in = |these: &[Node], others: &[Node]| {
+            let others = HashSet::<_>::from_iter(others.iter().map(object::label));
+            Vec::from_iter(these.iter().filter(is_hook).map(object::label).filter(|it| !others.contains(it)))
+        };
+        let is_generated =
+            |label: &String| self.fields.iter().any(|it| it.is_new_secret() && it.field.object == *label);
+        let unseen = only_in(now, live).into_iter().filter(is_generated);
+        let unseen =
+            unseen.map(|it| (it, "gets a new generated value; add what `helm get hooks` prints to the live objects"));
+        let left_out = only_in(live, now)
+            .into_iter()
+            .map(|it| (it, "is left out, so its values are not kept; write `hooks: install`"));
+        for (label, problem) in unseen.chain(left_out) {
+            let fault = Fault::new(Code::SecretChanged, format!("{label}, which is a hook, {problem}"));
+            findings.hazard(Fault { object: Some(label), ..fault });
         }
     }
 }

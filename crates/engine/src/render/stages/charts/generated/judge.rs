@@ -17,6 +17,7 @@ pub(super) struct Judge<'a> {
     reaches: HashMap<&'a str, (&'a Reach, &'a [Call])>,
     /// The values that were in use, by the identities of their fields.
     entries: HashMap<&'a str, Vec<&'a Entry>>,
+    stored: &'a [Entry],
     change: Change<'a>,
 }
 
@@ -29,7 +30,7 @@ impl<'a> Judge<'a> {
         for entry in stored {
             entry.fields.iter().for_each(|field| entries.entry(field.as_str()).or_default().push(entry));
         }
-        Self { reaches, entries, change }
+        Self { reaches, entries, stored, change }
     }
 
     pub fn compare(&self, old: &Node, new: &Node, findings: &mut Findings) {
@@ -77,18 +78,22 @@ impl<'a> Judge<'a> {
             before.extend(found.filter_map(|text| Some(value(text, old.find(text)?))));
         }
         let is_given = is.sources().any(|source| !source.is_in_chart());
+        let has = |in_chart, word: &str| {
+            is.sources().any(|it| it.is_in_chart() == in_chart && find_word(it.text(), word).is_some())
+        };
+        let gives = |word: &str| is_given && !word.is_empty() && (has(false, word) || !has(true, word));
         let Some((reach, calls)) = reach else {
             // A password that the chart computed from its random text cannot be found, but it filled the field.
             let is_word = !old.contains(char::is_whitespace) && !old.contains("://");
             if before.is_empty() && !entries.is_empty() && is_word && !is_given {
                 return Some(Harm::Replaced);
             }
-            return harm(&Side::new(&old, before), &Side::new(&new, Vec::new()), is_given);
+            return harm(&Side::new(&old, before), &Side::new(&new, Vec::new()), &gives);
         };
         let kept = HashSet::from_iter(entries.iter().map(|entry| entry.result.as_str()));
         let field = Field { text: &new, calls, entries: &entries, kept, is_restored: self.change.is_restored };
         let after = reach.parts.iter().flat_map(|part| field.values(part)).collect();
-        harm(&Side::new(&old, before), &Side::new(&new, after), is_given)
+        harm(&Side::new(&old, before), &Side::new(&new, after), &gives)
     }
 
     /// The values that reached a field in the last render.
@@ -97,7 +102,14 @@ impl<'a> Judge<'a> {
         let [namespace, name] = ["namespace", "name"].map(|field| metadata(secret, field).unwrap_or_default());
         let own = [namespace, ""].map(|namespace| format!("Secret/{namespace}/{name} {path}"));
         let identities = reach.iter().flat_map(|reach| &reach.identities).chain(&own);
-        identities.filter_map(|it| self.entries.get(it.as_str())).next().cloned().unwrap_or_default()
+        identities.filter_map(|it| self.entries.get(it.as_str())).next().cloned().unwrap_or_else(|| {
+            // A patch has renamed the Secret, and no call reaches it any more to say what the chart named it.
+            let raw = String::from_utf8_lossy(&datum.bytes);
+            let plain = unfold(&raw, &|_| false);
+            let is_there = |text: &str| text.len() >= SHORTEST && (raw.contains(text) || plain.contains(text));
+            let used = self.stored.iter().filter(|it| it.is_used && it.has_been_in_secret());
+            used.filter(|it| pieces(&it.result).any(is_there)).collect()
+        })
     }
 }
 
