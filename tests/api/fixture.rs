@@ -154,9 +154,9 @@ fn a_plan_foresees_that_an_old_chart_gets_its_namespace() {
     let Some(folder) = folder() else { return };
     let app = TestApp::with_keys(&restore(Backend::Sqlite, &folder.join("schema-4")), &[]);
     let hazards = |client: &Client| {
-        let answer = client.delete("/v1/namespaces/team/applications/site/rollback?dryRun=true").expect(200).json();
+        let answer = client.delete("/v1/namespaces/default/applications/site/rollback?dryRun=true").expect(200).json();
         column(&answer["hazards"], "code")
     };
     assert_eq!(hazards(&app)[0], "moved");
-    assert_eq!(hazards(&app.token("of-pull-requests", "team", "plan")), hazards(&app));
+    assert_eq!(hazards(&app.token("of-pull-requests", "default", "plan")), hazards(&app));
 }

@@ -28,6 +28,7 @@ pub fn varied_history(backend: Backend) -> Arc<TestDatabase> {
     app.try_apply("&owner=repo", &[&set("passing", "version: 0")]).expect(200);
     app.try_apply("&owner=other&adopt=true", &[&set("passing", "version: 0")]).expect(200);
     app.get("/v1/objects").expect(200);
+    app.get(&format!("{SHOP}/renders/latest/explain")).expect(200);
     app.delete("/v1/namespaces/team/parametersets/passing").expect(204);
     for tag in ["5.0.0", "latest"] {
         app.get(&format!("/v2/team/shop/manifests/{tag}")).expect(200);

@@ -41,7 +41,8 @@ fn a_broken_component_is_quoted_whatever_words_it_holds() {
     for rest in ["spec:\n  values:\n    sensitive: shown: x\n", "spec:\n  values:\n    shown: !sensitive x\n"] {
         assert!(said_of(&format!("{COMPONENT}{rest}")).contains("shown: "), "{rest}");
     }
-    assert!(said_of(&COMPONENT.replace("name: c", "name: C, sensitive: shown")).contains("sensitive: shown"));
+    // There it may be meant for a set, so it closes the text.
+    assert!(!said_of(&COMPONENT.replace("name: c", "name: C, sensitive: shown")).contains("sensitive: shown"));
 }
 
 #[test]
