@@ -134,6 +134,12 @@ struct Entries(RefCell<BTreeMap<Key, Value>>);
 /// A map that may have come to hold itself.
 pub struct WeakMap(Weak<Entries>);
 
+impl Default for Map {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl Map {
     pub fn new() -> Self {
         Self::typed(&types::MAP)

@@ -85,6 +85,10 @@ impl Buffer {
         self.bytes.len()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.bytes.is_empty()
+    }
+
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }

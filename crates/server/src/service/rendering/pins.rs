@@ -58,6 +58,7 @@ impl Job {
     /// lower version from that repository, it is the only one known to be from there, and the range would go down to
     /// it. And a pin may have stopped choosing what it runs, since a second repository has that version now, or an
     /// earlier engine gave it another build. Only a write that holds the application settles either.
+    #[expect(clippy::mutable_key_type, reason = "a pin's hash leaves out its origin")]
     fn versions_to_keep(
         &self,
         key: &DocumentKey,
