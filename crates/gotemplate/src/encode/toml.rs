@@ -82,7 +82,7 @@ impl Writer<'_, '_> {
     }
 
     fn section(&mut self, table: &Value, is_set_off: bool, [opening, closing]: [&str; 2]) -> Result<()> {
-        self.out.push(if is_set_off && self.out.len() > 0 { "\n" } else { "" });
+        self.out.push(if is_set_off && !self.out.is_empty() { "\n" } else { "" });
         self.out.push_spaces(2 * (self.path.len() - 1));
         for (index, key) in self.path.clone().iter().enumerate() {
             self.out.push(if index == 0 { opening } else { "." });

@@ -162,7 +162,7 @@ impl Reader<'_, '_> {
         }
         out.push_slice(self.text, copied..self.at);
         self.at += 1;
-        let string = if out.len() == 0 { Text::new("", self.mark_from(opening - 1)) } else { out.finish() };
+        let string = if out.is_empty() { Text::new("", self.mark_from(opening - 1)) } else { out.finish() };
         self.cx.meter.allocate(string.own_size())?;
         Ok(string)
     }
