@@ -90,7 +90,7 @@ pub(super) fn add_scopes<'a>(
     cx.meter.spend(member.chart.templates.len() + member.chart.files.iter().count())?;
     scopes.push(Scope { member, path: path.clone(), dot: dot.clone().retyped(&VALUES) });
     for subchart in &member.subcharts {
-        let own = values.peek(&subchart.name).and_then(|own| own.as_map().cloned()).unwrap_or_else(Map::new);
+        let own = values.peek(&subchart.name).and_then(|own| own.as_map().cloned()).unwrap_or_default();
         subcharts.insert(subchart.name.as_str(), add_scopes(cx, subchart, Some(&path), own, shared, scopes)?);
     }
     dot.insert("Chart", about(cx, member, parent.is_none()));

@@ -25,7 +25,7 @@ pub(super) fn layered(cx: &mut Context<'_>, layers: &[Node], are_users: bool) ->
             overlay(cx, &lower, &upper);
             lower
         })
-        .unwrap_or_else(Map::new)
+        .unwrap_or_default()
 }
 
 /// Maps merge; anything else replaces, and a null stays, to remove a default later.

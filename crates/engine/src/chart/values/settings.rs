@@ -80,7 +80,7 @@ impl Setting {
                 Ok(value)
             }
             (Some((Step::Key(key), rest)), old @ (None | Some(Value::Map(_)))) => {
-                let map = old.as_ref().and_then(Value::as_map).cloned().unwrap_or_else(Map::new);
+                let map = old.as_ref().and_then(Value::as_map).cloned().unwrap_or_default();
                 let inner = self.put(cx, map.peek(&key.text), rest, value)?;
                 if !key.text.is_empty() {
                     map.insert(Key::new(key.text.clone(), cx.marks.key(key)), inner);
