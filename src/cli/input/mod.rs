@@ -29,6 +29,10 @@ pub(super) struct PathArgs {
     chart_ca_file: Option<PathBuf>,
 }
 
+#[cfg_attr(
+    not(feature = "server"),
+    expect(dead_code, reason = "only a request to a server needs the files themselves")
+)]
 pub(super) struct Gathered {
     pub files: Vec<File>,
     pub folders: Vec<Files>,
