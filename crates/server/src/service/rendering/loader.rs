@@ -258,7 +258,9 @@ impl Loader {
 
     pub(super) async fn load_inputs(&mut self, view: &mut View<'_>, wanted: Vec<Arc<Revision>>) -> Result<()> {
         let (mut seen, known) = (HashSet::new(), &self.results.inputs);
-        let is_new = |revision: &&Revision| seen.insert(revision.seq) && !known.contains_key(&text(revision));
+        // Revisions that are not stored yet may share a seq.
+        let is_new =
+            |revision: &&Revision| seen.insert((revision.seq, revision.digest)) && !known.contains_key(&text(revision));
         let wanted = Vec::from_iter(wanted.iter().map(Arc::as_ref).filter(is_new));
         let (sent, stored): (Vec<_>, Vec<_>) = wanted.into_iter().partition(|it| self.is_sent(it));
         // Before the parsing, which gives the connection back.
