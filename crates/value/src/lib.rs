@@ -9,6 +9,7 @@ pub mod diff;
 mod edit;
 pub mod go;
 pub mod limits;
+mod lines;
 mod map;
 mod merge;
 mod node;
@@ -33,7 +34,7 @@ pub use path::{Path, Step};
 pub use scalar::{Number, Reading, Scalar, Style};
 pub use trail::{Alteration, Counts, Retyped, Trail};
 pub use yaml::parse::mishaps;
-pub use yaml::parse::{is_merge_tag, parse, parse_embedded};
+pub use yaml::parse::{is_merge_tag, parse, parse_documents, parse_embedded};
 pub use yaml::{node_count, stream};
 
 /// Text that is cheap to clone: short strings are inline, long ones shared.

@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use super::Text;
+use crate::lines::LineIndex;
 
 /// The text of one document, shared by every node that was read from it.
 #[derive(Default)]
@@ -24,7 +25,7 @@ pub struct Source {
     concealed: OnceLock<BTreeSet<u32>>,
     /// If it does not parse, the `kind` that had been read by then.
     pub kind_before_fault: OnceLock<Text>,
-    line_starts: OnceLock<Vec<usize>>,
+    lines: OnceLock<LineIndex>,
 }
 
 /// What a source turned out to hold.
@@ -145,18 +146,15 @@ impl Source {
 
     /// One line, counted from 1, without its line end.
     pub fn line(&self, number: u32) -> Option<&str> {
-        let starts = self.line_starts.get_or_init(|| line_starts(&self.text).collect());
-        let index = (number as usize).checked_sub(1)?;
-        let end = starts.get(index + 1).copied().unwrap_or(self.text.len());
-        Some(self.text[*starts.get(index)?..end].trim_end_matches(['\r', '\n']))
+        let start_of = |number| self.lines().start_of(&self.text, number);
+        let start = start_of(number as usize)?;
+        let end = start_of(number as usize + 1).unwrap_or(self.text.len());
+        Some(self.text[start..end].trim_end_matches(['\r', '\n']))
     }
-}
 
-/// The offset of each line's first byte, for any of the three line ends.
-pub(super) fn line_starts(text: &str) -> impl Iterator<Item = usize> {
-    let bytes = text.as_bytes();
-    let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
-    std::iter::once(0).chain(ends.map(|at| at + 1))
+    fn lines(&self) -> &LineIndex {
+        self.lines.get_or_init(|| LineIndex::of(&self.text))
+    }
 }
 
 /// A position in a source. Both numbers count from 1, within that source's own text.
@@ -196,11 +194,10 @@ impl Origin {
     pub fn at_offset(source: &Arc<Source>, offset: usize) -> Self {
         // Counting characters is linear, and one line of JSON may hold a whole file.
         const FARTHEST: usize = 4096;
-        let starts = source.line_starts.get_or_init(|| line_starts(&source.text).collect());
-        let line = starts.partition_point(|start| *start <= offset);
-        let before = source.text.get(starts[line - 1]..offset).unwrap_or_default();
+        let line = source.lines().line_at(&source.text, offset);
+        let before = source.text.get(line.start..offset).unwrap_or_default();
         let column = if before.len() > FARTHEST { before.len() } else { before.chars().count() };
-        Self { source: source.clone(), line: line as u32, column: column as u32 + 1 }
+        Self { source: source.clone(), line: line.number as u32, column: column as u32 + 1 }
     }
 
     /// The line within the file or request that held the source.

@@ -28,6 +28,17 @@ fn input_past_32_mib_is_refused() {
 }
 
 #[test]
+fn a_list_of_too_many_documents_is_not_read_to_its_end() {
+    for start in ["[", "{kind: List, items: ["] {
+        assert_refused(
+            &format!("{start}{} }} never closed", "{},".repeat(120_000)),
+            Code::LimitExceeded,
+            "100,000 documents",
+        );
+    }
+}
+
+#[test]
 fn documents_are_counted_however_they_are_joined() {
     for input in ["a\n---\n".repeat(100_001), "{}".repeat(100_001), format!("[{}]", "{},".repeat(100_001))] {
         assert_refused(&input, Code::LimitExceeded, "100,000 documents");

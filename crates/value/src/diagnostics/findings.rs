@@ -61,7 +61,7 @@ impl Findings {
 
     /// Only the first error for a path is kept.
     pub fn error(&mut self, fault: Fault) {
-        let fault = Fault { object: fault.object.or_else(|| self.subject.clone()), ..fault };
+        let fault = self.about_subject(fault);
         if let Some(warning) = self.suppression.as_ref().and_then(|it| it.warning_for(&fault)) {
             self.suppressed.push(fault.cause());
             // A template that broke off has left no objects worth checking.
@@ -85,7 +85,11 @@ impl Findings {
 
     /// All are listed, since each must be accepted.
     pub fn hazard(&mut self, fault: Fault) {
-        self.hazards.push(Fault { object: fault.object.or_else(|| self.subject.clone()), ..fault });
+        self.hazards.push(self.about_subject(fault));
+    }
+
+    fn about_subject(&self, fault: Fault) -> Fault {
+        Fault { object: fault.object.or_else(|| self.subject.clone()), ..fault }
     }
 
     /// A warning, or in strict mode an error.

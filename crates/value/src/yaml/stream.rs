@@ -6,7 +6,7 @@ use std::sync::Arc;
 use encoding_rs::{Encoding, UTF_8};
 
 use crate::limits::{MAX_DOCUMENTS, MAX_INPUT_BYTES, input_too_large};
-use crate::origin::line_starts;
+use crate::lines::line_starts;
 use crate::{Code, Fault, Origin, Source};
 
 /// UTF-8 with or without a byte order mark, or UTF-16 with one.

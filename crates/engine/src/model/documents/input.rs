@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use manifestry_value::limits::{MAX_DOCUMENTS, too_many_documents};
-use manifestry_value::parse;
 use manifestry_value::stream::Part;
 use manifestry_value::{Extent, Failed, Fault, Findings, Node, Owner, Source, Text, mishaps, node_count, stream};
+use manifestry_value::{parse, parse_documents};
 
 use super::document::open_by_kind;
 use crate::model::{Document, Kind, Name, misplaced_sensitive};
@@ -98,7 +98,8 @@ fn parse_values(source: &Arc<Source>) -> Result<Node, Fault> {
 
 /// Parses a text that should be a document. If it is not, the fault shows a line only where that is known to be safe.
 pub fn parse_document(source: &Arc<Source>, extent: &mut Extent) -> Result<Node, Fault> {
-    parse(source, extent).inspect_err(|_| open_by_kind(source, source.kind_before_fault.get().map(Text::as_str)))
+    parse_documents(source, extent)
+        .inspect_err(|_| open_by_kind(source, source.kind_before_fault.get().map(Text::as_str)))
 }
 
 fn unpack(tree: Node, trees: &mut Vec<Node>, findings: &mut Findings) {

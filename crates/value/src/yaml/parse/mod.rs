@@ -12,7 +12,7 @@ use std::sync::Arc;
 use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError, Tag, options};
 
 use super::node_count;
-use crate::limits::{MAX_DEPTH, too_deep};
+use crate::limits::{MAX_DEPTH, MAX_DOCUMENTS, too_deep, too_many_documents};
 use crate::{Code, Extent, Fault, Key, Map, Node, Origin, Reading, Scalar, Source, Style, Value};
 
 /// YAML allows 1,024 characters before a key's colon, but JSON allows any number. The parser buffers this far.
@@ -21,7 +21,16 @@ const QUOTE_THE_EXPRESSION: &str = "if this is an expression, quote it";
 
 /// Reads the one document in `source`; no document is null. What it holds is added to `extent`.
 pub fn parse(source: &Arc<Source>, extent: &mut Extent) -> Result<Node, Fault> {
-    let mut builder = Builder::new(Origin::start_of(source), true, extent);
+    parse_source(source, extent, false)
+}
+
+/// Like [`parse`], where the root or its `items` may list documents. It stops as soon as those are too many.
+pub fn parse_documents(source: &Arc<Source>, extent: &mut Extent) -> Result<Node, Fault> {
+    parse_source(source, extent, true)
+}
+
+fn parse_source(source: &Arc<Source>, extent: &mut Extent, lists_documents: bool) -> Result<Node, Fault> {
+    let mut builder = Builder { lists_documents, ..Builder::new(Origin::start_of(source), true, extent) };
     builder.build(source.text()).inspect_err(|_| {
         if let Some(kind) = builder.kind_so_far() {
             source.kind_before_fault.get_or_init(|| kind.into());
@@ -52,6 +61,7 @@ struct Builder<'a> {
     /// Whether positions in the text are positions in the source.
     follows_source: bool,
     secret: bool,
+    lists_documents: bool,
     extent: &'a mut Extent,
     /// The finished children of every open list and map; a map's keys and values alternate.
     finished: Vec<Node>,
@@ -77,7 +87,7 @@ struct Anchored {
 impl<'a> Builder<'a> {
     fn new(start: Origin, follows_source: bool, extent: &'a mut Extent) -> Self {
         let (finished, open, anchors) = Default::default();
-        Self { start, follows_source, secret: false, extent, finished, open, anchors }
+        Self { start, follows_source, secret: false, lists_documents: false, extent, finished, open, anchors }
     }
 
     fn build(&mut self, text: &str) -> Result<Node, Fault> {
@@ -156,7 +166,21 @@ impl<'a> Builder<'a> {
             self.anchors.insert(anchor, Anchored { node: node.clone(), extent, height });
         }
         self.finished.push(node);
-        Ok(())
+        if self.finished.len() > MAX_DOCUMENTS && self.lists_documents { self.count_documents() } else { Ok(()) }
+    }
+
+    fn count_documents(&self) -> Result<(), Fault> {
+        let list = match &self.open[..] {
+            [root] => root,
+            [root, list]
+                if root.is_map && self.finished[..list.first_child].last().and_then(Node::text) == Some("items") =>
+            {
+                list
+            }
+            _ => return Ok(()),
+        };
+        let is_too_long = !list.is_map && self.finished.len() - list.first_child > MAX_DOCUMENTS;
+        if is_too_long { Err(too_many_documents().at(&self.open[0].origin)) } else { Ok(()) }
     }
 
     /// The `kind` of the unfinished root. There is none if a key repeats, as when a `---` is missing between documents.
