@@ -12,6 +12,8 @@ pub struct Trail {
     pub via: Vec<Origin>,
     /// It is a schema's `default`, or part of one.
     pub defaulted: bool,
+    /// In a kustomization: no file wrote it here with this type or these quotes, so what replaces it does not take them.
+    pub is_loose: bool,
     pub retyped: Vec<Retyped>,
     /// If it is the text of a list or map, where the scalars of that were written.
     pub parts: Option<Arc<[Position]>>,

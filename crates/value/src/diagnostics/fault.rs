@@ -52,6 +52,7 @@ pub enum Code {
     PolicyViolation,
     EncryptedInput,
     LeftBehind,
+    LostValue,
     // Hazards.
     DataLoss,
     SecretChanged,
