@@ -17,8 +17,8 @@ pub struct Source {
     identity: OnceLock<Identity>,
     revision: OnceLock<u32>,
     owner: OnceLock<Owner>,
-    /// For a chart's file, the document that the chart is. It has that one's identity, revision and owner.
-    chart: OnceLock<Arc<Source>>,
+    /// For a file of a chart or kustomization, the document that this is. It has that one's identity, revision and owner.
+    package: OnceLock<(Arc<Source>, Packaging)>,
     /// Set once it is known not to be a sensitive set.
     open: OnceLock<()>,
     /// The lines that hold secrets, though it is no sensitive set.
@@ -26,6 +26,12 @@ pub struct Source {
     /// If it does not parse, the `kind` that had been read by then.
     pub kind_before_fault: OnceLock<Text>,
     lines: OnceLock<LineIndex>,
+}
+
+#[derive(PartialEq)]
+enum Packaging {
+    Chart,
+    Kustomization,
 }
 
 /// What a source turned out to hold.
@@ -84,16 +90,26 @@ impl Source {
     }
 
     fn document(&self) -> &Self {
-        self.chart.get().map_or(self, Arc::as_ref)
+        self.package.get().map_or(self, |(document, _)| document.as_ref())
     }
 
     /// Only the first call has an effect.
     pub fn assign_chart(&self, chart: &Arc<Source>) {
-        self.chart.get_or_init(|| chart.clone());
+        self.package.get_or_init(|| (chart.clone(), Packaging::Chart));
+    }
+
+    /// Only the first call has an effect.
+    pub fn assign_kustomization(&self, kustomization: &Arc<Source>) {
+        self.package.get_or_init(|| (kustomization.clone(), Packaging::Kustomization));
+    }
+
+    /// Whether it is one of the files of a chart or kustomization.
+    pub fn is_in_package(&self) -> bool {
+        self.package.get().is_some()
     }
 
     pub fn is_in_chart(&self) -> bool {
-        self.chart.get().is_some()
+        self.package.get().is_some_and(|(_, packaging)| *packaging == Packaging::Chart)
     }
 
     /// Only the first call has an effect.
