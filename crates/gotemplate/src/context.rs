@@ -16,6 +16,8 @@ pub struct Context<'a> {
     pub(super) outside: &'a mut dyn Outside,
     /// Whether a user's number prints as it was written, and not as in Helm.
     pub keeps_spelling: bool,
+    /// Go's option `missingkey=error`.
+    pub refuses_missing_keys: bool,
     /// Runs the same render from its start, in another context.
     pub rehearse: Option<&'a dyn Fn(&mut Context<'_>)>,
     /// The calls that are running, innermost last.
@@ -41,6 +43,7 @@ impl<'a> Context<'a> {
             patterns: Patterns::default(),
             outside,
             keeps_spelling: false,
+            refuses_missing_keys: false,
             rehearse: None,
             callers: Vec::new(),
             turns: Vec::new(),

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::sites::File;
 use super::syntax::{self, Parsed, Statement, SyntaxError};
-use super::{Error, Result, Sites};
+use super::{Error, Function, Result, Sites};
 use manifestry_value::{Origin, Source};
 
 /// A file of templates. It is parsed when a render first needs it, and then serves every render.
@@ -21,6 +21,12 @@ impl TemplateFile {
         Self { source, parsed: same_text.map(|other| other.parsed.clone()).unwrap_or_default() }
     }
 
+    /// One that may call `functions` besides Helm's.
+    pub fn with_functions(source: Arc<Source>, functions: &'static [Function]) -> Self {
+        let parsed = syntax::parse(source.text().as_bytes(), functions);
+        Self { source, parsed: Arc::new(parsed.into()) }
+    }
+
     pub fn source(&self) -> &Arc<Source> {
         &self.source
     }
@@ -31,7 +37,7 @@ impl TemplateFile {
     }
 
     fn parsed(&self) -> &std::result::Result<Parsed, SyntaxError> {
-        self.parsed.get_or_init(|| syntax::parse(self.text().as_bytes()))
+        self.parsed.get_or_init(|| syntax::parse(self.text().as_bytes(), &[]))
     }
 
     pub fn text(&self) -> &str {

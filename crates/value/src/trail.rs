@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Fault, Node, Origin, Position};
+use super::{Fault, Node, Origin, Position, Text};
 
 #[derive(Debug, Clone, Default)]
 pub struct Trail {
@@ -19,6 +19,8 @@ pub struct Trail {
     pub parts: Option<Arc<[Position]>>,
     /// The users' values that a chart spoilt or lost here.
     pub altered: Vec<Alteration>,
+    /// If it is YAML that a template printed: that text, and its tree, whose nodes have origins of their own.
+    pub embedded: Option<Arc<(Text, Node)>>,
 }
 
 /// A value that did not arrive as it was written. A patch that replaces the node takes this away with it.

@@ -193,6 +193,10 @@ impl Map {
         Some(value.clone())
     }
 
+    pub fn key_mark(&self, key: &str) -> Option<Mark> {
+        self.entries.0.borrow().get_key_value(key).map(|(key, _)| key.mark)
+    }
+
     /// What it gives for a key that it lacks.
     pub fn zero(&self) -> Value {
         match self.ty.element {

@@ -136,7 +136,11 @@ impl Machine<'_, '_> {
                     self.call(frame, operand.source.start, method, Some(receiver.clone()), given, dot)?
                 }
                 Value::Map(_) | Value::Object(_) if given.count() > 0 => return Err(not_a_function(frame, operand)),
-                Value::Map(map) => map.get(name).unwrap_or_else(|| map.zero()),
+                Value::Map(map) => match map.get(name) {
+                    Some(value) => value,
+                    None if self.cx.refuses_missing_keys => return Err(no_such_key(map, name)),
+                    None => map.zero(),
+                },
                 Value::Object(object) if let Some(field) = object.field(name) => {
                     self.cx.marked(field.clone(), object.mark)?
                 }
@@ -156,6 +160,13 @@ fn method_of(value: &Value, name: &str) -> Option<&'static Function> {
         Value::Int(_, ty, _) => int_methods(*ty).iter().find(|method| method.name == name),
         _ => None,
     }
+}
+
+#[cold]
+fn no_such_key(map: &crate::Map, name: &str) -> Error {
+    let mut error = Error::safe(format!("the map has no entry for `{name}`"));
+    error.0.missing = Some((map.clone(), name.into()));
+    error
 }
 
 #[cold]

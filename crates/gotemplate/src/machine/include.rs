@@ -45,7 +45,7 @@ impl Machine<'_, '_> {
         if let Some(parsed) = self.inline_trees.get(text.bytes()) {
             return Ok(parsed.clone());
         }
-        let parsed = syntax::parse(text.bytes())
+        let parsed = syntax::parse(text.bytes(), &[])
             .map_err(|error| self.locate(Error::new(error.code, error.message, true), Frame::Inline(text), error.at))?;
         self.cx.meter.allocate(text.len() + parsed.size)?;
         self.cx.meter.spend(32 + parsed.size / 128)?;

@@ -35,9 +35,15 @@ impl<'a, 'c> Machine<'a, 'c> {
 
     /// The text of the template `name`, as Helm keeps it.
     pub fn render(&mut self, name: &str, dot: Value) -> Result<Text> {
+        let text = self.execute(name, dot)?;
+        Ok(without_no_value(text, &mut self.cx.marks))
+    }
+
+    /// The text of the template `name`, as Go prints it.
+    pub fn execute(&mut self, name: &str, dot: Value) -> Result<Text> {
         let mut out = Buffer::default();
         self.run_named(&name.into(), dot, &mut out)?;
-        Ok(without_no_value(out.finish(), &mut self.cx.marks))
+        Ok(out.finish())
     }
 }
 

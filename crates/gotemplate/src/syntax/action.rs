@@ -137,6 +137,7 @@ impl<'a> Parser<'a> {
                 "true" => Ok(Term::Bool(true)),
                 "false" => Ok(Term::Bool(false)),
                 "nil" => Ok(Term::Nil),
+                name if let Some(own) = self.functions.iter().find(|it| it.name == name) => Ok(Term::Function(own)),
                 name => functions::find(name).map(Term::Function).ok_or_else(|| {
                     let message = match KEYWORDS.contains(&name) {
                         true => format!("`{name}` can only stand first in an action"),

@@ -8,6 +8,7 @@ use super::scanner::{Result, Scanner, is_space};
 use super::{
     Branch, Command, Definition, Invocation, Operand, Parsed, Pipeline, Statement, SyntaxError, Term, Variable,
 };
+use crate::Function;
 use manifestry_value::Code;
 
 const MAX_NESTING: usize = 500;
@@ -16,8 +17,10 @@ pub(crate) const MAX_SIZE: usize = 128 << 20;
 /// What an operand, field or statement takes, with its share of the lists that hold it.
 const PART_SIZE: usize = 160;
 
-pub(crate) fn parse(text: &[u8]) -> Result<Parsed> {
+/// The text may call `functions` besides Helm's.
+pub(crate) fn parse(text: &[u8], functions: &'static [Function]) -> Result<Parsed> {
     let mut parser = Parser {
+        functions,
         scanner: Scanner { text, valid: str::from_utf8(text).unwrap_or_default(), at: 0 },
         variables: HashMap::from_iter([("", Variable::ROOT)]),
         scope: Scope::default(),
@@ -38,6 +41,7 @@ pub(crate) fn parse(text: &[u8]) -> Result<Parsed> {
 
 pub(super) struct Parser<'a> {
     pub scanner: Scanner<'a>,
+    pub functions: &'static [Function],
     pub variables: HashMap<&'a str, Variable, foldhash::fast::RandomState>,
     pub scope: Scope,
     pub open: Open,

@@ -53,6 +53,7 @@ pub enum Code {
     EncryptedInput,
     LeftBehind,
     LostValue,
+    NotRendered,
     // Hazards.
     DataLoss,
     SecretChanged,
