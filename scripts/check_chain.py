@@ -40,7 +40,7 @@ def digest(cells: Iterable[object]) -> str:
 
 def covered(row: sqlite3.Row) -> list[object]:
     """The columns of a history row that its event covers."""
-    return [cell for column, cell in dict(row).items() if (column, cell) != ("placement", None)]
+    return [cell for column, cell in dict(row).items() if cell is not None or column not in ("placement", "delivered")]
 
 
 def target(event: Event) -> tuple[object, bool, object]:

@@ -28,6 +28,7 @@ mod openapi;
 mod operations;
 mod pages;
 mod policies;
+mod repositories;
 mod request_ids;
 mod secrets;
 #[cfg(unix)]

@@ -33,6 +33,8 @@ const RECORDS: [Column; 7] = [
     ("MANIFESTS", |it| {
         if it["erased"] == true {
             "erased"
+        } else if it["historyOnly"] == true {
+            "history only"
         } else if it["changed"] == true {
             "changed"
         } else {
@@ -66,6 +68,10 @@ pub(in crate::cli) fn run(args: &Args) -> Result<(), Failure> {
     }
     if history["deleted"] == true {
         client.diagnostics.note("the application has been deleted");
+    } else if let Some(newest) = list("items").first().filter(|it| it["historyOnly"] == true) {
+        let delivered = newest["delivered"].as_u64().map_or("nothing".into(), |number| format!("record {number}"));
+        let note = format!("record {} has faults, so routes deliver {delivered} in its place", text(&newest["number"]));
+        client.diagnostics.note(&note);
     }
     if let Some(record) = history["hold"]["record"].as_u64() {
         let cause = if history["hold"]["reason"] == "force" { "a forced write" } else { "a rollback" };

@@ -67,6 +67,8 @@ pub(super) struct Outcome {
     pub blocked: Vec<String>,
     /// Those of a dry run that are not accepted.
     pub hazards: Vec<Diagnostic>,
+    /// Why the records that are history only are so.
+    pub faults: Vec<Diagnostic>,
     pub errors: Vec<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
 }
@@ -106,8 +108,8 @@ impl SubmitArgs {
         let live = self.live.iter().map(|path| files::read(path)).collect::<Result<Vec<_>, _>>()?;
         let sent = pack(&gathered, &live).map_err(|errors| Problem { errors, ..Problem::default() });
         let mut outcome = match sent.and_then(|body| client.read(&client.send(&Method::POST, &url, &body)?)) {
-            Ok(service::Applied { documents, renders, warnings, hazards, held, blocked }) => {
-                Outcome { documents, renders, warnings, hazards, held, blocked, errors: Vec::new() }
+            Ok(service::Applied { documents, renders, warnings, hazards, faults, held, blocked }) => {
+                Outcome { documents, renders, warnings, hazards, faults, held, blocked, errors: Vec::new() }
             }
             Err(problem) => problem.into(),
         };

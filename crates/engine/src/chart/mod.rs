@@ -22,6 +22,7 @@ pub use load::{Allowance, Chart, Dependency, Files, Ignore, Metadata, Preparatio
 pub use manifestry_gotemplate::{Generation, Outside, certificate_expiry, is_result_of};
 pub use output::{Document, Hook, Part, Provenance, Reach, Rendered};
 pub use render::Request;
+pub(crate) use values::from_json;
 pub use values::{Setting, SettingForm};
 
 /// For the fuzzer: reads an archive as a chart, and gives the names of its files.

@@ -78,6 +78,11 @@ impl Location {
         }
     }
 
+    /// Whether it is in a file that a prerendered application was made from, which no revision holds.
+    pub fn is_in_repository(&self) -> bool {
+        self.file.is_some() && self.revision.is_none()
+    }
+
     fn count_from_revision(&mut self) {
         self.line -= std::mem::take(&mut self.lines_before);
         self.file.take_if(|_| !self.is_in_chart);

@@ -27,6 +27,7 @@ pub use documents::input::{ReadOptions, read_documents, read_tree, read_trees};
 pub use documents::input::{parse_document, read_layers};
 pub use documents::instance::{Hooks, Instance};
 pub use documents::misplaced::misplaced_sensitive;
+pub use documents::prerendered::{Commit, Finding, Prerendered, Provenance, Spot};
 pub use documents::provides::Provides;
 pub use documents::repository::Repository;
 pub use documents::secrecy::{Secrecy, Slot, can_be_secret, span_of};

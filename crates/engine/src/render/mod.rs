@@ -3,7 +3,7 @@
 //! Each folder uses only those to its right. `object`, `deletion` and `secrets` are what they share.
 //!
 //! ```text
-//! pipeline, preview, import, as_printed, handover ─▶ input ─▶ stages ─▶ output
+//! pipeline, preview, import, as_printed, handover, prerendered ─▶ input ─▶ stages ─▶ output
 //! ```
 
 mod as_printed;
@@ -15,6 +15,7 @@ mod input;
 mod object;
 mod output;
 mod pipeline;
+mod prerendered;
 mod preview;
 mod secret_data;
 mod secret_sources;
@@ -40,6 +41,7 @@ pub use output::listing::Listing;
 pub use output::manifests::Manifests;
 pub use output::unified::{DiffLine, Hunk};
 pub use pipeline::{Context, Outcome, application};
+pub use prerendered::{Blame, Prerendering};
 pub use preview::preview;
 pub use stages::charts::{Cluster, Fetched, Package, Rotation, State, System};
 pub use stages::check::{Previous, Transition};

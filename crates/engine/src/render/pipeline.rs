@@ -13,6 +13,7 @@ use super::input::Input;
 use super::input::custom_kinds::CustomKinds;
 use super::input::library::{self, Library, Resolved};
 use super::output::manifests::Manifests;
+use super::prerendered;
 use super::secret_sources::SecretSources;
 use super::secrets;
 use super::stages::charts::{Change, Keeper, Kept, Rotation, State, lifecycle};
@@ -21,7 +22,7 @@ use super::stages::policy::Policies;
 use super::stages::run::{App, Expanded, Options, Run};
 use super::stages::{naming, patches, template, values, workload};
 use crate::chart::Outside;
-use crate::model::{Digest, DocumentKey, GroupKind, Instance, Report};
+use crate::model::{Diagnostic, Digest, DocumentKey, GroupKind, Instance, Prerendered, Report};
 use crate::schema::Catalog;
 
 /// What a store knows of an application, beyond its documents.
@@ -44,13 +45,17 @@ pub struct Context<'a> {
     pub policies: Option<&'a Policies>,
     /// Whether a violation that `previous` has too is only a warning.
     pub tolerates: bool,
+    /// Whether to give the manifests in spite of errors, as long as every instance made its objects.
+    pub records_faults: bool,
 }
 
 #[derive(Debug, Default)]
 pub struct Outcome {
-    /// Present unless the report has errors.
+    /// Present unless the report has errors that the context does not record.
     pub manifests: Option<Manifests>,
     pub report: Report,
+    /// Why the manifests must not be delivered, besides any errors.
+    pub history_only: Vec<Diagnostic>,
     /// The kinds for which the library was asked for a CRD, whether or not it had one.
     pub custom_kinds: Vec<GroupKind>,
     /// The errors that the context's suppression made warnings of.
@@ -75,6 +80,7 @@ pub fn application<'a>(
     run.work.blames_secrets = context.suppression.is_some();
     run.findings.is_recorded = context.is_recorded;
     let mut pipeline = Pipeline::new(library, run);
+    pipeline.records_faults = context.records_faults;
     let objects = pipeline.application(input, context);
     pipeline.finish(objects)
 }
@@ -93,6 +99,8 @@ pub(super) struct Pipeline<'a> {
     transition: Transition,
     kept: Kept,
     policy_inputs: Vec<DocumentKey>,
+    records_faults: bool,
+    history_only: Vec<Fault>,
 }
 
 impl<'a> Pipeline<'a> {
@@ -110,6 +118,8 @@ impl<'a> Pipeline<'a> {
             transition,
             kept,
             policy_inputs,
+            records_faults: false,
+            history_only: Vec::new(),
         }
     }
 
@@ -124,13 +134,18 @@ impl<'a> Pipeline<'a> {
         let overridden = run.options.cluster.as_ref().map(|other| cluster.at(other));
         let overridden = overridden.or_else(|| Some(cluster.as_known_to(context.engine?)));
 
-        let (objects, catalog) =
-            self.objects(App { document, spec, cluster: overridden.as_ref().unwrap_or(cluster) })?;
+        let app = App { document, spec, cluster: overridden.as_ref().unwrap_or(cluster) };
+        let (objects, catalog) = match &spec.prerendered {
+            Some(prerendered) => self.stored_objects(prerendered, app)?,
+            None => self.objects(app)?,
+        };
 
         let Run { findings, keeper, outside, .. } = &mut self.run;
         // Objects that are too large to print are refused in the end.
         self.written = context.previous.and_then(|_| Manifests::new(objects.clone()).ok());
-        let (namespace, is_targeted) = (document.release_namespace(), spec.target_namespace.is_some());
+        // Prerendered objects have the namespaces that the cluster gives them, so none of them moves.
+        let is_targeted = spec.target_namespace.is_some() || spec.prerendered.is_some();
+        let namespace = document.release_namespace();
         let comparison = Comparison { catalog: &catalog, application: &document.root, namespace, is_targeted };
         self.transition = match context.previous.zip(self.written.as_ref()) {
             Some((previous, written)) => {
@@ -146,10 +161,32 @@ impl<'a> Pipeline<'a> {
             None => comparison.first(&objects),
         };
         let tolerated = context.previous.filter(|_| context.tolerates).map_or(&[][..], Previous::objects);
-        let evaluate = |policies: &Policies| policies.judge(&document.key, &objects, tolerated, &catalog, findings);
-        let policy_inputs = context.policies.map(evaluate).transpose()?.unwrap_or_default();
-        (self.kept, self.policy_inputs) = (std::mem::take(keeper).finish(*outside, findings)?, policy_inputs);
+        if let Some(policies) = context.policies {
+            let judged = findings.stage(|findings| {
+                self.policy_inputs = policies.judge(&document.key, &objects, tolerated, &catalog, findings)?;
+                Ok(())
+            });
+            unless_recorded(judged, self.records_faults, findings)?;
+        }
+        self.kept = std::mem::take(keeper).finish(*outside, findings)?;
         Ok(objects)
+    }
+
+    /// The client has checked them, with the CRDs of their cluster, and nothing may change them.
+    fn stored_objects(&mut self, stored: &Prerendered, app: App<'_>) -> Result<(Vec<Node>, Catalog), Failed> {
+        let (mut objects, history_only) = prerendered::unpack(stored, app, self.library, &mut self.run.findings)?;
+        self.history_only.extend(history_only);
+        self.bound_and_mark(&mut objects)?;
+        let catalog = self.custom_kinds.catalog(&objects, self.library, app.cluster.release().0);
+        Ok((objects, catalog))
+    }
+
+    fn bound_and_mark(&mut self, objects: &mut [Node]) -> Result<(), Failed> {
+        let run = &mut self.run;
+        run.findings.check(objects.iter().try_for_each(|object| self.extent.include(object)))?;
+        self.secret_sources = SecretSources::of(objects, &run.work.flows);
+        secrets::mark(objects, &mut self.secret_lines, &mut run.findings);
+        Ok(())
     }
 
     /// An instance stops at its first failing stage, and the others go on, so that one run reports the most.
@@ -176,9 +213,8 @@ impl<'a> Pipeline<'a> {
         let of_charts = objects.iter_mut().zip(members).filter_map(|(object, member)| Some((object, member?)));
         lifecycle::adapt(of_charts, app, &mut run.findings);
         objects.retain(|object| !object.is_removed());
-        run.findings.check(objects.iter().try_for_each(|object| self.extent.include(object)))?;
-        self.secret_sources = SecretSources::of(&objects, &run.work.flows);
-        secrets::mark(&mut objects, &mut self.secret_lines, &mut run.findings);
+        self.bound_and_mark(&mut objects)?;
+        let run = &mut self.run;
         // A patch may have changed a kind, or a CRD.
         let is_patched = !app.spec.patches.is_empty() || app.spec.instances.iter().any(|each| !each.patches.is_empty());
         if is_patched {
@@ -186,7 +222,8 @@ impl<'a> Pipeline<'a> {
         }
         let catalog = if is_patched { self.custom_kinds.catalog(&objects, self.library, release) } else { catalog };
         let standard = check::Standard { checks: app.spec.checks, waivers: &app.spec.waivers, is_exact };
-        check::objects(&mut objects, &catalog, standard, &mut run.budget, &mut run.findings)?;
+        let checked = check::objects(&mut objects, &catalog, standard, &mut run.budget, &mut run.findings);
+        unless_recorded(checked, self.records_faults, &run.findings)?;
         if complete { Ok((objects, catalog)) } else { Err(Failed) }
     }
 
@@ -232,10 +269,11 @@ impl<'a> Pipeline<'a> {
         self.secret_lines.hide_in(&mut findings);
         let suppressed = std::mem::take(&mut findings.suppressed);
         let report = Report::from(findings);
-        let manifests = manifests.filter(|_| !report.failed());
+        let manifests = manifests.filter(|_| self.records_faults || !report.failed());
         Outcome {
             manifests,
             report,
+            history_only: self.history_only.into_iter().map(Diagnostic::from).collect(),
             custom_kinds: self.custom_kinds.asked(),
             suppressed,
             transition,
@@ -244,4 +282,9 @@ impl<'a> Pipeline<'a> {
             secret_sources,
         }
     }
+}
+
+/// A stage that broke off at a limit has left objects that a replay might not give again.
+fn unless_recorded(verdict: Result<(), Failed>, records_faults: bool, findings: &Findings) -> Result<(), Failed> {
+    if records_faults && !findings.is_past_a_limit() { Ok(()) } else { verdict }
 }

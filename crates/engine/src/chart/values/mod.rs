@@ -9,6 +9,7 @@ mod unused;
 
 pub(super) use coalesce::{Reader, coalesced, table};
 pub(super) use keys::meet_defaults;
+pub(crate) use settings::from_json;
 pub use settings::{Setting, SettingForm};
 pub(super) use subcharts::{Choice, Member};
 pub(super) use unused::Reads;

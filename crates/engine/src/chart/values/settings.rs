@@ -222,7 +222,7 @@ impl Parser<'_> {
     }
 }
 
-fn from_json(json: &serde_json::Value, origin: &Origin) -> Node {
+pub(crate) fn from_json(json: &serde_json::Value, origin: &Origin) -> Node {
     match json {
         serde_json::Value::String(text) => Node::string(text, origin),
         serde_json::Value::Array(items) => {

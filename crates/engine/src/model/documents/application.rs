@@ -1,9 +1,11 @@
 //! Components, and the values for each.
 
+use std::sync::Arc;
+
 use manifestry_value::{Fault, Node, Path, Text};
 
 use super::fields::Fields;
-use crate::model::{Instance, Name, Patch, Reference, Target};
+use crate::model::{Instance, Name, Patch, Prerendered, Reference, Target};
 
 #[derive(Debug, Clone, Default)]
 pub struct Application {
@@ -20,6 +22,8 @@ pub struct Application {
     pub checks: Checks,
     pub patches: Vec<Patch>,
     pub instances: Vec<Instance>,
+    /// It then has no instances.
+    pub prerendered: Option<Arc<Prerendered>>,
 }
 
 /// What a failed check is.
@@ -48,6 +52,7 @@ impl Application {
         "kubernetes",
         "apiVersions",
         "waivers",
+        "prerendered",
     ];
 
     pub(super) fn read(spec: &Fields<'_, '_>, namespace: &Name, is_oam: bool) -> Self {
@@ -58,6 +63,14 @@ impl Application {
         if api_versions.len() < listed.len() {
             spec.refuse("apiVersions", "each of `apiVersions` is a string, such as `monitoring.coreos.com/v1`");
         }
+        let prerendered = spec.section("prerendered").map(|it| Arc::new(Prerendered::read(&it, namespace)));
+        if prerendered.is_none() {
+            spec.require("components");
+        }
+        let for_instances = ["components", "patches", "waivers", "normalization", "checks"].into_iter();
+        for name in for_instances.filter(|name| prerendered.is_some() && spec.has(name)) {
+            spec.refuse(name, format!("`prerendered` objects are stored as they are, so `{name}` has no place here"));
+        }
         Self {
             is_oam,
             target_namespace: target.map(|(name, node)| Node::string(name.as_str(), &node.origin)),
@@ -67,13 +80,14 @@ impl Application {
             strict: spec.choice("normalization", &[("convert", false), ("strict", true)]).unwrap_or(false),
             checks: spec.choice("checks", &[("error", Checks::Error), ("warn", Checks::Warn)]).unwrap_or_default(),
             patches: spec.each("patches", Patch::read),
-            instances: spec.require("components").each("components", |fields| Instance::read_entry(fields, namespace)),
+            instances: spec.each("components", |fields| Instance::read_entry(fields, namespace)),
+            prerendered,
         }
     }
 
     /// Every use of another document, in written order.
     pub fn references(&self) -> impl Iterator<Item = &Reference> {
-        self.instances.iter().flat_map(Instance::references)
+        self.instances.iter().flat_map(Instance::references).chain(self.prerendered.iter().flat_map(|it| &it.secrets))
     }
 }
 

@@ -11,6 +11,7 @@ pub mod file_list;
 pub mod input;
 pub mod instance;
 pub mod misplaced;
+pub mod prerendered;
 pub mod provides;
 pub mod repository;
 pub mod secrecy;

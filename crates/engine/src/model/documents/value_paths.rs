@@ -35,6 +35,7 @@ fn sections(kind: Kind) -> &'static [&'static [&'static str]] {
             &["components", EACH, "parameterValues", EACH, "value"],
             &["components", EACH, "patches", EACH, "value"],
             &["components", EACH, "traits", EACH, "trait"],
+            &["prerendered", "objects"],
         ],
         Kind::Component => &[
             &["values"],

@@ -33,6 +33,12 @@ pub struct Record {
     pub shown_digest: Option<Digest>,
     /// Whether the manifests differ from those of the record before.
     pub changed: bool,
+    /// Whether it has `faults`, so that no route delivers it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub history_only: bool,
+    /// With `historyOnly`: the number of the record that the routes deliver in its place, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub delivered: Option<u32>,
     /// The labels of the document that was rendered.
     #[schema(value_type = std::collections::BTreeMap<String, String>)]
     pub labels: Labels,
@@ -49,6 +55,11 @@ impl Record {
     /// What its writer said, and when, for withholding it from a reader.
     pub fn claims(&mut self) -> (&mut Attribution, Time) {
         (&mut self.attribution, self.created_at)
+    }
+
+    /// The number of the record that is delivered while this one is current.
+    pub fn deliverable(&self) -> Option<u32> {
+        if self.history_only { self.delivered } else { Some(self.number) }
     }
 
     /// The request body of a direct render.
@@ -139,6 +150,9 @@ pub struct Details {
     /// The hazards that its write accepted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub accepted: Vec<Diagnostic>,
+    /// Why it is history only: the errors and hazards that its write recorded, a stand-in, or a random value.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub faults: Vec<Diagnostic>,
 }
 
 /// The value of an immutable field from before an accepted change. A cluster that refused the change still has it, so a

@@ -57,7 +57,11 @@ pub(crate) fn resolve<'a>(
     })
 }
 
-fn find<'a>(reference: &Reference, app: App<'_>, library: &'a dyn Library) -> Result<Option<&'a Input>, Fault> {
+pub(crate) fn find<'a>(
+    reference: &Reference,
+    app: App<'_>,
+    library: &'a dyn Library,
+) -> Result<Option<&'a Input>, Fault> {
     let key = &reference.key;
     let message = match (library.document(reference), reference.revision) {
         (Some(input), _) if input.document.is_sensitive() && key.namespace != app.document.key.namespace => {

@@ -194,10 +194,15 @@ impl Input {
 
     /// An application's references, each with the version that it asks for.
     pub fn references(&self) -> impl Iterator<Item = (&Reference, Option<&crate::model::VersionPin>)> {
-        self.instances().iter().flat_map(|instance| {
+        let of_instances = self.instances().iter().flat_map(|instance| {
             let sources = instance.references().skip(1).map(|it| (it, None));
             std::iter::once((&instance.component, instance.version.as_ref())).chain(sources)
-        })
+        });
+        of_instances.chain(self.prerendered().and_then(|it| Some((it.secrets.as_ref()?, None))))
+    }
+
+    pub fn prerendered(&self) -> Option<&crate::model::Prerendered> {
+        self.document.as_application()?.prerendered.as_deref()
     }
 
     pub fn from_stored_chart(

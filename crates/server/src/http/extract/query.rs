@@ -58,6 +58,14 @@ pub struct Force {
     force: Option<bool>,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[serde(rename_all = "camelCase")]
+#[into_params(parameter_in = Query)]
+pub struct RecordFaults {
+    /// Record failed checks, policy violations and hazards instead of refusing the write. Such a record is history only.
+    record_faults: Option<bool>,
+}
+
 #[derive(IntoParams)]
 #[into_params(parameter_in = Query)]
 #[expect(dead_code, reason = "it only describes the parameter, since serde cannot read one that repeats")]
@@ -117,6 +125,7 @@ pub fn write_options(request: &HttpRequest, others: &[&str]) -> Result<WriteOpti
         claims: Claims { message, author, source, withheld: false },
         dry_run: parse::<DryRun>(request)?.dry_run.unwrap_or_default(),
         force: parse::<Force>(request)?.force.unwrap_or_default(),
+        record_faults: parse::<RecordFaults>(request)?.record_faults.unwrap_or_default(),
     })
 }
 

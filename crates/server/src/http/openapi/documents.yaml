@@ -100,7 +100,7 @@ ApplicationConfiguration:
     metadata: {$ref: "#/components/schemas/Metadata"}
     spec:
       type: object
-      required: [components]
+      description: It needs `components` or `prerendered`.
       additionalProperties: false
       properties:
         targetNamespace: {type: string, description: For the namespaced objects that name none}
@@ -117,6 +117,28 @@ ApplicationConfiguration:
         waivers: {type: [array, "null"], items: {$ref: "#/components/schemas/Waiver"}}
         patches: {type: [array, "null"], items: {$ref: "#/components/schemas/Patch"}}
         components: {type: array, items: {$ref: "#/components/schemas/Instance"}}
+        prerendered: {$ref: "#/components/schemas/Prerendered"}
+
+Prerendered:
+  description: Objects that a client has rendered and checked, as `manifestry apply` does for a GitOps repository.
+  type: object
+  required: [objects]
+  additionalProperties: false
+  properties:
+    secrets: {type: string, description: "The sensitive set with a value under NAME for each `(secret) NAME` among the objects"}
+    errors: &findings
+      type: array
+      description: What the client's render and checks refused. They fail the render, unless the write records faults
+      items:
+        type: object
+        required: [code, message]
+        additionalProperties: false
+        properties: {code: {type: string}, message: {type: string}, object: {type: string}, path: {type: string}}
+    historyOnly:
+      <<: *findings
+      description: Why no route may deliver the objects, such as a stand-in
+    objects: {type: array, items: {description: A Kubernetes object}}
+    provenance: {type: string, description: "Where each field was written, as the client encodes it. A change to this alone makes no revision"}
 
 Instance:
   description: One use of a component. It needs `componentName` or `revisionName`.

@@ -111,6 +111,7 @@ fn row(Found { revision, record, hold }: &Found, owner: Option<&Name>) -> Markup
                 a.title href=(links::document(key)) { (parts::name(key)) }
                 " " (parts::charts::version(revision))
                 @if hold.is_some() { " " span.tag.warn { "held" } }
+                @if record.as_ref().is_some_and(|it| it.history_only) { " " span.tag.warn { "history only" } }
                 @if revision.sensitive { " " span.tag.warn { "sensitive" } }
                 div { (parts::labels(&revision.labels)) @if let Some(owner) = owner { span.tag { "owned by " (owner) } } }
             }

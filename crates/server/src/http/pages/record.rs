@@ -43,6 +43,7 @@ pub async fn show(
         html! {
             (notice)
             (summary(&caller, &record))
+            (diagnostics::faults(&details.faults, Places::Stored(&caller)))
             (diagnostics::accepted(&details.accepted, Places::Stored(&caller)))
             (diagnostics::warnings(&details.warnings, Places::Stored(&caller)))
             (diagnostics::conversions(&details.conversions, Places::Stored(&caller)))

@@ -39,6 +39,8 @@ pub async fn show(
     };
     let content = html! {
         @if let Some(present) = &present {
+            (parts::state::history_only(&present.record))
+            (diagnostics::faults(&present.details.faults, Places::Stored(&visitor)))
             (diagnostics::warnings(&present.details.warnings, Places::Stored(&visitor)))
             (parts::charts::generated(&present.generated))
         }
@@ -64,6 +66,7 @@ fn record_entry(caller: &Caller, record: &Record, inputs: &[InputChange], is_cur
                     a href=(links::record(key, number)) { "#" (number) } " " (history::message(&record.attribution))
                     @if is_current { " " span.tag.good { "current" } }
                     @if !record.changed { " " span.tag { "same manifests" } }
+                    @if record.history_only { " " span.tag.warn { "history only" } }
                     @if record.erased { " " span.tag.bad { "erased" } }
                 }
                 (history::credit(&record.attribution, record.created_at))

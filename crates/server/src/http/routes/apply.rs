@@ -7,7 +7,8 @@ use crate::http::answer;
 use crate::http::api::Api;
 use crate::http::extract::body::Body;
 use crate::http::extract::query::{
-    AcceptedHazards, Claim, ClaimParameters, DefaultNamespace, DryRun, Force, Prune, Query, owning, write_options,
+    AcceptedHazards, Claim, ClaimParameters, DefaultNamespace, DryRun, Force, Prune, Query, RecordFaults, owning,
+    write_options,
 };
 use crate::service::{Applied, Caller, Result, Service};
 
@@ -24,10 +25,13 @@ pub fn register(api: &mut Api) {
 /// A change that cannot be undone is a hazard, and is refused with 409 unless `accept` names it. A form part named
 /// `live` holds the objects of a live release, which an application of the request takes over.
 ///
+/// With `recordFaults`, an application that you may write, and whose objects fail a check or a policy or are a hazard,
+/// gets a record that is history only. Routes keep delivering the last deliverable one.
+///
 /// For a dry run `plan` will do. It then renders both sides of each diff with stand-ins for the stored secrets.
 #[utoipa::path(
     post, path = "/v1/apply", tag = "Writing",
-    params(DefaultNamespace, Claim, Prune, DryRun, Force, AcceptedHazards, ClaimParameters),
+    params(DefaultNamespace, Claim, Prune, DryRun, Force, RecordFaults, AcceptedHazards, ClaimParameters),
     responses((status = 200, description = "What was stored and rendered", body = Applied), (status = 409), (status = 422)),
 )]
 async fn apply(
@@ -39,7 +43,7 @@ async fn apply(
 ) -> Result<HttpResponse> {
     let options = write_options(
         &request,
-        &["namespace", "dryRun", "accept", "force", "owner", "adopt", "prune", "allowMassDelete"],
+        &["namespace", "dryRun", "accept", "force", "recordFaults", "owner", "adopt", "prune", "allowMassDelete"],
     )?;
     let applied =
         service.apply(&caller, body.files(&caller).await?, namespace.parse()?, options, owning(&request)?).await;

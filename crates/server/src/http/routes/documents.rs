@@ -11,8 +11,8 @@ use crate::http::api::Api;
 use crate::http::extract::body::Body;
 use crate::http::extract::path::{Collection, PathKey};
 use crate::http::extract::query::{
-    AcceptedHazards, Claim, ClaimParameters, DryRun, Force, FormatParameter, OneOwner, Query, Selection, owning,
-    write_options,
+    AcceptedHazards, Claim, ClaimParameters, DryRun, Force, FormatParameter, OneOwner, Query, RecordFaults, Selection,
+    owning, write_options,
 };
 use crate::service::{
     Applied, ApplyResult, Caller, DocumentSummary, Error, Format, Page, Paging, Precondition, Result, Service,
@@ -109,7 +109,7 @@ async fn get_document(
 /// A component may be a chart's `.tgz`. Needs `write`.
 #[utoipa::path(
     put, path = "/v1/{writable}/{name}",
-    params(Claim, DryRun, Force, AcceptedHazards, ClaimParameters, ("If-Match" = Option<String>, Header, nullable = false, description = "The revision that you mean to replace")),
+    params(Claim, DryRun, Force, RecordFaults, AcceptedHazards, ClaimParameters, ("If-Match" = Option<String>, Header, nullable = false, description = "The revision that you mean to replace")),
     responses(
         (status = 200, description = "Updated or unchanged", body = Applied, headers(("ETag" = String, description = "Its revision"))),
         (status = 201, description = "Created", body = Applied, headers(("ETag" = String, description = "Its revision"))),
@@ -124,7 +124,7 @@ async fn put_document(
     precondition: Precondition,
     body: Body,
 ) -> Result<HttpResponse> {
-    let options = write_options(&request, &["dryRun", "accept", "force", "owner", "adopt"])?;
+    let options = write_options(&request, &["dryRun", "accept", "force", "recordFaults", "owner", "adopt"])?;
     let is_real = !options.dry_run;
     let applied =
         service.put(&caller, &key, body.files(&caller).await?, precondition, options, owning(&request)?).await;

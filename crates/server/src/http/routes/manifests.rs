@@ -20,7 +20,8 @@ pub fn register(api: &mut Api) {
 
 /// Get an application's current manifests
 ///
-/// This is the URL to poll. Needs `pull`.
+/// This is the URL to poll. While the current record is history only, it answers with the last deliverable one, or
+/// with 409 if there is none. Needs `pull`.
 #[utoipa::path(
     get, path = "/v1/namespaces/{namespace}/applications/{name}/manifests", tag = "Manifests",
     params(At, FormatParameter, ("If-None-Match" = Option<String>, Header, nullable = false, description = "An `ETag` that you have")),
@@ -30,7 +31,7 @@ pub fn register(api: &mut Api) {
             ("Content-Location" = String, description = "Where these bytes stay, under their record's number"),
         )),
         (status = 304, description = "They are the ones that you have"),
-        (status = 410),
+        (status = 409), (status = 410),
     ),
 )]
 async fn get_manifests(
@@ -43,14 +44,15 @@ async fn get_manifests(
 ) -> Result<HttpResponse> {
     let pull = match at {
         None => service.pull_current(&caller, &key).await?,
-        Some(time) => service.pull(&caller, &key, Which::At(time)).await?,
+        Some(time) => service.pull_at(&caller, &key, time).await?,
     };
     unless_known(&service, &caller, &request, &key, &pull, format).await
 }
 
 /// Get a record's manifests
 ///
-/// As YAML, these are the very bytes that the record's digest is of. Needs `pull`.
+/// As YAML, these are the very bytes that the record's digest is of. This reads the history, so it also answers
+/// for a record that is history only: never let a cluster poll it. Needs `pull`.
 #[utoipa::path(
     get, path = "/v1/{renderable}/{name}/renders/{number}/manifests", tag = "Manifests",
     params(At, FormatParameter),

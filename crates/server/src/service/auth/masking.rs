@@ -94,7 +94,12 @@ pub fn diagnostics(caller: &Caller, mut found: Vec<Diagnostic>) -> Vec<Diagnosti
 /// `details` are those stored with `record`.
 pub fn details(caller: &Caller, record: &Record, mut details: Details) -> Details {
     let owners = owners(record);
-    let warned = details.warnings.iter_mut().chain(&mut details.accepted).filter_map(|warning| warning.source.as_mut());
+    let warned = details
+        .warnings
+        .iter_mut()
+        .chain(&mut details.accepted)
+        .chain(&mut details.faults)
+        .filter_map(|warning| warning.source.as_mut());
     for source in warned.chain(details.conversions.iter_mut().map(|conversion| &mut conversion.source)) {
         source.owner = owners.get(&source.document).cloned().unwrap_or_default();
     }
@@ -106,6 +111,7 @@ pub fn details(caller: &Caller, record: &Record, mut details: Details) -> Detail
     Details {
         warnings: diagnostics(caller, details.warnings),
         accepted: diagnostics(caller, details.accepted),
+        faults: diagnostics(caller, details.faults),
         ..details
     }
 }

@@ -11,7 +11,7 @@ use crate::store::{records, revisions};
 use manifestry_engine::model::{Digest, LabelSelector, Name, Permission, Record, Spec};
 use manifestry_engine::render::Input;
 
-/// An application, as its current record has it.
+/// An application, as the record that it delivers has it.
 #[derive(Debug, Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Deployable {
@@ -35,8 +35,10 @@ impl Service {
         selector: &LabelSelector,
     ) -> Result<Vec<Deployable>> {
         caller.require(Permission::Pull, namespace.map_or(Scope::Anywhere, Scope::Namespace))?;
-        let mut current =
-            records::list_current(&mut *self.db_for(caller).await?, records::NOW, namespace, None, usize::MAX).await?;
+        let mut db = self.db_for(caller).await?;
+        let current = records::list_current(&mut db, records::NOW, namespace, None, usize::MAX).await?;
+        let mut current = records::deliverable(&mut db, current).await?;
+        drop(db);
         current.retain(|record| caller.may_on(Permission::Pull, &record.key) && selector.matches(&record.labels));
         self.describe_all(caller, current).await
     }

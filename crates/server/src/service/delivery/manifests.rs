@@ -9,7 +9,7 @@ use crate::service::read::records;
 use crate::service::{Caller, Error, Format, Requester, Result, Service, Which};
 use crate::store::blobs::{self, Blob};
 use crate::store::{self};
-use manifestry_engine::model::{Checkpoint, Digest, DocumentKey, Permission, Record};
+use manifestry_engine::model::{Checkpoint, Digest, DocumentKey, Permission, Record, Time};
 use manifestry_engine::render::Manifests;
 
 const CONTENT_BYTES: u64 = 64 << 20;
@@ -38,8 +38,8 @@ impl Pull {
 }
 
 pub struct PollCache {
-    /// Each application's current record, with the head under which that was true.
-    current: Cache<DocumentKey, (Checkpoint, Pull)>,
+    /// The record that each application delivers, if it has one, with the head under which that was true.
+    current: Cache<DocumentKey, (Checkpoint, Option<Pull>)>,
     content: Cache<(Digest, Format), Bytes, ByLength>,
 }
 
@@ -59,7 +59,7 @@ impl PollCache {
 }
 
 impl Service {
-    /// Finds an application's current record, and notes that the caller fetched it.
+    /// Finds the record that an application delivers, and notes that the caller fetched it.
     pub async fn pull_current(&self, caller: &Caller, key: &DocumentKey) -> Result<Pull> {
         caller.require_on(Permission::Pull, key)?;
         let pull = self.find_current(caller, key).await?;
@@ -68,18 +68,29 @@ impl Service {
     }
 
     pub(super) async fn find_current(&self, caller: &Caller, key: &DocumentKey) -> Result<Pull> {
-        Ok(match self.polls.current.get(key) {
+        let pull = match self.polls.current.get(key) {
             Some((head, pull)) if head == caller.head => pull,
             _ => {
-                let record = store::records::current(&mut self.db().await?, key, store::records::NOW).await?;
-                let pull = Pull::of(&record.ok_or_else(|| Error::no_document(key))?);
+                let db = &mut self.db().await?;
+                let record = store::records::current(db, key, store::records::NOW).await?;
+                let record = record.ok_or_else(|| Error::no_document(key))?;
+                let pull = store::records::deliverable(db, vec![record]).await?.first().map(Pull::of);
                 self.polls.current.insert(key.clone(), (caller.head, pull));
                 pull
             }
-        })
+        };
+        pull.ok_or_else(|| records::none_deliverable(key))
     }
 
-    /// Finds any record, and notes that the caller fetched it.
+    /// Finds the record that an application delivered at a time, and notes that the caller fetched it.
+    pub async fn pull_at(&self, caller: &Caller, key: &DocumentKey, time: Time) -> Result<Pull> {
+        caller.require_on(Permission::Pull, key)?;
+        let current = records::find(&mut self.db().await?, key, Which::At(time)).await?;
+        let number = current.deliverable().ok_or_else(|| records::none_deliverable(key))?;
+        self.pull(caller, key, Which::Number(number)).await
+    }
+
+    /// Finds any record, also one that is history only, and notes that the caller fetched it.
     pub async fn pull(&self, caller: &Caller, key: &DocumentKey, which: Which) -> Result<Pull> {
         caller.require_on(Permission::Pull, key)?;
         let pull = Pull::of(&records::find_intact(&mut self.db().await?, key, which).await?);

@@ -36,6 +36,12 @@ pub struct HistoryRow {
     /// Whether its manifests differ from those of the record before.
     pub changed: bool,
     pub erased: bool,
+    /// Whether it has faults, so that no route delivers it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub history_only: bool,
+    /// With `historyOnly`: the number of the record that the routes deliver in its place, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub delivered: Option<u32>,
     /// How its inputs differ from those of the record before.
     pub inputs: Vec<InputChange>,
     /// The tokens that have fetched its manifests.
@@ -95,6 +101,8 @@ impl Service {
             attribution: record.attribution.clone(),
             changed: record.changed,
             erased: record.erased,
+            history_only: record.history_only,
+            delivered: record.delivered,
             inputs: input_changes(before, &record.inputs),
             fetched_by: fetchers.remove(&record.seq).unwrap_or_default(),
         };

@@ -209,6 +209,14 @@ pub fn erased(key: &DocumentKey, number: u32) -> Error {
     Error::Erased(format!("record {number} of {key} was erased with a revision that it was made from"))
 }
 
+pub fn history_only(key: &DocumentKey, number: u32) -> Error {
+    Error::Conflict(format!("record {number} of {key} is history only, and is never delivered; its `faults` say why"))
+}
+
+pub fn none_deliverable(key: &DocumentKey) -> Error {
+    Error::Conflict(format!("{key} has no record to deliver: its latest is history only, and its `faults` say why"))
+}
+
 async fn current_at(db: &mut Connection, key: &DocumentKey, time: Time) -> store::Result<Option<Record>> {
     let seq = events::seq_at(db, time).await?;
     records::current(db, key, seq).await

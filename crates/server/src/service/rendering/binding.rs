@@ -6,6 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::generated::Generated;
+use super::job::Faults;
 use super::known_warnings;
 use super::loader::Loader;
 use super::pins::{self, Choices};
@@ -52,7 +53,10 @@ pub(super) struct Binding {
     judging: Judging,
     engine: Option<Arc<str>>,
     judges: Arc<Judges>,
-    /// The content of the record before.
+    faults: Faults,
+    /// The number of the last deliverable record.
+    follows: Option<u32>,
+    /// The content of that record.
     pub previous: Option<Content>,
     /// Whether that is a live release.
     pub is_live: bool,
@@ -65,12 +69,14 @@ pub(super) struct Fingerprint {
     judges: (Judging, Arc<[RecordInput]>),
     previous: Option<([Digest; 2], bool)>,
     engine: Option<Arc<str>>,
+    faults: Faults,
     /// Whether it keeps its tree, follows a record's inputs, and is what a plan is compared with.
     ways: [bool; 3],
 }
 
 pub(super) struct Attempt {
     pub custom_kinds: Vec<String>,
+    /// With an output, its errors are the record's faults.
     report: Report,
     output: Option<(Content, Option<Manifests>)>,
     /// The text of its generated values, if they have changed.
@@ -210,6 +216,12 @@ impl Binding {
             judging: job.judging,
             engine: job.engine.clone(),
             judges,
+            faults: job.faults,
+            follows: job
+                .previous
+                .as_ref()
+                .filter(|it| !matches!(it.content, Known::Deleted))
+                .map(|it| it.record.number),
             previous: None,
             is_live: false,
         };
@@ -248,6 +260,7 @@ impl Binding {
             judges: (self.judging, self.judges.inputs.clone()),
             previous: self.previous.as_ref().map(|it| ([it.manifests.digest, it.details.digest], self.is_live)),
             engine: self.engine.clone(),
+            faults: self.faults,
             ways: [self.keep_tree, self.follows_definitions, is_baseline],
         }
     }
@@ -257,6 +270,7 @@ impl Binding {
         let is_absent_definition = |input: &&RecordInput| input.defines.is_some() && input.revision.is_none();
         let (sources, judges) = record.sources_and_judges();
         !record.erased
+            && !record.history_only
             && sources.starts_with(&self.inputs)
             && self.fingerprint().inputs.iter().eq(sources.iter().filter(|input| !is_absent_definition(input)))
             && judges.iter().all(|judge| self.judges.inputs.contains(judge))
@@ -276,6 +290,7 @@ impl Binding {
             previous: previous.as_ref().map(|it| it as _),
             policies: Some(&self.judges.policies),
             tolerates: self.judging == Judging::Tolerantly,
+            records_faults: self.faults != Faults::Refused,
             ..Context::default()
         };
         let options = Options::default();
@@ -295,10 +310,11 @@ impl Binding {
             Some(_) => (None, Arc::new(kept.state)),
         };
         let is_whole = outcome.manifests.is_some();
-        if self.stand_ins.is_some() && !outcome.report.failed() {
+        if self.stand_ins.is_some() && (is_whole || !outcome.report.failed()) {
             outcome.manifests.get_or_insert_default();
             outcome.report.hazards.extend((!is_whole || self.follows_unknown).then(stand_ins::not_judged));
         }
+        outcome.report.errors.extend(outcome.history_only.into_iter().filter(|_| is_whole));
         let (mut secret_paths, mut known_paths) = (Vec::new(), 0);
         for (input, known) in &self.ordinary {
             let new = outcome.secret_sources.paths_in(&input.document).into_iter().filter(|it| !known.covers(*it));
@@ -318,7 +334,7 @@ impl Binding {
         let output = outcome.manifests.map(pack);
         // Only now, since the record keeps its warnings unmarked.
         if let Some(before) = &self.previous {
-            known_warnings::mark(&mut outcome.report.warnings, before);
+            known_warnings::mark(&mut outcome.report.warnings, &mut [], before);
         }
         // There may be very many, and the content has them.
         let conversions = if output.is_some() { Vec::new() } else { outcome.report.conversions };
@@ -361,6 +377,10 @@ impl Binding {
             inputs,
             content,
             warnings: attempt.report.warnings.clone(),
+            faults: attempt.report.errors.clone(),
+            is_history_only: attempt.report.failed() || self.faults == Faults::Inherited,
+            records_faults: self.faults != Faults::Refused,
+            follows: self.follows,
             hazards: attempt.report.hazards.clone(),
             transition: attempt.transition.clone(),
             live: self.previous.filter(|_| self.is_live),

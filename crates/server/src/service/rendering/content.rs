@@ -74,8 +74,8 @@ impl Content {
         superseded: &[Superseded],
         secret_paths: usize,
     ) -> Content {
-        let Report { warnings, conversions, .. } = report.clone().in_revisions();
-        let details = Details { objects: manifests.object_ids(), conversions, warnings, accepted: Vec::new() };
+        let Report { errors: faults, warnings, conversions, .. } = report.clone().in_revisions();
+        let details = Details { objects: manifests.object_ids(), conversions, warnings, accepted: Vec::new(), faults };
         let (superseded, secrets) = (superseded.to_vec(), manifests.secret_marks());
         let details = StoredDetails { details, generated, superseded, secrets, secret_paths, size: 0 }.pack();
         Content { manifests: Blob::pack(manifests.yaml().as_bytes()), details }

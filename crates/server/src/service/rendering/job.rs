@@ -26,12 +26,31 @@ pub(in crate::service) struct Job {
     pub unless: Option<Arc<Record>>,
     /// Read only by a loader that uses them.
     pub stand_ins: StandIns,
+    /// The last deliverable record.
     pub previous: Option<Predecessor>,
     /// The objects of a live release, which take the place of the record before.
     pub live: Option<Content>,
     pub judging: Judging,
     /// For a replay, the engine that made the record.
     pub engine: Option<Arc<str>>,
+    pub faults: Faults,
+}
+
+/// What comes of a render that makes objects, and has errors or hazards.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Faults {
+    #[default]
+    Refused,
+    Recorded,
+    /// Its inputs are those of a record that is history only. So is the render, since it may not find the fault again:
+    /// a newer check only warns of a record's inputs.
+    Inherited,
+}
+
+impl Faults {
+    fn of(record: &Record) -> Faults {
+        if record.history_only { Faults::Inherited } else { Faults::Refused }
+    }
 }
 
 /// How policies judge a render.
@@ -74,12 +93,13 @@ impl Job {
             live: None,
             judging,
             engine: None,
+            faults: Faults::Refused,
         }
     }
 
     pub fn recorded(record: &Record) -> Job {
         let (basis, engine) = (Basis::Recorded(record.inputs.clone()), Some(record.engine.as_str().into()));
-        Job { basis, engine, judging: Judging::Not, ..Job::current(&record.key, None) }
+        Job { basis, engine, judging: Judging::Not, faults: Faults::of(record), ..Job::current(&record.key, None) }
     }
 
     pub fn held(record: &Record, hold: &Hold) -> Job {
@@ -89,12 +109,22 @@ impl Job {
     /// From a record's sources, under today's policies.
     pub fn again(record: &Record, with_its_secrets: bool, judging: Judging) -> Job {
         let basis = if with_its_secrets { Basis::Recorded } else { Basis::RecordedWithCurrentSecrets };
-        Job { basis: basis(record.sources_and_judges().0.to_vec()), judging, ..Job::current(&record.key, None) }
+        Job {
+            basis: basis(record.sources_and_judges().0.to_vec()),
+            judging,
+            faults: Faults::of(record),
+            ..Job::current(&record.key, None)
+        }
     }
 
-    pub fn after(self, previous: Option<&Predecessor>) -> Job {
+    pub fn recording_faults(self, records: bool) -> Job {
+        if records && self.faults == Faults::Refused { Job { faults: Faults::Recorded, ..self } } else { self }
+    }
+
+    pub fn after(self, last: Option<&Predecessor>) -> Job {
+        let previous = last.and_then(Predecessor::deliverable);
         Job {
-            stand_ins: previous.map(|it| it.stand_ins.clone()).unwrap_or_default(),
+            stand_ins: previous.or(last).map(|it| it.stand_ins.clone()).unwrap_or_default(),
             previous: previous.cloned(),
             ..self
         }
@@ -163,7 +193,12 @@ impl Job {
             None => input.names(key) && !input.pinned,
         };
         let recorded = inputs.iter().filter(is_meant).find_map(|input| loader.revision(key, input.revision?));
-        if reference.revision.is_some() || !self.needs_current(key) {
+        // The secrets of prerendered objects are whole fields, which fit no other revision of those.
+        let is_prerendered = || {
+            let own = self.own_revision(loader).map(|own| loader.input_for(&self.key, own));
+            own.is_some_and(|own| own.as_ref().is_ok_and(|input| input.prerendered().is_some()))
+        };
+        if reference.revision.is_some() || !self.needs_current(key) || is_prerendered() {
             return recorded;
         }
         let current = loader.current(key);

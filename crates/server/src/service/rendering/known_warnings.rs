@@ -35,20 +35,27 @@ impl<'a> Subject<'a> {
 }
 
 /// A damaged record had no warnings.
-pub(super) fn mark(warnings: &mut [Diagnostic], before: &Content) {
+pub(super) fn mark(warnings: &mut [Diagnostic], faults: &mut [Diagnostic], before: &Content) {
     #[derive(Default, Deserialize)]
+    #[serde(default)]
     struct Earlier {
         warnings: Vec<Diagnostic>,
+        faults: Vec<Diagnostic>,
     }
-    if warnings.is_empty() {
+    if warnings.is_empty() && faults.is_empty() {
         return;
     }
     let earlier = before.details.unpack().ok().and_then(|text| serde_json::from_slice::<Earlier>(&text).ok());
-    let earlier = earlier.unwrap_or_default().warnings;
+    let earlier = earlier.unwrap_or_default();
+    mark_among(warnings, &earlier.warnings, &ABOUT_THE_CHANGE);
+    mark_among(faults, &earlier.faults, &[]);
+}
+
+fn mark_among(warnings: &mut [Diagnostic], earlier: &[Diagnostic], always_new: &[Code]) {
     // Where a subject has more warnings than it had, any of them may be the new one.
-    let (had, has) = (count(&earlier), count(warnings));
+    let (had, has) = (count(earlier), count(warnings));
     let subjects = warnings.iter().map(Subject::of);
-    let known = Vec::from_iter(subjects.map(|it| !ABOUT_THE_CHANGE.contains(&it.code) && had.get(&it) >= has.get(&it)));
+    let known = Vec::from_iter(subjects.map(|it| !always_new.contains(&it.code) && had.get(&it) >= has.get(&it)));
     warnings.iter_mut().zip(known).for_each(|(warning, known)| warning.known = known);
 }
 

@@ -23,11 +23,14 @@ impl Loader {
         view: &mut View<'_>,
         live: &Arc<[Live]>,
         applications: Vec<DocumentKey>,
+        records_faults: bool,
     ) -> Result<HashMap<DocumentKey, Content>> {
         if live.is_empty() {
             return Ok(HashMap::new());
         }
-        let job = |key| Job { keep_tree: true, judging: Judging::Not, ..Job::current(key, None) };
+        let job = |key| {
+            Job { keep_tree: true, judging: Judging::Not, ..Job::current(key, None) }.recording_faults(records_faults)
+        };
         let renders = self.render_all(view, applications.iter().map(job).collect()).await?;
         let candidates =
             Vec::from_iter(renders.into_iter().flatten().filter_map(|it| Some((it.application, it.tree?))));

@@ -42,6 +42,13 @@ pub(super) struct Rendered {
     pub inputs: Vec<RecordInput>,
     pub content: Content,
     pub warnings: Vec<Diagnostic>,
+    /// Why it is history only.
+    pub faults: Vec<Diagnostic>,
+    pub is_history_only: bool,
+    /// Whether a hazard makes it history only, and does not refuse its write.
+    pub records_faults: bool,
+    /// The number of the last deliverable record.
+    pub follows: Option<u32>,
     /// Those that one render can find by itself.
     pub hazards: Vec<Diagnostic>,
     pub transition: Arc<Transition>,
@@ -64,7 +71,15 @@ pub(super) struct Rendered {
 
 impl Rendered {
     pub fn repeats(&self, record: &Record) -> bool {
-        self.content.manifests.digest == record.digest && self.inputs == record.inputs && !record.erased
+        self.content.manifests.digest == record.digest
+            && self.inputs == record.inputs
+            && self.is_history_only == record.history_only
+            && !record.erased
+    }
+
+    /// Marks the warnings and faults that the record with this content has too.
+    pub fn mark_known(&mut self, before: &Content) {
+        known_warnings::mark(&mut self.warnings, &mut self.faults, before);
     }
 }
 

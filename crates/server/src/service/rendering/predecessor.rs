@@ -1,5 +1,6 @@
 //! The record that a render follows, and is compared with.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::content::superseded_in;
@@ -7,9 +8,10 @@ use super::stand_ins::{StandInErrors, StandIns};
 use super::{Content, Job, Loader, StoredDetails};
 use crate::service::Result;
 use crate::service::view::View;
+use crate::service::view::queries::NumberedRecord;
 use crate::store::{self, blobs::Blob};
-use manifestry_engine::model::{Digest, Name, Record, RecordInput, Revision};
-use manifestry_engine::render::ENGINE;
+use manifestry_engine::model::{Digest, Record, RecordInput};
+use manifestry_engine::render::{ENGINE, Input};
 
 /// The record that a render follows, as the caller may compare with it.
 #[derive(Clone)]
@@ -17,6 +19,30 @@ pub(in crate::service) struct Predecessor {
     pub record: Arc<Record>,
     pub content: Known,
     pub stand_ins: StandIns,
+    pub delivered: Delivered,
+}
+
+/// The record that the clusters have, and that hazards are therefore judged against.
+#[derive(Clone)]
+pub(in crate::service) enum Delivered {
+    Itself,
+    Earlier(Box<Predecessor>),
+    Nothing,
+}
+
+impl Predecessor {
+    pub fn deliverable(&self) -> Option<&Predecessor> {
+        match &self.delivered {
+            Delivered::Itself => Some(self),
+            Delivered::Earlier(earlier) => Some(earlier),
+            Delivered::Nothing => None,
+        }
+    }
+
+    /// For an application that has been deleted since.
+    pub fn deleted(self) -> Predecessor {
+        Predecessor { content: Known::Deleted, delivered: Delivered::Itself, ..self }
+    }
 }
 
 #[derive(Clone)]
@@ -31,13 +57,26 @@ pub(in crate::service) enum Known {
 
 impl From<Arc<Record>> for Predecessor {
     fn from(record: Arc<Record>) -> Self {
-        Predecessor { record, content: Known::Stored, stand_ins: StandIns::default() }
+        Predecessor { record, content: Known::Stored, stand_ins: StandIns::default(), delivered: Delivered::Itself }
     }
 }
 
 impl Loader {
     /// One for each record, in order.
     pub async fn predecessors(&mut self, view: &mut View<'_>, records: Vec<Arc<Record>>) -> Result<Vec<Predecessor>> {
+        let delivered = records.iter().filter_map(|it| Some(NumberedRecord(it.key.clone(), it.delivered?))).collect();
+        let delivered = view.ask_all(delivered).await?.into_iter().flatten().collect();
+        let delivered = self.comparable(view, delivered).await?.into_iter().map(|it| (it.record.key.clone(), it));
+        let mut delivered = HashMap::<_, _>::from_iter(delivered);
+        let mut last = self.comparable(view, records).await?;
+        for it in last.iter_mut().filter(|it| it.record.history_only) {
+            it.delivered =
+                delivered.remove(&it.record.key).map_or(Delivered::Nothing, |it| Delivered::Earlier(it.into()));
+        }
+        Ok(last)
+    }
+
+    async fn comparable(&mut self, view: &mut View<'_>, records: Vec<Arc<Record>>) -> Result<Vec<Predecessor>> {
         let stand_ins = StandIns { generated: Arc::default(), errors: StandInErrors::All };
         let is_closed = Vec::from_iter(records.iter().map(|record| self.uses_stand_ins(&record.key)));
         if !is_closed.contains(&true) {
@@ -71,6 +110,7 @@ impl Loader {
                 },
                 record: Arc::new(Record { digest, details, inputs: [rendered.inputs, judges].concat(), ..blank }),
                 content: if rendered.is_whole { Known::Rendered(rendered.content) } else { Known::No },
+                delivered: Delivered::Itself,
             }
         };
         let mut renders = renders.into_iter();
@@ -81,19 +121,14 @@ impl Loader {
         Ok(records.into_iter().zip(is_closed).map(compared).collect())
     }
 
-    /// Where each record's objects are, if they name no namespace.
-    pub async fn release_namespaces(&mut self, view: &mut View<'_>, of: &[Predecessor]) -> Result<Vec<String>> {
-        let own = |it: &Predecessor| it.record.inputs.first().and_then(RecordInput::stored);
+    /// The application that each record was made from, if it can still be read.
+    pub async fn applications(&mut self, view: &mut View<'_>, of: &[&Predecessor]) -> Result<Vec<Option<Arc<Input>>>> {
+        let own = |it: &&Predecessor| it.record.inputs.first().and_then(RecordInput::stored);
         self.load_revisions(view, of.iter().filter_map(own).collect()).await?;
         let revisions =
             Vec::from_iter(of.iter().map(|it| own(it).and_then(|(key, number)| self.revision(&key, number).cloned())));
         self.load_inputs(view, revisions.iter().flatten().cloned().collect()).await?;
-        let namespace = |(before, revision): (&Predecessor, &Option<Arc<Revision>>)| {
-            let input = revision.as_ref().and_then(|revision| self.input(revision).as_ref().ok());
-            let own = before.record.key.namespace.as_ref().map(Name::as_str);
-            input.map(|it| it.document.release_namespace()).or(own).unwrap_or_default().to_owned()
-        };
-        Ok(of.iter().zip(&revisions).map(namespace).collect())
+        Ok(revisions.iter().map(|revision| self.input(revision.as_ref()?).as_ref().ok().cloned()).collect())
     }
 }
 

@@ -23,11 +23,12 @@ impl Content {
             }
         };
         let fresh = again.map(|it| StoredDetails::unpack(&it.details)).transpose()?.map(|it| it.details);
-        let Details { warnings, conversions, .. } = fresh.unwrap_or_default();
+        let Details { warnings, conversions, faults, .. } = fresh.unwrap_or_default();
         (stored.secrets, stored.details.objects) = (tree.secret_marks(), tree.object_ids());
         let labels = HashSet::from_iter(stored.details.objects.iter().map(ToString::to_string));
         mask_warnings(&mut stored.details.warnings, &warnings, &labels);
         mask_warnings(&mut stored.details.accepted, &[], &labels);
+        mask_warnings(&mut stored.details.faults, &faults, &labels);
         mask_conversions(&mut stored.details.conversions, &conversions, &labels);
         Ok(stored.pack())
     }

@@ -20,7 +20,8 @@ impl Loader {
     ) -> Result<Vec<(usize, Diagnostic)>> {
         let (mut suspects, mut jobs) = (Vec::new(), Vec::new());
         for (at, (rendered, before)) in renders.iter().enumerate() {
-            let before = before.as_ref().filter(|it| !matches!(it.content, Known::Deleted)).map(|it| &*it.record);
+            let before = before.as_ref().and_then(Predecessor::deliverable);
+            let before = before.filter(|it| !matches!(it.content, Known::Deleted)).map(|it| &*it.record);
             let Some(before) = before.filter(|it| it.digest != rendered.content.manifests.digest) else { continue };
             for (pin, old, new) in replaced(rendered, before) {
                 // Both need the generated values that this write makes, which are not stored yet.
@@ -31,7 +32,9 @@ impl Loader {
                 for chosen in [old, new] {
                     let inputs =
                         rendered.inputs.iter().map(|it| if it == new { chosen } else { it }).cloned().collect();
-                    jobs.push(Job::recorded(&Record { inputs, ..before.clone() }));
+                    jobs.push(
+                        Job::recorded(&Record { inputs, ..before.clone() }).recording_faults(rendered.records_faults),
+                    );
                 }
                 let message = format!(
                     "version {} of {} is pinned here, and gets other content that changes the manifests; give the new \

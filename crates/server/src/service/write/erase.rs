@@ -64,12 +64,13 @@ async fn erase(write: Write<'_>, key: DocumentKey, number: u32) -> Result<()> {
     Ok(())
 }
 
-/// The applications that one of these records is the current record of.
+/// The applications that one of these records is the current or the delivered record of.
 async fn still_current(db: &mut Connection, candidates: &[Record]) -> Result<Vec<DocumentKey>> {
     let applications = candidates.iter().map(|record| record.key.clone()).filter(|key| key.kind == Kind::Application);
     let applications = Vec::from_iter(HashSet::<_>::from_iter(applications));
     let live = documents::latest(db, &applications).await?.into_iter().filter_map(documents::Latest::live);
     let current = records::latest(db, &Vec::from_iter(live.map(|revision| revision.key))).await?;
-    let current: HashSet<_> = current.into_iter().map(|record| record.seq).collect();
+    let delivered = records::deliverable(db, current.clone()).await?;
+    let current: HashSet<_> = current.into_iter().chain(delivered).map(|record| record.seq).collect();
     Ok(candidates.iter().filter(|record| current.contains(&record.seq)).map(|record| record.key.clone()).collect())
 }

@@ -8,6 +8,7 @@ pub(super) mod commit;
 mod delete;
 pub(super) mod erase;
 mod hazards;
+mod history_only;
 mod in_use;
 mod kept_back;
 pub(super) mod outcome;

@@ -23,6 +23,9 @@ pub struct Applied {
     /// In a dry run: the hazards that are not accepted, for which the write would be refused.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub hazards: Vec<Diagnostic>,
+    /// Why the records among `renders` that are history only are so.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub faults: Vec<Diagnostic>,
     /// The applications, as `namespace/name`, that a hold keeps a document of this request from.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub held: Vec<String>,
@@ -49,6 +52,9 @@ pub struct AppliedRender {
     /// lacks `pull`.
     pub digest: Option<Digest>,
     pub changed: bool,
+    /// Whether it has faults, so that no route delivers it.
+    #[serde(default, rename = "historyOnly", skip_serializing_if = "std::ops::Not::not")]
+    pub history_only: bool,
     /// In a dry run, if the caller can read the application's namespace, and no stand-in keeps it from rendering.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<RecordDiff>,
@@ -77,7 +83,7 @@ impl AppliedDocument {
 impl Submitted {
     pub(super) async fn answer(self, mut view: View<'_>, caller: &Caller, dry_run: bool) -> Result<Applied> {
         let mut digests = self.digests(view.service, caller).await;
-        let Submitted { documents, renders: steps, charts, held, mut report } = self;
+        let Submitted { documents, renders: steps, charts, held, faults, mut report } = self;
         mark_unchanged(&mut report.warnings, &documents);
 
         let (mut renders, mut places, mut pairs) = (Vec::new(), Vec::new(), Vec::new());
@@ -89,6 +95,7 @@ impl Submitted {
                 number: record.number,
                 digest: digests.remove(&record.key),
                 changed: record.changed,
+                history_only: record.history_only,
                 diff: None,
             });
             let is_comparable = before.as_ref().is_none_or(|before| !matches!(before.content, Known::No));
@@ -108,7 +115,7 @@ impl Submitted {
         let Report { warnings, hazards, .. } = report;
         let blocked = held.iter().filter(|it| it.is_blocked).map(|it| application_name(&it.application)).collect();
         let held = held.iter().map(|it| application_name(&it.application)).collect();
-        Ok(Applied { documents, renders, warnings, hazards, held, blocked })
+        Ok(Applied { documents, renders, warnings, hazards, faults, held, blocked })
     }
 
     /// Those that the caller gets. The write may be stored by now, so a failure only leaves them out.

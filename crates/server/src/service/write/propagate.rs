@@ -10,7 +10,7 @@ use super::hazards::Hazard;
 use super::kept_back::{Held, KeptBack, held_warnings};
 use super::prune::Removal;
 use crate::service::auth::masking::about_application;
-use crate::service::rendering::{Batch, Content, Job, Judging, Known, Predecessor, Rendered};
+use crate::service::rendering::{Batch, Content, Job, Judging, Predecessor, Rendered};
 use crate::service::view::queries::{ActiveHold, AllOf, Dependents, LastRecord};
 use crate::service::{Error, Result};
 use crate::store::dependencies::Target;
@@ -61,6 +61,10 @@ pub(super) struct Effects {
     /// The last records of the applications that it deletes.
     pub deleted: Vec<Predecessor>,
     pub accepted: IndexSet<(DocumentKey, Code)>,
+    /// Why the records that are history only are so, as the caller may see it.
+    pub faults: Vec<Diagnostic>,
+    /// The applications that a recorded hazard keeps it from deleting.
+    pub undeleted: Vec<(DocumentKey, Code)>,
     /// The applications that a hold keeps the request from.
     pub kept_back: Vec<KeptBack>,
     /// As the caller may see it.
@@ -85,6 +89,8 @@ struct Concerned {
     /// Whether only its policies do.
     is_only_checked: bool,
     is_created: bool,
+    /// Whether its faults make its record history only, and do not refuse the request.
+    records_faults: bool,
     hold: Option<Hold>,
     /// Whether `force` has just placed that hold.
     is_newly_held: bool,
@@ -96,7 +102,7 @@ struct Concerned {
 
 impl Affected {
     fn job(&self, key: &DocumentKey) -> Option<Job> {
-        let Concerned { hold, last, before, live, is_only_checked, .. } = &self.applications[key];
+        let Concerned { hold, last, before, live, is_only_checked, records_faults, .. } = &self.applications[key];
         let job = match (hold, last) {
             (Some(hold), last) => {
                 let last = last.as_ref()?;
@@ -105,7 +111,7 @@ impl Affected {
                 (rotates || self.has_new_policies).then(|| Job::held(last, hold))?
             }
             // From its record, so that a check that came after that stands in no policy's way.
-            (None, Some(last)) if *is_only_checked => Job::again(last, false, Judging::Strictly),
+            (None, Some(last)) if *is_only_checked && !last.history_only => Job::again(last, false, Judging::Strictly),
             // A new version concerns every application that pins some version, and changes the choice of few.
             (None, _) => Job {
                 unless: last.clone().filter(|_| !self.has_new_policies && live.is_none()),
@@ -113,7 +119,7 @@ impl Affected {
                 ..Job::current(key, last.as_deref())
             },
         };
-        Some(job.after(before.as_ref()))
+        Some(job.after(before.as_ref()).recording_faults(*records_faults && hold.is_none()))
     }
 
     /// A hold keeps no policy back, and whoever writes one team's parameters must not hear of another's holds.
@@ -138,7 +144,8 @@ impl Draft<'_> {
             if among.is_some() { self.loader.withdraw(revision) } else { self.loader.remove(&revision.key) }
         }
         let sent = changes.iter().map(|it| &it.after.key).filter(|key| key.kind == Kind::Application);
-        let live = self.loader.assign_live(&mut self.view, live, sent.cloned().collect()).await?;
+        let live =
+            self.loader.assign_live(&mut self.view, live, sent.cloned().collect(), self.options.record_faults).await?;
         let mut affected = self.find_affected(changes, removals, live).await?;
         let changed = affected.applications.iter().filter(|(_, it)| it.is_changed);
         let mut batch = Batch::new(changed.filter_map(|(key, _)| affected.job(key)).collect());
@@ -164,8 +171,9 @@ impl Draft<'_> {
         if !effects.report.failed() {
             let review = self.review(&mut effects.renders, &effects.deleted, hazards).await?;
             effects.report.extend(review.report);
-            effects.accepted = review.accepted;
+            (effects.accepted, effects.undeleted) = (review.accepted, review.undeleted);
         }
+        self.report_faults(&mut effects).await?;
 
         let Report { errors, warnings, .. } = &mut effects.report;
         warnings.extend(held_warnings(&holds, &effects.kept_back));
@@ -192,7 +200,9 @@ impl Draft<'_> {
             concerned.last.as_ref().filter(|_| self.options.force && !concerned.is_created && concerned.live.is_none()),
         ) {
             (Ok(mut rendered), _) => {
-                if self.caller.may_on(Permission::Read, &key) {
+                // Its hazards decide whether it is news, and they are not known yet.
+                let follows_faults = concerned.before.as_ref().is_some_and(|it| it.record.history_only);
+                if !follows_faults && self.caller.may_on(Permission::Read, &key) {
                     // What has just made it held is listed already.
                     if concerned.is_newly_held {
                         rendered.warnings.retain(|warning| warning.code != Code::PolicyViolation);
@@ -200,7 +210,10 @@ impl Draft<'_> {
                     effects.report.warnings.extend(shown(std::mem::take(&mut rendered.warnings)));
                 }
                 let before = concerned.before.as_ref();
-                if rendered.live.is_some() || !before.is_some_and(|before| rendered.repeats(&before.record)) {
+                if follows_faults
+                    || rendered.live.is_some()
+                    || !before.is_some_and(|before| rendered.repeats(&before.record))
+                {
                     effects.renders.push((rendered, before.cloned()));
                 }
             }
@@ -237,6 +250,11 @@ impl Draft<'_> {
         let has_new_policies = !checked.is_empty();
         let resent = self.concerned_by(&repeated).await?;
 
+        // One that is history only is judged again whenever it is sent, since the request may accept its hazards.
+        let unchanged = repeated.iter().map(|it| &it.after.key).filter(|key| key.kind == Kind::Application);
+        let last = self.view.ask_all(unchanged.cloned().map(LastRecord).collect()).await?;
+        changed.extend(last.iter().flatten().filter(|it| it.history_only).map(|it| it.key.clone()));
+
         let mut applications = IndexMap::<_, Concerned>::new();
         for key in changed.into_iter().chain(resent.iter().filter(|key| live.contains_key(key)).cloned()) {
             applications.entry(key).or_default().is_changed = true;
@@ -256,17 +274,21 @@ impl Draft<'_> {
         for change in changes.iter().filter(|it| it.before.is_none()) {
             applications.entry(change.after.key.clone()).and_modify(|it| it.is_created = true);
         }
+        let sent = HashSet::<_>::from_iter(changes.iter().map(|it| &it.after.key));
         let last = Vec::from_iter(
             self.view.ask_all(changed.into_iter().map(LastRecord).collect()).await?.into_iter().flatten(),
         );
         for (before, last) in self.loader.predecessors(&mut self.view, last.clone()).await?.into_iter().zip(last) {
             let concerned = &mut applications[&last.key];
-            let content = if concerned.is_created { Known::Deleted } else { before.content };
-            (concerned.before, concerned.last) = (Some(Predecessor { content, ..before }), Some(last));
+            let before = if concerned.is_created { before.deleted() } else { before };
+            // Faults that have been recorded must not stand in the way of whoever writes a policy or a shared document.
+            concerned.records_faults = last.history_only && !sent.contains(&last.key);
+            (concerned.before, concerned.last) = (Some(before), Some(last));
         }
         let holds = self.view.ask_all(applications.keys().cloned().map(ActiveHold).collect()).await?;
         for ((key, concerned), hold) in applications.iter_mut().zip(holds) {
             (concerned.hold, concerned.live) = (hold, live.remove(key));
+            concerned.records_faults |= self.options.record_faults && self.caller.reaches(key);
             if concerned.hold.is_some() && concerned.live.is_some() {
                 return Err(Error::Conflict(format!(
                     "{key} is held, so it takes over no live objects; release it first"

@@ -9,7 +9,7 @@ use super::commit::entries::Entries;
 use super::commit::operation::{Draft, Operation};
 use super::hazards::Review;
 use crate::service::auth::masking;
-use crate::service::rendering::{Job, Predecessor, Rendered, read_body};
+use crate::service::rendering::{Job, Rendered, read_body};
 use crate::service::view::queries::{ActiveHold, LastRecord};
 use crate::service::{Caller, Error, Pull, Result, Service, WriteOptions};
 use crate::store::blobs::{self, Blob};
@@ -69,9 +69,13 @@ impl Operation for RenderNow {
         };
         job.body = self.body.as_ref().map(|(text, input)| (text.digest, input.clone()));
         // Direct renders do not follow from each other.
-        let before = last.clone().filter(|_| self.body.is_none()).map(Predecessor::from);
+        let before = Vec::from_iter(last.clone().filter(|_| self.body.is_none()));
+        let before = draft.loader.predecessors(&mut draft.view, before).await?.pop();
         let rendered = draft.render(job.after(before.as_ref())).await?;
         let (rendered, review) = draft.review_one(rendered, before.as_ref()).await?;
+        if rendered.is_history_only {
+            return Err(Error::Conflict(format!("{key} renders as history only, and so is not delivered")));
+        }
         Ok((rendered, last, review))
     }
 

@@ -13,7 +13,7 @@ use crate::service::auth::masking;
 use crate::service::read::records;
 use crate::service::rendering::{Job, Judging, Known, Predecessor, Rendered, StoredDetails};
 use crate::service::view::only;
-use crate::service::view::queries::{ActiveHold, LastRecord, NumberedRecord};
+use crate::service::view::queries::{ActiveHold, Document, LastRecord, NumberedRecord};
 use crate::service::{Caller, Error, RecordDiff, RenderRecord, Result, Service, WriteOptions};
 use crate::store::holds;
 use manifestry_engine::model::{Diagnostic, DocumentKey, Hold, HoldReason, Record};
@@ -112,12 +112,26 @@ impl Operation for Rerender {
             &Intervention::RollBack(Rollback { to, secrets }) => {
                 let target = draft.view.ask(NumberedRecord(key.clone(), to)).await?;
                 let target = target.ok_or_else(|| Error::NotFound(format!("{key} has no record {to}")))?;
-                let hold = Hold { reason: HoldReason::Rollback, record: to, secrets };
-                // An erased record will do if only a sensitive set was erased, since that is not read again.
-                match draft.render(following(Job::again(&target, secrets, Judging::Strictly))).await {
-                    Err(error) if error.code() == Code::Erased => return Err(records::erased(key, to)),
-                    rendered => (Some(hold), rendered?),
+                if target.history_only {
+                    return Err(records::history_only(key, to));
                 }
+                // An erased record will do if only a sensitive set was erased, since that is not read again.
+                let rendered = match draft.render(following(Job::again(&target, secrets, Judging::Strictly))).await {
+                    Err(error) if error.code() == Code::Erased => return Err(records::erased(key, to)),
+                    rendered => rendered?,
+                };
+                let prerendered = rendered.application.prerendered();
+                if !secrets && let Some(set) = prerendered.and_then(|it| it.secrets.as_ref()) {
+                    let current = draft.view.ask(Document(set.key.clone())).await?.current();
+                    if !current.is_some_and(|current| target.is_made_from(&current)) {
+                        return Err(Error::Conflict(format!(
+                            "record {to} of {key} is prerendered, with secrets that have changed since; \
+                             to go back to those too, add `secrets`"
+                        )));
+                    }
+                }
+                let secrets = secrets || prerendered.is_some();
+                (Some(Hold { reason: HoldReason::Rollback, record: to, secrets }), rendered)
             }
         };
         let (rendered, review) = draft.review_one(rendered, Some(&before)).await?;

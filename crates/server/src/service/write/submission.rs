@@ -1,6 +1,7 @@
 //! A request's documents, and the plan that stores them.
 
 use std::collections::{HashMap, HashSet};
+use std::mem::take;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -8,26 +9,29 @@ use indexmap::IndexMap;
 use super::apply::Precondition;
 use super::commit::entries::Entries;
 use super::commit::operation::{Draft, Operation};
+use super::history_only::emptied;
 use super::kept_back::KeptBack;
 use super::outcome::{AppliedDocument, ApplyResult};
 use super::owners::{Claimed, Owning};
 use super::propagate::{Change, Effects};
 use super::prune::{Pruned, Removal};
 use crate::service::read::upgrades::Unstored;
-use crate::service::rendering::{Content, Known, Predecessor, definition_name};
+use crate::service::rendering::{Content, Known, Loader, Predecessor, definition_name};
 use crate::service::view::View;
 use crate::service::view::queries::{Document, LastNumber, Versions};
 use crate::service::{Error, Result};
 use crate::store::blobs::{self, Blob};
 use crate::store::{holds, ownerships, revisions, versions};
 use manifestry_engine::model::{
-    Action, Diagnostic, DocumentKey, Kind, Name, Placement, Provides, Record, Report, Revision,
+    Action, Diagnostic, DocumentKey, Kind, Name, Placement, Prerendered, Provides, Record, Report, Revision,
 };
 use manifestry_engine::render::{Input, Live, Reader};
 use manifestry_value::Code;
 
 pub(super) struct Submission {
     pub documents: Vec<Sent>,
+    /// How many of them the request has. A plan may add more.
+    own: usize,
     pub precondition: Precondition,
     pub owning: Owning,
     live: Arc<[Live]>,
@@ -72,6 +76,7 @@ pub(super) struct Submitted {
     pub charts: Unstored,
     /// The applications that a hold keeps the request from.
     pub held: Vec<KeptBack>,
+    pub faults: Vec<Diagnostic>,
     /// Only a dry run goes on to the end in spite of errors.
     pub report: Report,
 }
@@ -130,8 +135,9 @@ impl Submission {
         if loaded.inputs.is_empty() && loaded.report.warnings.is_empty() {
             return Err(Error::Malformed("the body holds no documents; with curl, use --data-binary @FILE".into()));
         }
-        let documents = loaded.inputs.into_iter().map(Sent::pack).collect();
+        let documents = Vec::from_iter(loaded.inputs.into_iter().map(Sent::pack));
         Ok(Submission {
+            own: documents.len(),
             documents,
             precondition: Precondition::None,
             owning: Owning::default(),
@@ -149,6 +155,22 @@ impl Submission {
         places
     }
 
+    /// The prerendered applications that differ from their current revisions only in their provenance.
+    async fn only_moved(&self, view: &mut View<'_>, current: &[Arc<Revision>]) -> Result<HashSet<DocumentKey>> {
+        let sent = self.documents.iter().filter(|sent| sent.input.prerendered().is_some());
+        let sent = HashMap::<_, _>::from_iter(sent.map(|sent| (&sent.input.document.key, sent)));
+        let differing = current.iter().filter_map(|it| Some((*sent.get(&it.key)?, it.digest)));
+        let differing = Vec::from_iter(differing.filter(|(sent, stored)| sent.text.digest != *stored));
+        let blobs = view.blobs(differing.iter().map(|(_, stored)| *stored).collect()).await?;
+        let work = differing.iter().filter_map(|(sent, stored)| Some((sent.input.clone(), blobs.get(stored)?.clone())));
+        let compare = |(input, stored): (Arc<Input>, Blob)| {
+            let (own, stored) = (Prerendered::without_provenance(input.document.text())?, stored.unpack_text().ok()?);
+            (Prerendered::without_provenance(&stored) == Some(own)).then(|| input.document.key.clone())
+        };
+        let work = Vec::from_iter(work);
+        Ok(view.compute(work, compare).await?.into_iter().flatten().collect())
+    }
+
     /// The plan, but for its effects.
     async fn number(&self, view: &mut View<'_>, is_planning: bool) -> Result<Plan> {
         let places = self.places();
@@ -157,6 +179,9 @@ impl Submission {
         let last_numbers = view.ask_all(components.iter().map(|key| LastNumber((*key).clone())).collect()).await?;
         let last_numbers: HashMap<_, _> = components.into_iter().zip(last_numbers).collect();
         let masked = view.secrecy_by_key(places.keys().copied().filter(|_| is_planning).collect()).await?;
+
+        let current = Vec::from_iter(states.iter().filter_map(|state| state.clone().current()));
+        let only_moved = self.only_moved(view, &current).await?;
 
         let (mut revisions, mut changes) = (Vec::new(), Vec::new());
         for ((key, places), state) in places.into_iter().zip(states) {
@@ -175,7 +200,9 @@ impl Submission {
             let mut last_added = None;
             for place in places {
                 let sent = &self.documents[place];
-                let same = comparable.get(&(sent.text.digest, sent.input.repository().map(|it| it.as_str())));
+                let digest =
+                    before.as_ref().filter(|_| only_moved.contains(key)).map_or(sent.text.digest, |it| it.digest);
+                let same = comparable.get(&(digest, sent.input.repository().map(|it| it.as_str())));
                 if let Some(&same) = same.filter(|_| !(is_planning && sent.input.may_have_stray_files())) {
                     revisions.push((place, same.clone(), ApplyResult::Unchanged));
                     continue;
@@ -214,20 +241,8 @@ impl Submission {
         }
         Ok(())
     }
-}
 
-fn not_compared(key: &DocumentKey) -> Diagnostic {
-    let message = format!(
-        "{key} has masked values, so a plan cannot show whether those change, or whether that is a hazard; move them to a sensitive set"
-    );
-    Diagnostic::new(Code::StandIn, message)
-}
-
-impl Operation for Submission {
-    type Plan = Plan;
-    type Output = Submitted;
-
-    async fn plan(&mut self, draft: &mut Draft<'_>) -> Result<Plan> {
+    async fn plan_documents(&mut self, draft: &mut Draft<'_>) -> Result<Plan> {
         let saved =
             self.documents.iter().map(|sent| &sent.input.document.key).find(|it| it.kind == Kind::GeneratedValues);
         if let Some(key) = saved.filter(|_| self.owning.owner.is_some()) {
@@ -242,8 +257,13 @@ impl Operation for Submission {
             versions: places.into_iter().map(version).collect(),
         };
         let numbered = Vec::from_iter(self.places().into_values().zip(&plan.changes).map(numbered));
-        for Numbered { change, versions } in &numbered {
-            for (input, revision) in versions {
+        for (Numbered { change, versions }, places) in numbered.iter().zip(self.places().into_values()) {
+            for ((input, revision), place) in versions.iter().zip(places) {
+                // Its provenance is not the stored one.
+                if self.documents[place].text.digest != revision.digest {
+                    draft.loader.add_current(revision.clone());
+                    continue;
+                }
                 draft.loader.overlay(revision.clone(), Arc::clone(input), change.after.revision == revision.revision);
             }
         }
@@ -262,7 +282,7 @@ impl Operation for Submission {
         }
         let mut effects = draft.propagate(&changes, &removals, &self.live, hazards).await?;
         report.warnings.splice(..0, self.warnings.iter().cloned().chain(plan.effects.report.warnings));
-        report.extend(std::mem::take(&mut effects.report));
+        report.extend(take(&mut effects.report));
         if report.failed() && !draft.options.dry_run {
             return Err(report.into());
         }
@@ -274,6 +294,31 @@ impl Operation for Submission {
             removals,
             effects: Effects { report, ..effects },
         })
+    }
+}
+
+fn not_compared(key: &DocumentKey) -> Diagnostic {
+    let message = format!(
+        "{key} has masked values, so a plan cannot show whether those change, or whether that is a hazard; move them to a sensitive set"
+    );
+    Diagnostic::new(Code::StandIn, message)
+}
+
+impl Operation for Submission {
+    type Plan = Plan;
+    type Output = Submitted;
+
+    async fn plan(&mut self, draft: &mut Draft<'_>) -> Result<Plan> {
+        self.documents.truncate(self.own);
+        loop {
+            let mut plan = self.plan_documents(draft).await?;
+            if plan.effects.undeleted.is_empty() {
+                return Ok(plan);
+            }
+            let read = |hazards: Vec<_>| Submission::read(&emptied(&hazards).map_err(Report::from)?, None);
+            self.documents.extend(draft.view.compute_one(take(&mut plan.effects.undeleted), read).await??.documents);
+            draft.loader = Loader::reusing(take(&mut draft.loader).into_results(), draft.caller);
+        }
     }
 
     fn enter(
@@ -336,9 +381,23 @@ impl Operation for Submission {
             renders.push(Step { before, record, content: rendered.is_whole.then_some(rendered.content) });
         }
         for before in effects.deleted {
-            let record = Record { number: 0, inputs: Vec::new(), changed: true, ..Record::clone(&before.record) };
+            let record = Record {
+                number: 0,
+                inputs: Vec::new(),
+                changed: true,
+                history_only: false,
+                delivered: None,
+                ..Record::clone(&before.record)
+            };
             renders.push(Step { before: Some(before), record, content: Some(Content::empty()) });
         }
-        Submitted { documents, renders, charts, held: effects.kept_back, report: effects.report }
+        Submitted {
+            documents,
+            renders,
+            charts,
+            held: effects.kept_back,
+            faults: effects.faults,
+            report: effects.report,
+        }
     }
 }

@@ -32,6 +32,9 @@ fn objection(record: Option<Record>, mut row: Row) -> Result<Option<&'static str
     let Some(record) = record.filter(|record| !record.erased && record.key.kind == Kind::Application) else {
         return Ok(Some("no application has that record, or it was erased"));
     };
+    if record.history_only {
+        return Ok(Some("its record is history only"));
+    }
     let (repository, digests) = ([row.text()?, row.text()?], [row.text()?, row.text()?]);
     let (manifest, layer) = (row.bytes()?, row.bytes()?);
     Ok(if repository != [cell::namespace(&record.key), record.key.name.as_str()] {

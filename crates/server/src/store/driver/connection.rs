@@ -9,6 +9,7 @@ use sqlx::{Arguments, AssertSqlSafe, Postgres, Row as _, Sqlite, TypeInfo, Value
 
 use super::cell::{Cell, Row};
 use super::database::PATIENCE;
+use super::migrations::LATEST;
 use super::scan::Progress;
 use super::sealing::Keys;
 use crate::store::{Error, Result};
@@ -23,6 +24,8 @@ pub struct Connection {
     pub(super) deadline: Option<Duration>,
     pub(in crate::store) keys: Keys,
     pub progress: Progress,
+    /// The last migration that its tables have. Only a snapshot of an older database has another than the latest.
+    pub(super) schema: i64,
     /// Whether this transaction has found that the first key may write.
     pub(super) key_is_checked: bool,
     in_transaction: bool,
@@ -53,6 +56,7 @@ impl Connection {
             deadline: Some(STATEMENT_DEADLINE),
             keys,
             progress: None,
+            schema: LATEST,
             key_is_checked: false,
             in_transaction: false,
             health: Health::Sound,

@@ -65,10 +65,11 @@ pub fn hash(event: &[Cell]) -> Digest {
     row_digest(plain.chain([&event[column::SALTED_DIGEST], &claims, &event[column::ENTRY]]))
 }
 
-/// The cells of a history row that its event covers. A revision's `placement` came later, so a null one is left out.
+/// The cells of a history row that its event covers. A revision's `placement` and a record's `delivered` came
+/// later, so a null one is left out.
 pub fn covered<'a>(table: &Table, row: &'a [Cell]) -> &'a [Cell] {
     match (table.columns.last(), row) {
-        (Some(("placement", _)), [older @ .., Cell::Null]) => older,
+        (Some(("placement" | "delivered", _)), [older @ .., Cell::Null]) => older,
         _ => row,
     }
 }

@@ -31,9 +31,13 @@ const STEPS: &[Step] = &[
     step!(3, "versions", "0003_versions.sql"),
     step!(4, "owners and search", "0004_owners_and_search.sql"),
     step!(5, "safety", "0005_safety.sql"),
+    step!(6, "repositories", "0006_repositories.sql"),
 ];
 
 pub(super) const LATEST: i64 = STEPS[STEPS.len() - 1].version;
+
+/// The one that added `records.delivered`.
+pub(super) const WITH_DELIVERED: i64 = 6;
 
 /// The oldest tables that `verify` and `copy` read as they are, so that a backup can be checked without changing it.
 pub(super) const OLDEST_READABLE: i64 = 1;

@@ -34,7 +34,10 @@ impl DatabaseUrl {
             None => Err(OpenError::Foreign { database }),
             Some(version) if version > LATEST => Err(OpenError::Newer { database, version }),
             Some(version) if version < OLDEST_READABLE => Err(OpenError::Older { database, version }),
-            Some(_) => in_use::require_all(&mut db).await.map(|_| db).map_err(unreachable),
+            Some(version) => {
+                db.schema = version;
+                in_use::require_all(&mut db).await.map(|_| db).map_err(unreachable)
+            }
         }
     }
 

@@ -11,6 +11,7 @@ use std::fmt::Write;
 
 use super::cell::{Cell, Row};
 use super::connection::Parameter;
+use super::migrations::WITH_DELIVERED;
 use super::table::{self, Column, Table};
 use crate::store::{Connection, Result};
 
@@ -77,6 +78,10 @@ impl Sql {
             let among =
                 if db.is_sqlite() { "IN (SELECT * FROM $wanted)" } else { "= ANY (ARRAY(SELECT * FROM $wanted))" };
             self.text = self.text.replace("$among", among).replace("$wanted", &table);
+        }
+        // `verify` reads records in a database that it must not migrate.
+        if db.schema < WITH_DELIVERED {
+            self.text = self.text.replace("r.delivered", "NULL");
         }
         let mut rows = db.run(with_joins(&self.text, db.is_sqlite()), self.parameters).await?;
         if let Some((table, columns)) = self.content {

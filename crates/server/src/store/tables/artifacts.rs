@@ -94,7 +94,7 @@ fn of_one(columns: &'static [&'static str], key: &DocumentKey) -> Sql {
 pub async fn available(db: &mut Connection, key: &DocumentKey) -> Result<Vec<u32>> {
     Sql::new(
         "SELECT r.number FROM records r WHERE r.kind = $1 AND r.namespace = $2 AND r.name = $3
-           AND (SELECT x.seq FROM erasures x WHERE x.erased = r.seq) IS NULL",
+           AND r.delivered IS NULL AND (SELECT x.seq FROM erasures x WHERE x.erased = r.seq) IS NULL",
     )
     .bind_all(cell::key(key))
     .all(db, Row::int)

@@ -12,7 +12,8 @@ use manifestry_engine::model::{Kind, Name, Record, Time};
 /// After this many refusals a record goes behind the others, so that one which a receiver never takes holds up none.
 const REFUSALS_AT_THE_FRONT: u32 = 3;
 
-/// Queues each record after event `since` that changed, or ends a deletion, for the webhooks of its namespace.
+/// Queues each deliverable record after event `since` for the webhooks of its namespace, if it changed, or follows a
+/// deletion or a record that is history only.
 pub(super) async fn add(db: &mut Connection, since: u64, at: Time) -> Result<()> {
     // Nothing goes before what waits already, whichever clock dated that.
     // `namespaces` is a JSON list of names, and no name holds a character that LIKE or JSON treats specially.
@@ -21,9 +22,12 @@ pub(super) async fn add(db: &mut Connection, since: u64, at: Time) -> Result<()>
            SELECT h.name, r.seq, 0, coalesce((SELECT o.queued_at FROM outbox o
                WHERE o.webhook = h.name AND o.queued_at > $1 ORDER BY o.queued_at DESC LIMIT 1), $1)
            FROM webhooks h CROSS JOIN records r
-           WHERE r.seq > $2 AND h.due_at <> $3
+           WHERE r.seq > $2 AND h.due_at <> $3 AND r.delivered IS NULL
              AND (h.namespaces LIKE '%"*"%' OR h.namespaces LIKE ('%"' || r.namespace || '"%'))
-             AND (r.changed = 1 OR r.kind = $4
+             AND (r.changed = 1
+               OR (SELECT p.delivered FROM records p
+                   WHERE p.kind = r.kind AND p.namespace = r.namespace AND p.name = r.name AND p.number = r.number - 1) IS NOT NULL
+               OR r.kind = $4
                  AND (SELECT g.seq FROM deletions g
                       WHERE g.kind = r.kind AND g.namespace = r.namespace AND g.name = r.name ORDER BY g.seq DESC LIMIT 1)
                    > (SELECT p.seq FROM records p

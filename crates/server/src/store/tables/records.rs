@@ -29,6 +29,7 @@ pub(in crate::store) static TABLE: Table = Table {
         ("engine", Text),
         ("details", Text),
         ("body", Text),
+        ("delivered", Int),
     ],
     on_conflict: "",
 };
@@ -36,7 +37,7 @@ pub(in crate::store) static TABLE: Table = Table {
 /// What [`read`] reads, from records `r` and their events `e`.
 pub(super) const FIELDS: &str = "r.id, r.seq, r.kind, r.namespace, r.name, r.number, e.at, e.actor, e.message, \
     e.author, e.source, r.inputs, r.digest, r.changed, r.labels, r.engine, \
-    (SELECT x.seq FROM erasures x WHERE x.erased = r.seq), r.details";
+    (SELECT x.seq FROM erasures x WHERE x.erased = r.seq), r.details, r.delivered";
 
 /// Joins the record `r` of each wanted row of [`NUMBERS`].
 const NUMBERED: &str =
@@ -56,7 +57,7 @@ pub fn add(journal: &mut Journal, record: &Record) {
     let mut row = cell::key(&record.key);
     row.extend(cells![record.number, record.id.to_string(), record.digest, record.changed]);
     row.extend(cells![cell::json(&record.inputs), cell::json(&record.labels), record.engine.as_str()]);
-    row.extend(cells![record.details, record.body()]);
+    row.extend(cells![record.details, record.body(), record.history_only.then(|| record.delivered.unwrap_or(0))]);
     let (subject, number, digest) = (Subject::document(&record.key), Some(record.number), Some(record.digest));
     journal.append(NewEvent { action: Action::RecordCreated, subject, number, digest }, &TABLE, row);
 }
@@ -102,6 +103,14 @@ pub async fn current(db: &mut Connection, key: &DocumentKey, seq: u64) -> Result
         .then("AND d.name =", &key.name)
         .first(db, read)
         .await
+}
+
+/// In place of each record that is history only, the one that is delivered instead, if there is one.
+pub async fn deliverable(db: &mut Connection, current: Vec<Record>) -> Result<Vec<Record>> {
+    let wanted = Vec::from_iter(current.iter().filter_map(|it| Some((it.key.clone(), it.delivered?))));
+    let earlier = get_many(db, &wanted).await?.into_iter().filter(|it| !it.history_only);
+    let mut earlier = HashMap::<_, _>::from_iter(earlier.map(|it| (it.key.clone(), it)));
+    Ok(current.into_iter().filter_map(|it| if it.history_only { earlier.remove(&it.key) } else { Some(it) }).collect())
 }
 
 /// Each application's record that was current just after event `seq`, by namespace and name.
@@ -214,7 +223,7 @@ pub async fn made_from(db: &mut Connection, revision: &Revision) -> Result<Vec<R
 }
 
 pub(in crate::store) fn read(row: &mut Row) -> Result<Record> {
-    Ok(Record {
+    let record = Record {
         id: row.parse()?,
         seq: row.int()?,
         key: row.key()?,
@@ -229,5 +238,9 @@ pub(in crate::store) fn read(row: &mut Row) -> Result<Record> {
         engine: row.text()?,
         erased: row.optional(Row::int::<u64>)?.is_some(),
         details: row.parse()?,
-    })
+        history_only: false,
+        delivered: None,
+    };
+    let delivered = row.optional(Row::int::<u32>)?;
+    Ok(Record { history_only: delivered.is_some(), delivered: delivered.filter(|number| *number > 0), ..record })
 }

@@ -97,6 +97,8 @@ impl Policies {
     }
 
     /// Gives the policies that matched, each before its binding and parameters. What `tolerated` violates only warns.
+    ///
+    /// It fails only at a limit. A violation is an error in `findings`.
     pub(crate) fn judge(
         &self,
         application: &DocumentKey,
@@ -117,16 +119,13 @@ impl Policies {
                 .map(|()| evaluation)
         };
         findings.turn_to(None);
-        findings.stage(|findings| {
-            let Evaluation { applied, violations, .. } = findings.check(evaluation(objects))?;
-            let known =
-                if violations.is_empty() { Vec::new() } else { findings.check(evaluation(tolerated))?.violations };
-            let known = HashSet::<_>::from_iter(known.into_iter().map(|it| it.identity));
-            for Violation { identity, fault, denies } in violations {
-                if denies && !known.contains(&identity) { findings.error(fault) } else { findings.warn(fault) }
-            }
-            Ok(applied.into_iter().collect())
-        })
+        let Evaluation { applied, violations, .. } = findings.check(evaluation(objects))?;
+        let known = if violations.is_empty() { Vec::new() } else { findings.check(evaluation(tolerated))?.violations };
+        let known = HashSet::<_>::from_iter(known.into_iter().map(|it| it.identity));
+        for Violation { identity, fault, denies } in violations {
+            if denies && !known.contains(&identity) { findings.error(fault) } else { findings.warn(fault) }
+        }
+        Ok(applied.into_iter().collect())
     }
 }
 

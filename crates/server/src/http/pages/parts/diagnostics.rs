@@ -34,6 +34,17 @@ pub fn accepted(hazards: &[Diagnostic], places: Places<'_>) -> Markup {
     }
 }
 
+pub fn faults(faults: &[Diagnostic], places: Places<'_>) -> Markup {
+    html! {
+        @if !faults.is_empty() {
+            details.findings.warn open {
+                summary { (count(faults.len(), "fault")) }
+                (list(faults, "bad", places))
+            }
+        }
+    }
+}
+
 pub fn conversions(conversions: &[Conversion], places: Places<'_>) -> Markup {
     html! {
         @if !conversions.is_empty() {

@@ -88,11 +88,26 @@ pub fn record(standing: &Standing, shown: &Record, link: impl Fn(u32) -> String)
                 strong { "Erased." } " The manifests of record " (shown.number) " went with a revision that they were made from."
             }
         }
+        (history_only(shown))
         @if let Some(last) = standing.record.filter(|last| *last > shown.number) {
             p.notice.warn {
                 strong { "Superseded." } " This is record " (shown.number) "."
                 @if standing.deleted { " The last was " } @else { " The current one is " }
                 a href=(link(last)) { "record " (last) } "."
+            }
+        }
+    }
+}
+
+pub fn history_only(record: &Record) -> Markup {
+    html! {
+        @if record.history_only {
+            p.notice.warn {
+                strong { "History only." } " Record " (record.number) " has faults, so no route delivers it. "
+                @match record.delivered {
+                    Some(number) => { "In its place they deliver " a href=(links::record(&record.key, number)) { "record " (number) } "." }
+                    None => "There is no record to deliver in its place.",
+                }
             }
         }
     }

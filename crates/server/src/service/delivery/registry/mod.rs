@@ -49,10 +49,11 @@ impl Service {
         caller.require_on(Permission::Pull, key)?;
         let db = &mut self.db().await?;
         let document = documents::latest(db, std::slice::from_ref(key)).await?.pop();
-        let is_deleted = document.ok_or_else(|| Error::no_document(key))?.deleted;
+        document.ok_or_else(|| Error::no_document(key))?;
+        let current = store::records::current(db, key, store::records::NOW).await?;
         let mut tags = Vec::from_iter(artifacts::available(db, key).await?.into_iter().map(tag));
         tags.sort_unstable();
-        tags.extend((!is_deleted).then(|| LATEST.into()));
+        tags.extend(current.and_then(|record| record.deliverable()).map(|_| LATEST.into()));
         Ok(tags)
     }
 
@@ -78,7 +79,10 @@ impl Service {
             (record, checked(part)?)
         } else {
             let pull = match number_of(reference) {
-                Some(it) => Pull::of(&records::find_intact(&mut self.db().await?, key, Which::Number(it)).await?),
+                Some(number) => match records::find_intact(&mut self.db().await?, key, Which::Number(number)).await? {
+                    record if record.history_only => return Err(records::history_only(key, number)),
+                    record => Pull::of(&record),
+                },
                 None if reference == LATEST => self.find_current(caller, key).await?,
                 None => return Err(unknown()),
             };

@@ -10,7 +10,7 @@ use manifestry_value::Code;
 pub struct Violation {
     pub application: DocumentKey,
     pub record: u32,
-    /// A `Deny`, which only a held application can be left with.
+    /// A `Deny`, which only a held application or a record that is history only can be left with.
     pub denied: bool,
     pub diagnostic: Diagnostic,
 }
@@ -33,17 +33,19 @@ impl Service {
                 let (application, record) = (it.record.key, it.record.number);
                 let is_new =
                     |it: &Diagnostic| !denied.iter().any(|(key, said)| *key == application && *said == it.message);
-                let warned =
-                    it.details.warnings.into_iter().filter(|it| it.code == Code::PolicyViolation).filter(is_new);
-                found.extend(warned.map(|diagnostic| Violation {
+                let (faults, warnings) = (it.details.faults.into_iter(), it.details.warnings.into_iter());
+                let all = faults.map(|it| (it, true)).chain(warnings.map(|it| (it, false)));
+                let violated = all.filter(|(it, _)| it.code == Code::PolicyViolation && is_new(it));
+                found.extend(violated.map(|(diagnostic, denied)| Violation {
                     application: application.clone(),
                     record,
-                    denied: false,
+                    denied,
                     diagnostic,
                 }));
             }
             paging.cursor = page.next;
             if paging.cursor.is_none() {
+                found.sort_by_key(|it| !it.denied);
                 return Ok(found);
             }
         }

@@ -1,13 +1,16 @@
 //! The write that gave each explained field its value.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
 
 use super::ingredients::{Ingredient, TextName, Texts, name_of};
 use crate::service::{Caller, Result, Service};
 use crate::store::blobs::Blob;
 use crate::store::{self, erasures, revisions};
-use manifestry_engine::model::{Byline, DocumentKey, Permission, RecordInput, SetBy};
-use manifestry_engine::render::{Credits, ExplainedField, Outline};
+use manifestry_engine::model::{
+    Attribution, Byline, Claims, Commit, DocumentKey, Kind, Permission, RecordInput, SetBy,
+};
+use manifestry_engine::render::{Credits, ExplainedField, Input, Outline};
 
 impl Service {
     /// Gives each field its `set_by`, unless that is in a namespace which the caller cannot read.
@@ -32,14 +35,14 @@ impl Service {
         self.disclose_revisions(caller, writes.iter_mut().collect()).await?;
         let writes = HashMap::<_, _>::from_iter(writes.iter().map(|it| ((&it.key, it.revision), it)));
 
-        let set_by = |ingredients: &Vec<Ingredient<'_>>| {
+        let set_by = |(ingredients, field): (&Vec<Ingredient<'_>>, &&mut ExplainedField)| {
             let written = ingredients.iter().filter_map(|it| Some((it, *writes.get(&(it.key, it.credit.revision))?)));
             let last = written.clone().map(|(_, write)| write).max_by_key(|write| write.seq)?;
             // One write may have stored several of them.
             let mut together = written.filter(|(_, write)| write.created_at == last.created_at);
             let (Ingredient { key, file, line, credit, .. }, write) =
                 together.find(|(it, _)| caller.may_on(Permission::Read, it.key))?;
-            let placement = placements.get(&write.seq);
+            let placement = placements.get(&write.seq).filter(|_| !field.source.is_in_repository());
             let line = i64::from(*line) + placement.map_or(0, |it| i64::from(it.lines_before));
             Some(SetBy {
                 document: key.to_string(),
@@ -50,9 +53,17 @@ impl Service {
                 uncertain: credit.is_uncertain,
             })
         };
-        let found = Vec::from_iter(ingredients.iter().map(set_by));
+        let found = Vec::from_iter(ingredients.iter().zip(&fields).map(set_by));
         drop(ingredients);
         fields.iter_mut().zip(found).for_each(|(field, set_by)| field.set_by = set_by);
+
+        fields.retain(|field| field.source.is_in_repository());
+        let applications = writes.values().copied().filter(|it| it.key.kind == Kind::Application && !fields.is_empty());
+        let applications = Vec::from_iter(applications);
+        let parsed = self.view(caller).parse(&applications).await?;
+        let names = applications.iter().map(|it| (it.key.to_string(), it.revision));
+        let parsed = HashMap::<_, _>::from_iter(names.zip(parsed).filter_map(|(name, it)| Some((name, it.ok()?))));
+        fields.into_iter().for_each(|field| place_in_repository(field, &parsed));
         Ok(())
     }
 
@@ -92,5 +103,19 @@ impl Service {
             Ok((name, (key, outline, credits)))
         };
         Ok(Texts { outlined: view.compute(work, outline).await?.into_iter().collect::<store::Result<_>>()?, files })
+    }
+}
+
+/// From the line of the revision that set a prerendered field to the line of the repository, and the commit that wrote it.
+fn place_in_repository(field: &mut ExplainedField, revisions: &HashMap<(String, u32), Arc<Input>>) {
+    let Some(set_by) = &mut field.set_by else { return };
+    let revision = revisions.get(&(set_by.document.clone(), set_by.revision));
+    // The set of secrets has no provenance of its own.
+    let today = (field.source.file.as_deref().unwrap_or_default(), field.source.line, None);
+    let (file, line, commit) = revision.and_then(|it| it.prerendered()?.written_at(set_by.line)).unwrap_or(today);
+    (set_by.file, set_by.line) = (Some(file.into()), line);
+    if let Some(Commit { id, author, subject }) = commit.cloned() {
+        let claims = Claims { message: Some(subject), author: Some(author), source: Some(id), withheld: false };
+        set_by.by = Byline::new(&Attribution { actor: set_by.by.attribution.actor.clone(), claims }, set_by.by.at);
     }
 }

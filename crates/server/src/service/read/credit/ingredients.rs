@@ -45,6 +45,9 @@ impl Texts {
     ///
     /// There are none if one of them is unknown, since no name is better than the wrong one.
     pub fn ingredients<'a>(&'a self, field: &'a ExplainedField) -> Vec<Ingredient<'a>> {
+        if field.source.is_in_repository() {
+            return Vec::from_iter(field.via.last().and_then(|stored| self.at(stored)).map(|part| part.ingredient));
+        }
         let Some(source) = self.at(&field.source) else { return Vec::new() };
         let written = source.outline.written(source.number);
         let is_in_component = source.ingredient.key.kind == Kind::Component && field.source.file.is_none();

@@ -54,6 +54,8 @@ impl Entries {
             digest: rendered.content.manifests.digest,
             shown_digest: None,
             changed: last.is_none_or(|last| last.digest != rendered.content.manifests.digest),
+            history_only: rendered.is_history_only,
+            delivered: rendered.follows.filter(|_| rendered.is_history_only),
             labels: rendered.subject.labels.clone(),
             engine: ENGINE.to_string(),
             erased: false,

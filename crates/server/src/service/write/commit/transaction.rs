@@ -19,6 +19,8 @@ pub struct WriteOptions {
     pub dry_run: bool,
     /// Hold the applications that would break, instead of refusing the write.
     pub force: bool,
+    /// Make records that are history only of the applications with faults or hazards, instead of refusing the write.
+    pub record_faults: bool,
     /// The hazards to let through.
     pub accepted: Vec<Acceptance>,
 }

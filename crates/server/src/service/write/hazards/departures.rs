@@ -1,6 +1,6 @@
 //! The objects that leave an application's manifests: each is lost, left behind, or taken over by another application.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::Hazard;
@@ -8,7 +8,7 @@ use crate::service::Result;
 use crate::service::rendering::{Content, Known, Predecessor, Rendered, StoredDetails};
 use crate::service::write::commit::operation::Draft;
 use crate::store;
-use manifestry_engine::model::{Diagnostic, DocumentKey, Permission};
+use manifestry_engine::model::{Diagnostic, DocumentKey, Name, Permission};
 use manifestry_engine::render::{Departure, Identity, Transition, check_handover, departure};
 use manifestry_value::{Code, Node};
 
@@ -16,6 +16,8 @@ use manifestry_value::{Code, Node};
 pub(super) struct Departures {
     pub hazards: Vec<Hazard>,
     pub left_behind: Vec<(DocumentKey, Diagnostic)>,
+    /// The applications that take an object over.
+    pub takers: HashSet<DocumentKey>,
 }
 
 /// One application's manifests, before or after the write.
@@ -24,18 +26,30 @@ struct Side {
     content: Content,
     /// Its release's.
     namespace: String,
+    /// Whether its own namespace stands for a cluster, which no object of another is in.
+    is_prerendered: bool,
     /// Nothing for a deleted application, all of whose objects leave.
     transition: Option<Arc<Transition>>,
     /// The live objects that it has been compared with already, which are what the cluster really has.
     live: Option<Content>,
 }
 
+impl Side {
+    /// Where an object can pass to or from it: within its namespace, and unless that is a cluster, anywhere.
+    fn reach(&self) -> impl Iterator<Item = Option<&Name>> {
+        [self.key.namespace.as_ref()].into_iter().chain((!self.is_prerendered).then_some(None))
+    }
+}
+
 impl Draft<'_> {
+    /// An application that is `undelivered` takes nothing over, since no cluster gets its objects.
     pub(super) async fn departures(
         &mut self,
         renders: &[(Rendered, Option<Predecessor>)],
         deleted: &[Predecessor],
+        undelivered: &HashSet<DocumentKey>,
     ) -> Result<Departures> {
+        let deleted = Vec::from_iter(deleted.iter().filter_map(Predecessor::deliverable));
         let losing = Vec::from_iter(renders.iter().filter(|(it, _)| !it.transition.departed.is_empty()));
         if losing.is_empty() && deleted.is_empty() {
             return Ok(Departures::default());
@@ -44,25 +58,38 @@ impl Draft<'_> {
             key: rendered.subject.key.clone(),
             content,
             namespace: rendered.application.document.release_namespace().to_owned(),
+            is_prerendered: rendered.application.prerendered().is_some(),
             transition: Some(rendered.transition.clone()),
             live: rendered.live.clone(),
         };
-        let contents = self.view.contents(&Vec::from_iter(losing.iter().map(|(_, before)| before.as_ref()))).await?;
+        let before = Vec::from_iter(losing.iter().map(|(_, before)| before.as_ref()?.deliverable()));
+        let contents = self.view.contents(&before).await?;
         let losing = losing.into_iter().zip(contents);
         let mut old =
             Vec::from_iter(losing.filter_map(|((it, _), before)| Some(side(it, it.live.clone().or(before)?))));
-        let new = Vec::from_iter(renders.iter().map(|(it, _)| side(it, it.content.clone())));
+        let delivered = renders.iter().filter(|(it, _)| !undelivered.contains(&it.subject.key));
+        let new = Vec::from_iter(delivered.map(|(it, _)| side(it, it.content.clone())));
 
-        let contents = self.view.contents(&Vec::from_iter(deleted.iter().map(Some))).await?;
-        let namespaces = self.loader.release_namespaces(&mut self.view, deleted).await?;
+        let contents = self.view.contents(&Vec::from_iter(deleted.iter().copied().map(Some))).await?;
+        let applications = self.loader.applications(&mut self.view, &deleted).await?;
         let mut unjudged = Vec::new();
-        for ((before, content), namespace) in deleted.iter().zip(contents).zip(namespaces) {
+        for ((before, content), application) in deleted.iter().zip(contents).zip(applications) {
             let key = before.record.key.clone();
             if matches!(before.content, Known::No) && self.caller.may_on(Permission::Read, &key) {
                 let message = "it does not render without its secrets, so the plan could not judge its deletion";
                 unjudged.push(Hazard::of(&key, Diagnostic::new(Code::StandIn, message)));
             }
-            old.extend(content.map(|content| Side { key, content, namespace, transition: None, live: None }));
+            let namespace = application.as_ref().map(|it| it.document.release_namespace());
+            let namespace = namespace.or(key.namespace.as_ref().map(Name::as_str)).unwrap_or_default().to_owned();
+            let is_prerendered = application.is_some_and(|it| it.prerendered().is_some());
+            old.extend(content.map(|content| Side {
+                key,
+                content,
+                namespace,
+                is_prerendered,
+                transition: None,
+                live: None,
+            }));
         }
         let mut found = self.view.compute_one((old, new), |(old, new)| follow(&old, &new)).await??;
         found.hazards.extend(unjudged);
@@ -71,10 +98,11 @@ impl Draft<'_> {
 }
 
 fn follow(old: &[Side], new: &[Side]) -> store::Result<Departures> {
-    let mut arrivals = HashMap::<&Identity, (usize, Option<&Node>)>::new();
+    let mut arrivals = HashMap::<(&Identity, Option<&Name>), (usize, Option<&Node>)>::new();
     for (at, side) in new.iter().enumerate() {
-        let arrived = side.transition.iter().flat_map(|it| &it.arrived);
-        arrivals.extend(arrived.map(|(identity, secret)| (identity, (at, secret.as_ref()))));
+        for (identity, secret) in side.transition.iter().flat_map(|it| &it.arrived) {
+            arrivals.extend(side.reach().map(|within| ((identity, within), (at, secret.as_ref()))));
+        }
     }
     let mut found = Departures::default();
     for from in old {
@@ -84,7 +112,7 @@ fn follow(old: &[Side], new: &[Side]) -> store::Result<Departures> {
         };
         let mut handed = BTreeMap::<_, Vec<_>>::new();
         for (identity, object) in &departed {
-            match (arrivals.get(identity), departure(object)) {
+            match (from.reach().find_map(|within| arrivals.get(&(identity, within))), departure(object)) {
                 (Some((to, secret)), _) => handed.entry(*to).or_default().push((identity, object, *secret)),
                 (None, Departure::Hazard(loss)) => found.hazards.push(Hazard::of(&from.key, loss)),
                 (None, Departure::LeftBehind(warning)) => found.left_behind.push((from.key.clone(), warning.into())),
@@ -92,6 +120,7 @@ fn follow(old: &[Side], new: &[Side]) -> store::Result<Departures> {
             }
         }
         for (to, objects) in handed.into_iter().map(|(to, it)| (&new[to], it)) {
+            found.takers.insert(to.key.clone());
             let [old, new] =
                 [StoredDetails::unpack(&from.content.details)?, StoredDetails::unpack(&to.content.details)?];
             let identified =

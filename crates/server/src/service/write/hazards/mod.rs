@@ -1,10 +1,10 @@
 //! Changes that are valid but cannot be undone. Every write that renders or deletes an application passes through
-//! [`Draft::review`], and is refused whole unless it accepts each of them.
+//! [`Draft::review`], and is refused whole unless it accepts or records each of them.
 
 mod departures;
 mod mass_delete;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use indexmap::IndexSet;
 
@@ -17,6 +17,10 @@ use crate::service::rendering::{Predecessor, Rendered};
 use manifestry_engine::model::{Acceptance, Diagnostic, DocumentKey, Permission, Report};
 use manifestry_value::Code;
 
+/// After this many, no application that could turn out to be history only takes an object over.
+const MOST_ROUNDS: usize = 4;
+
+#[derive(PartialEq)]
 pub(super) struct Hazard {
     diagnostic: Diagnostic,
     /// It is accepted when it is for each of them.
@@ -35,11 +39,13 @@ pub(super) struct Review {
     pub report: Report,
     /// For the audit log.
     pub accepted: IndexSet<(DocumentKey, Code)>,
+    /// The applications that must stay, each with a hazard of its deletion that the write records.
+    pub undeleted: Vec<(DocumentKey, Code)>,
 }
 
 impl Draft<'_> {
     /// `deleted` are the last records of the applications that the write deletes, and `found` the hazards that it knows
-    /// of already. What is accepted goes into the records of `renders`.
+    /// of already. What is accepted or recorded goes into the records of `renders`.
     pub(super) async fn review(
         &mut self,
         renders: &mut [(Rendered, Option<Predecessor>)],
@@ -51,18 +57,40 @@ impl Draft<'_> {
         }
         let republished = self.loader.republished(&mut self.view, renders).await?;
         found.extend(republished.into_iter().map(|(at, it)| Hazard::of(&renders[at].0.subject.key, it)));
-        let departures = self.departures(renders, deleted).await?;
-        found.extend(departures.hazards);
+
+        let options = self.options;
+        let is_accepted = |Hazard { diagnostic, applications }: &Hazard| {
+            applications.iter().all(|key| options.accepted.iter().any(|it| it.covers(diagnostic.code, key)))
+        };
+        let records = renders.iter().map(|(it, _)| (it.subject.key.clone(), it.records_faults));
+        let records = HashMap::<_, _>::from_iter(records.filter(|(_, records)| *records || options.record_faults));
+        let is_recorded = |Hazard { diagnostic, applications }: &Hazard| {
+            let records = |key| records.get(key).copied().unwrap_or(options.record_faults);
+            diagnostic.code != Code::StandIn && applications.iter().all(records)
+        };
+
+        // A hazard can make an application history only, and what that one would have taken over is then lost.
+        let faulty = renders.iter().filter(|(it, _)| it.is_history_only).map(|(it, _)| it.subject.key.clone());
+        let (mut undelivered, mut round) = (HashSet::from_iter(faulty), 1);
+        let left_behind = loop {
+            let mut departures = self.departures(renders, deleted, &undelivered).await?;
+            departures.hazards.retain(|hazard| round == 1 || !found.contains(hazard));
+            found.extend(departures.hazards);
+            let recorded = found.iter().filter(|it| !is_accepted(it) && is_recorded(it));
+            undelivered.extend(recorded.flat_map(|it| it.applications.iter().cloned()));
+            if departures.takers.is_disjoint(&undelivered) {
+                break departures.left_behind;
+            }
+            round += 1;
+            undelivered.extend(records.keys().filter(|_| round >= MOST_ROUNDS).cloned());
+        };
 
         let mut review = Review::default();
-        for (key, warning) in departures.left_behind.iter().filter(|(key, _)| self.caller.may_on(Permission::Read, key))
-        {
+        for (key, warning) in left_behind.iter().filter(|(key, _)| self.caller.may_on(Permission::Read, key)) {
             review.report.warnings.push(Diagnostic { application: Some(application_name(key)), ..warning.clone() });
         }
-        let is_accepted = |Hazard { diagnostic, applications }: &Hazard| {
-            applications.iter().all(|key| self.options.accepted.iter().any(|it| it.covers(diagnostic.code, key)))
-        };
         let (accepted, open): (Vec<_>, Vec<_>) = found.into_iter().partition(is_accepted);
+        let (recorded, open): (Vec<_>, Vec<_>) = open.into_iter().partition(is_recorded);
         review.report.hazards = open.into_iter().map(|hazard| self.shown(hazard)).collect();
         review.report.hazards.dedup();
         if !self.options.dry_run && !review.report.hazards.is_empty() {
@@ -76,7 +104,17 @@ impl Draft<'_> {
                 notes.entry(key).or_default().hazards.push(diagnostic.clone());
             }
         }
-        for (key, warning) in departures.left_behind {
+        for Hazard { diagnostic, applications } in recorded {
+            for key in applications {
+                if records.contains_key(&key) {
+                    let fault = with_advice(diagnostic.clone(), Some(&key));
+                    notes.entry(key).or_default().errors.push(fault);
+                } else {
+                    review.undeleted.push((key, diagnostic.code));
+                }
+            }
+        }
+        for (key, warning) in left_behind {
             notes.entry(key).or_default().warnings.push(warning);
         }
         self.keep_in_records(renders, notes).await?;
@@ -99,12 +137,19 @@ impl Draft<'_> {
         renders: &mut [(Rendered, Option<Predecessor>)],
         mut notes: BTreeMap<DocumentKey, Report>,
     ) -> Result<()> {
+        for (rendered, _) in renders.iter_mut() {
+            if let Some(notes) = notes.get(&rendered.subject.key).filter(|notes| notes.failed()) {
+                rendered.faults.extend_from_slice(&notes.errors);
+                rendered.is_history_only = true;
+            }
+        }
         let noted = renders.iter().enumerate();
         let noted = noted.filter_map(|(at, (it, _))| Some((at, it.content.clone(), notes.remove(&it.subject.key)?)));
         let amended = self.view.compute(noted.collect(), |(at, content, notes)| {
-            let Report { hazards, warnings, .. } = notes.in_revisions();
+            let Report { errors, hazards, warnings, .. } = notes.in_revisions();
             let content = content.amended(|stored| {
                 stored.details.accepted = hazards;
+                stored.details.faults.extend(errors);
                 stored.details.warnings.extend(warnings);
             });
             (at, content)
@@ -123,8 +168,12 @@ impl Draft<'_> {
             None => masking::diagnostics(self.caller, vec![diagnostic]).remove(0),
         };
         shown.application = application.as_ref().map(application_name);
-        let acceptance = Acceptance { code, application };
-        shown.message += &format!("\nif this is meant, add --accept {acceptance} (over HTTP, accept={acceptance})");
-        shown
+        with_advice(shown, application.as_ref())
     }
+}
+
+pub(super) fn with_advice(mut hazard: Diagnostic, application: Option<&DocumentKey>) -> Diagnostic {
+    let acceptance = Acceptance { code: hazard.code, application: application.cloned() };
+    hazard.message += &format!("\nif this is meant, add --accept {acceptance} (over HTTP, accept={acceptance})");
+    hazard
 }
