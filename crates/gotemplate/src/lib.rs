@@ -37,7 +37,7 @@ pub use data::{
     Altered, Buffer, Cause, Change, Field, IntType, Key, List, Map, Mark, Marks, Object, Record, Site, Text, Type,
     Value, types,
 };
-pub use encode::to_yaml;
+pub use encode::{to_yaml, tree};
 pub use error::{Error, Result};
 pub use format::is_printable;
 pub use functions::{certificate_expiry, is_result_of};

@@ -33,7 +33,7 @@ pub use origin::{Identity, Origin, Position, Source};
 pub use path::{Path, Step};
 pub use scalar::{Number, Reading, Scalar, Style};
 pub use trail::{Alteration, Counts, Retyped, Trail};
-pub use yaml::parse::mishaps;
+pub use yaml::parse::{dialect, mishaps};
 pub use yaml::parse::{is_merge_tag, parse, parse_documents, parse_embedded};
 pub use yaml::{node_count, stream};
 

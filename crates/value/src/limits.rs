@@ -102,6 +102,10 @@ impl Budget {
         self.spend(Extent::of(node)?.nodes * (MAX_STEPS / MAX_NODES))
     }
 
+    pub fn spent(&self) -> usize {
+        self.steps
+    }
+
     pub fn is_spent(&self) -> bool {
         self.steps > MAX_STEPS
     }

@@ -14,7 +14,7 @@ use super::{Context, Field, Key, Object, Result, Text, Value};
 pub(super) use json::{JsonStyle, to_json};
 pub(super) use toml::to_toml;
 pub(super) use yaml::to_pretty_yaml;
-pub use yaml::to_yaml;
+pub use yaml::{to_yaml, tree};
 
 type Entries = Vec<(Key, Value)>;
 

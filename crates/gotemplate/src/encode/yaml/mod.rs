@@ -5,6 +5,7 @@ mod lookalikes;
 mod order;
 mod strings;
 mod style;
+pub mod tree;
 
 use smol_str::{SmolStr, ToSmolStr};
 
@@ -79,7 +80,9 @@ impl Writer<'_, '_> {
                 }
             }
             Value::Map(map) if map.is_empty() => self.empty("{}", map.is_nil, map.mark, place),
-            Value::Map(map) => self.entries(&order::sorted(map.entries(), self.is_pretty), place, outer, depth)?,
+            Value::Map(map) => {
+                self.entries(&order::sorted(map.entries(), key_of, self.is_pretty), place, outer, depth)?
+            }
             Value::Object(object) if let Some(value) = stand_in(self.cx, object)? => match value.as_text() {
                 Some(time) if self.is_pretty && object.record.ty.name == "time.Time" => {
                     self.scalar(&time.to_str(), object.mark, place);
@@ -89,7 +92,7 @@ impl Writer<'_, '_> {
             Value::Object(object) => {
                 let fields = match self.is_pretty {
                     true => fields(self.cx, object, |field| Key::new(field.name.to_lowercase(), Mark::NONE))?,
-                    false => order::sorted(fields(self.cx, object, |field| field.key.into())?, false),
+                    false => order::sorted(fields(self.cx, object, |field| field.key.into())?, key_of, false),
                 };
                 if fields.is_empty() {
                     self.empty("{}", false, object.mark, place);
@@ -140,6 +143,10 @@ impl Writer<'_, '_> {
         self.separate(place);
         self.out.push_marked(if is_nil && !self.is_pretty { "null" } else { brackets }, mark);
     }
+}
+
+fn key_of((key, _): &(Key, Value)) -> &str {
+    &key.text
 }
 
 fn float(number: f64) -> SmolStr {

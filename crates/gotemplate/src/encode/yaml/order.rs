@@ -1,18 +1,17 @@
 //! The order of keys: signs come before digits, those before letters, and `a2` before `a10`.
 
-use crate::encode::Entries;
 use crate::unicode::{is_digit, is_letter};
 
 /// A merge sort of our own, since the order has circles (`a2`, `a12`, `a1b`, `a2`), on which Rust's may panic.
 /// Helm writes such keys in an order that changes from run to run.
-pub(super) fn sorted(mut entries: Entries, is_pretty: bool) -> Entries {
-    if entries.is_sorted_by(|(one, _), (next, _)| is_before(&one.text, &next.text, is_pretty)) || entries.len() < 2 {
+pub(super) fn sorted<T>(mut entries: Vec<T>, key: impl Fn(&T) -> &str + Copy, is_pretty: bool) -> Vec<T> {
+    if entries.is_sorted_by(|one, next| is_before(key(one), key(next), is_pretty)) || entries.len() < 2 {
         return entries;
     }
     let mut all = Vec::with_capacity(entries.len());
-    let mut second = sorted(entries.split_off(entries.len() / 2), is_pretty).into_iter().peekable();
-    for entry in sorted(entries, is_pretty) {
-        all.extend(std::iter::from_fn(|| second.next_if(|(key, _)| is_before(&key.text, &entry.0.text, is_pretty))));
+    let mut second = sorted(entries.split_off(entries.len() / 2), key, is_pretty).into_iter().peekable();
+    for entry in sorted(entries, key, is_pretty) {
+        all.extend(std::iter::from_fn(|| second.next_if(|other| is_before(key(other), key(&entry), is_pretty))));
         all.push(entry);
     }
     all.extend(second);

@@ -69,8 +69,13 @@ impl Writer<'_, '_> {
         let (mut column, mut copied) = (line.iter().filter(|byte| !matches!(byte, 0x80..0xc0)).count(), 0);
         // The library looks for a byte order mark at the start of the string, whichever character it is at.
         let escapes_all = string.starts_with('\u{feff}');
-        for (at, char) in string.char_indices() {
-            let (before, after) = (&string[..at], &string[at + char.len_utf8()..]);
+        let mut next = 0;
+        loop {
+            let ordinary = if escapes_all { 0 } else { ordinary(&string.as_bytes()[next..], column) };
+            let at = next + ordinary;
+            let Some(char) = string[at..].chars().next() else { break };
+            (column, next) = (column + ordinary, at + char.len_utf8());
+            let (before, after) = (&string[..at], &string[next..]);
             let escaped = match style {
                 Style::Single if char == '\'' => Some("''".into()),
                 Style::Double if escapes_all || !is_printable(char) || is_break(char) || matches!(char, '"' | '\\') => {
@@ -90,7 +95,7 @@ impl Writer<'_, '_> {
             }
             self.cx.meter.room_for(self.out.size())?;
             self.out.push_slice(text, copied..at);
-            copied = at + char.len_utf8();
+            copied = next;
             if let Some(escaped) = escaped {
                 column += escaped.len() - 1;
                 self.out.push_instead(escaped.as_str(), text, at..copied);
@@ -121,7 +126,11 @@ impl Writer<'_, '_> {
         self.out.push_marked("\n", mark);
         // Whatever follows ends the last line.
         let (body, mut start) = (string.strip_suffix('\n').unwrap_or(string), 0);
-        for line in body.split_inclusive(is_break) {
+        let is_ascii = body.is_ascii();
+        while start < body.len() {
+            let rest = &body[start..];
+            let line = if is_ascii { rest.split_inclusive('\n').next() } else { rest.split_inclusive(is_break).next() };
+            let line = line.unwrap_or(rest);
             self.cx.meter.room_for(self.out.size())?;
             self.indent(if line.starts_with(is_break) { 0 } else { indent });
             self.out.push_slice(text, start..start + line.len());
@@ -146,6 +155,17 @@ impl Writer<'_, '_> {
         }
         Ok(())
     }
+}
+
+/// How many bytes from `column` on are sure to be written as they are.
+fn ordinary(bytes: &[u8], column: usize) -> usize {
+    let is_ordinary = |byte: &u8| matches!(byte, b' '..=b'~') & !matches!(byte, b'\'' | b'"' | b'\\');
+    let near = &bytes[..bytes.len().min((WIDTH + 1).saturating_sub(column))];
+    // Without an early exit, this test compiles to vector instructions.
+    if !near.iter().fold(true, |all, byte| all & is_ordinary(byte)) {
+        return near.iter().take_while(|byte| is_ordinary(byte)).count();
+    }
+    near.len() + bytes[near.len()..].iter().take_while(|byte| is_ordinary(byte) && **byte != b' ').count()
 }
 
 fn escape(char: char) -> SmolStr {

@@ -23,6 +23,9 @@ pub(super) fn choose(text: &str, is_pretty: bool) -> Style {
     // Nearly every string is one line of ASCII, and is spared the search for the rest.
     if !text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~')) {
         let has_lines = text.contains('\n');
+        if text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n')) {
+            return if text.ends_with(' ') || text.contains(" \n") { Style::Double } else { Style::Block };
+        }
         let is_allowed = |char: char| is_printable(char) || (char == '\t' && is_pretty && has_lines);
         let beside_break = |side: fn(&str, usize, usize) -> bool| {
             text.match_indices(is_break).any(|(at, found)| side(text, at, at + found.len()))
@@ -53,5 +56,7 @@ fn is_syntax(line: &[u8]) -> bool {
     matches!(line, [b'-' | b'?'] | [b'-' | b'?', b' ', ..] | [b'-', b'-', b'-', ..] | [b'.', b'.', b'.', ..])
         || matches!(line, [.., b' ' | b':'])
         || line.first().is_some_and(|first| b" #,[]{}&*!|>'\"%@`".contains(first))
-        || line.windows(2).any(|pair| matches!(pair, b": " | b" #"))
+        || line.iter().zip(line.get(1..).unwrap_or_default()).fold(false, |any, (one, next)| {
+            any | ((*one == b':') & (*next == b' ')) | ((*one == b' ') & (*next == b'#'))
+        })
 }

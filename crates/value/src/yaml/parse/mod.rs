@@ -3,14 +3,15 @@
 //! Serde would hand over `1.10` as a number, on no line. Events keep the text and the position, and let the limits be
 //! counted while the tree grows.
 
+pub mod dialect;
 pub mod mishaps;
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError, Tag, options};
+use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError, StructureStyle, Tag, options};
 
+use self::dialect::{Dialect, Spelling};
 use super::node_count;
 use crate::limits::{MAX_DEPTH, MAX_DOCUMENTS, too_deep, too_many_documents};
 use crate::{Code, Extent, Fault, Key, Map, Node, Origin, Reading, Scalar, Source, Style, Value};
@@ -62,6 +63,7 @@ struct Builder<'a> {
     follows_source: bool,
     secret: bool,
     lists_documents: bool,
+    dialect: Option<&'a dyn Dialect>,
     extent: &'a mut Extent,
     /// The finished children of every open list and map; a map's keys and values alternate.
     finished: Vec<Node>,
@@ -71,6 +73,7 @@ struct Builder<'a> {
 
 struct Open {
     is_map: bool,
+    is_flow: bool,
     origin: Origin,
     anchor: usize,
     first_child: usize,
@@ -87,18 +90,38 @@ struct Anchored {
 impl<'a> Builder<'a> {
     fn new(start: Origin, follows_source: bool, extent: &'a mut Extent) -> Self {
         let (finished, open, anchors) = Default::default();
-        Self { start, follows_source, secret: false, lists_documents: false, extent, finished, open, anchors }
+        Self {
+            start,
+            follows_source,
+            secret: false,
+            lists_documents: false,
+            dialect: None,
+            extent,
+            finished,
+            open,
+            anchors,
+        }
     }
 
     fn build(&mut self, text: &str) -> Result<Node, Fault> {
         node_count::check([text].into_iter(), self.extent).map_err(|fault| fault.at(&self.start))?;
-        for next in Parser::new_from_str_with_options(text, options! { simple_key_max_lookahead: LONGEST_KEY }) {
+        let is_foreign = self.dialect.is_some();
+        let options = options! {
+            simple_key_max_lookahead: LONGEST_KEY,
+            bom_inside_document_as_content: is_foreign,
+            block_scalar_eof_without_line_feed: is_foreign,
+            block_scalar_indent_at_least_one: is_foreign,
+        };
+        for next in Parser::new_from_str_with_options(text, options) {
             let (event, span) = next.map_err(|error| self.syntax_fault(&error))?;
-            if let Some(tag) = event.tag() {
+            if let Some(tag) = event.tag().filter(|_| !is_foreign) {
                 check_tag(tag, &event)
                     .map_err(|fault| fault.at(&self.origin(span.tag_start().unwrap_or(span.start))))?;
             }
             self.accept(event, span.start).map_err(|fault| fault.or_at(&self.origin(span.start)))?;
+            if is_foreign && self.open.is_empty() && !self.finished.is_empty() {
+                break;
+            }
         }
         Ok(self.finished.pop().unwrap_or_else(|| Node::null(&self.start)))
     }
@@ -107,10 +130,17 @@ impl<'a> Builder<'a> {
         match event {
             Event::DocumentEnd { .. } => self.end_document(),
             Event::Scalar { value, style, anchor_id, tag, .. } => {
-                let scalar = Scalar { secret: self.secret, ..scalar(&value, style, tag) };
+                let scalar = Scalar { secret: self.secret, ..scalar(&value, style, tag.as_deref()) };
                 let extent = Extent { nodes: 1, bytes: scalar.text.len() };
                 self.extent.add(extent)?;
-                self.finish(Node::new(Value::Scalar(scalar), self.origin(at)), anchor_id, extent, 0)
+                let mut node = Node::new(Value::Scalar(scalar), self.origin(at));
+                if let Some(dialect) = self.dialect {
+                    let is_in_flow = self.open.last().is_some_and(|parent| parent.is_flow);
+                    let is_folded = matches!(style, ScalarStyle::Folded { .. });
+                    let tag = tag.map(|tag| tag.original().to_string());
+                    dialect.scalar(&mut node, Spelling { tag, is_folded, is_in_flow })?;
+                }
+                self.finish(node, anchor_id, extent, 0)
             }
             Event::Alias { anchor_id, .. } => {
                 let within_itself = || Fault::new(Code::Syntax, "an alias cannot stand inside its own anchor");
@@ -118,8 +148,8 @@ impl<'a> Builder<'a> {
                 self.extent.add(*extent)?;
                 self.finish(node.clone(), 0, *extent, *height)
             }
-            Event::SequenceStart { anchor_id, .. } => self.begin(false, anchor_id, at),
-            Event::MappingStart { anchor_id, .. } => self.begin(true, anchor_id, at),
+            Event::SequenceStart { anchor_id, style, .. } => self.begin(false, style, anchor_id, at),
+            Event::MappingStart { anchor_id, style, .. } => self.begin(true, style, anchor_id, at),
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.end(),
             _ => Ok(()),
         }
@@ -134,21 +164,23 @@ impl<'a> Builder<'a> {
         })
     }
 
-    fn begin(&mut self, is_map: bool, anchor: usize, at: Marker) -> Result<(), Fault> {
+    fn begin(&mut self, is_map: bool, style: StructureStyle, anchor: usize, at: Marker) -> Result<(), Fault> {
         if self.open.len() >= MAX_DEPTH {
             return Err(too_deep());
         }
         let (origin, first_child, extent_before) = (self.origin(at), self.finished.len(), *self.extent);
-        self.open.push(Open { is_map, origin, anchor, first_child, extent_before, height: 1 });
+        let is_flow = matches!(style, StructureStyle::Flow);
+        self.open.push(Open { is_map, is_flow, origin, anchor, first_child, extent_before, height: 1 });
         self.extent.add(Extent { nodes: 1, bytes: 0 })
     }
 
     fn end(&mut self) -> Result<(), Fault> {
-        let Some(Open { is_map, origin, anchor, first_child, extent_before, height }) = self.open.pop() else {
+        let Some(Open { is_map, origin, anchor, first_child, extent_before, height, .. }) = self.open.pop() else {
             return Ok(());
         };
         let children = self.finished.drain(first_child..);
         let node = match is_map {
+            true if let Some(dialect) = self.dialect => dialect.map(children, origin)?,
             true => Node::map(entries(children).map_err(advise_quoting)?, &origin),
             false => Node::list(children.collect(), &origin),
         };
@@ -215,7 +247,8 @@ impl<'a> Builder<'a> {
             _ => error.info(),
         };
         let cause = mishaps::earlier_cause(&origin).unwrap_or_default();
-        advise_quoting(Fault::new(Code::Syntax, format!("this is not valid YAML: {message}{cause}")).at(&origin))
+        let fault = Fault::new(Code::Syntax, format!("this is not valid YAML: {message}{cause}")).at(&origin);
+        if self.dialect.is_some() { fault } else { advise_quoting(fault) }
     }
 }
 
@@ -227,11 +260,11 @@ fn advise_quoting(fault: Fault) -> Fault {
     fault
 }
 
-fn scalar(text: &str, style: ScalarStyle, tag: Option<Cow<'_, Tag>>) -> Scalar {
+fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Scalar {
     let text = if matches!(style, ScalarStyle::Plain { implicit: true, .. }) { "" } else { text };
-    let style = match (tag.as_deref().map(Tag::core_suffix), style) {
+    let style = match (tag.map(Tag::core_suffix), style) {
         (Some(Some("int" | "float" | "bool" | "null")), _) => Style::Typed,
-        _ if tag.as_deref().is_some_and(is_merge_tag) => Style::Plain,
+        _ if tag.is_some_and(is_merge_tag) => Style::Plain,
         (_, ScalarStyle::Literal { .. }) => Style::Literal,
         (None, ScalarStyle::Plain { .. }) => Style::Plain,
         _ => Style::Quoted,
