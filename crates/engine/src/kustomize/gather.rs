@@ -76,9 +76,8 @@ fn built_in(
         let by = tracking::built_in(cx, kustomization, kind);
         tracking::note_transformer(cx, by.as_ref(), set)
     };
-    let filled = |key: &str| fields.list(key).map(|list| fields.get(key).filter(|_| !list.is_empty()));
-    if let Some(list) = filled("patchesStrategicMerge")? {
-        patch::strategic_merge(cx, list, set)?;
+    if !fields.list("patchesStrategicMerge")?.is_empty() {
+        patch::strategic_merge(cx, fields, set)?;
         ran(cx, set, "PatchStrategicMergeTransformer")?;
     }
     for entry in fields.list("patches")? {
@@ -116,16 +115,16 @@ fn built_in(
         ran(cx, set, "PatchJson6902Transformer")?;
     }
     for entry in fields.list("replicas")? {
-        patch::replicas(cx, entry, &config.replicas, set)?;
+        patch::replicas(cx, fields, entry, &config.replicas, set)?;
         ran(cx, set, "ReplicaCountTransformer")?;
     }
     let images = [fields.list("images")?, fields.list("imageTags")?].concat();
     if !images.is_empty() {
-        patch::images(cx, &images, &config.images, set)?;
+        patch::images(cx, fields, &images, &config.images, set)?;
         images.iter().try_for_each(|_| ran(cx, set, "ImageTagTransformer"))?;
     }
-    if let Some(list) = filled("replacements")? {
-        patch::replacements(cx, list, set)?;
+    if !fields.list("replacements")?.is_empty() {
+        patch::replacements(cx, fields, set)?;
         ran(cx, set, "ReplacementTransformer")?;
     }
     Ok(())

@@ -103,7 +103,7 @@ fn run(cx: &mut Context<'_>, plugin: &Resource, set: &mut Set) -> Result<(), Fau
         "AnnotationsTransformer" => transform::add_pairs(cx, &fields.pairs("annotations")?, &specs()?, set),
         "NamespaceTransformer" => Namespace::read(&fields)?.map_or(Ok(()), |it| it.apply(cx, &specs()?, set)),
         "HashTransformer" => transform::add_hashes(cx, set),
-        _ => patch::plugin(cx, kind, &config, set).unwrap_or_else(|| Err(unknown(plugin, "transformer"))),
+        _ => patch::plugin(cx, kind, &config, set)?.ok_or_else(|| unknown(plugin, "transformer")),
     }
 }
 

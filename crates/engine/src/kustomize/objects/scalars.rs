@@ -23,6 +23,8 @@ pub fn read(scalar: &Scalar) -> Resolved {
         Style::Quoted | Style::Literal => Resolved::String,
         Style::Removed => Resolved::Null,
         Style::Typed if let Reading::Bool(flag) = scalar.read() => Resolved::Bool(flag),
+        // It has been through a JSON patch.
+        Style::Real if let Resolved::Integer(integer) = read_plain(&scalar.text) => Resolved::Float(integer as f64),
         Style::Plain | Style::Typed | Style::Real => read_plain(&scalar.text),
     }
 }

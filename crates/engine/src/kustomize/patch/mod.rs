@@ -1,47 +1,80 @@
-//! Patches, replacements, images and replicas.
+//! The transformers that change chosen objects: patches, replacements, images and replicas.
+//!
+//! Each is named by a field of a kustomization, which is read strictly, or by a built-in plugin, which is not.
 
-use super::Context;
-use super::objects::{FieldSpec, Set};
+mod apply;
+mod by_json;
+mod entries;
+mod images;
+mod json_patch;
+mod merge;
+mod pattern;
+mod replace;
+mod replicas;
+mod scalars;
+mod target;
+mod value_add;
+mod values;
+
 use manifestry_value::{Code, Fault, Node};
 
-pub struct Schema;
+use super::objects::{FieldSpec, Resource, Set};
+use super::{Context, Fields, secrecy};
+pub use images::images;
+pub use merge::Schema;
+pub use replace::replacements;
+pub use replicas::replicas;
+pub use scalars::warn_of_scalars;
 
-impl Schema {
-    pub fn read(_: &mut Context<'_>, _: &Node) -> Result<Option<Self>, Fault> {
-        Ok(None)
+const PATCH: [&str; 4] = ["path", "patch", "target", "options"];
+
+pub fn strategic_merge(cx: &mut Context<'_>, kustomization: &Fields<'_>, set: &mut Set) -> Result<(), Fault> {
+    entries::strategic_merge(cx, &kustomization.strings("patchesStrategicMerge")?, set)
+}
+
+pub fn patch(cx: &mut Context<'_>, entry: &Node, set: &mut Set) -> Result<(), Fault> {
+    entries::patch(cx, &Fields::strict(entry, &PATCH)?, entry, set)
+}
+
+pub fn json6902(cx: &mut Context<'_>, entry: &Node, set: &mut Set) -> Result<(), Fault> {
+    entries::json6902(cx, &Fields::strict(entry, &PATCH)?, entry, "patch", set)
+}
+
+/// Nothing if `kind` is none of these transformers.
+pub fn plugin(cx: &mut Context<'_>, kind: &str, config: &Node, set: &mut Set) -> Result<Option<()>, Fault> {
+    let fields = &Fields::lenient(config)?;
+    let (specs, nothing) = (|| FieldSpec::read_all(fields, "fieldSpecs"), Node::null(&config.origin));
+    match kind {
+        "PatchTransformer" => entries::patch(cx, fields, config, set)?,
+        "PatchJson6902Transformer" => entries::json6902(cx, fields, config, "jsonOp", set)?,
+        "PatchStrategicMergeTransformer" => {
+            let patches = Vec::from_iter(fields.strings("paths")?.into_iter().chain(fields.string("patches")?));
+            if patches.is_empty() {
+                return Err(Fault::new(Code::MissingField, "this transformer needs `paths` or `patches`"));
+            }
+            entries::strategic_merge(cx, &patches, set)?;
+        }
+        "ReplacementTransformer" => replacements(cx, fields, set)?,
+        "ReplicaCountTransformer" => replicas(cx, fields, fields.get("replica").unwrap_or(&nothing), &specs()?, set)?,
+        "ImageTagTransformer" => {
+            images(cx, fields, std::slice::from_ref(fields.get("imageTag").unwrap_or(&nothing)), &specs()?, set)?;
+        }
+        "ValueAddTransformer" => value_add::apply(cx, fields, config, set)?,
+        _ => return Ok(None),
     }
+    Ok(Some(()))
 }
 
-fn not_yet(node: &Node) -> Result<(), Fault> {
-    Err(Fault::new(Code::Unsupported, "this is not built yet").at(&node.origin))
+/// What reaches a Secret's data is secret at once, since the next step may copy it or complain of it.
+fn edit<T>(set: &mut Set, slot: usize, change: impl FnOnce(&mut Resource) -> Result<T, Fault>) -> Result<T, Fault> {
+    set.edit(slot, |resource| {
+        let result = change(resource);
+        let is_secret = resource.node.text_at("kind") == Some("Secret") && secrecy::mark(&mut resource.node);
+        result.map_err(|fault| Fault { secret: fault.secret || is_secret || resource.id().kind == "Secret", ..fault })
+    })
 }
 
-pub fn strategic_merge(_: &mut Context<'_>, list: &Node, _: &mut Set) -> Result<(), Fault> {
-    not_yet(list)
+/// The search for what was meant is slow, and nobody reads so many warnings.
+fn wants_advice(cx: &Context<'_>) -> bool {
+    cx.warnings.list.len() < 50
 }
-
-pub fn patch(_: &mut Context<'_>, entry: &Node, _: &mut Set) -> Result<(), Fault> {
-    not_yet(entry)
-}
-
-pub fn json6902(_: &mut Context<'_>, entry: &Node, _: &mut Set) -> Result<(), Fault> {
-    not_yet(entry)
-}
-
-pub fn replacements(_: &mut Context<'_>, list: &Node, _: &mut Set) -> Result<(), Fault> {
-    not_yet(list)
-}
-
-pub fn replicas(_: &mut Context<'_>, entry: &Node, _: &[FieldSpec], _: &mut Set) -> Result<(), Fault> {
-    not_yet(entry)
-}
-
-pub fn images(_: &mut Context<'_>, entries: &[Node], _: &[FieldSpec], _: &mut Set) -> Result<(), Fault> {
-    entries.iter().try_for_each(not_yet)
-}
-
-pub fn plugin(_: &mut Context<'_>, _: &str, _: &Node, _: &mut Set) -> Option<Result<(), Fault>> {
-    None
-}
-
-pub fn warn_of_scalars(_: &mut Context<'_>, _: &[Node]) {}

@@ -41,7 +41,10 @@ impl Namespace {
         for slot in set.slots() {
             cx.budget.spend(1 + specs.len() / 16)?;
             if !set.get(slot).is_from_chart {
-                set.edit(slot, |resource| self.apply_to(cx, specs, resource))?;
+                set.edit(slot, |resource| {
+                    resource.remember_id();
+                    self.apply_to(cx, specs, resource)
+                })?;
                 set.check_unique(slot).map_err(|fault| Fault {
                     message: format!("after the `namespace` at {}, {}", self.name.origin, fault.message),
                     ..fault
@@ -51,8 +54,7 @@ impl Namespace {
         Ok(())
     }
 
-    fn apply_to(&self, cx: &mut Context<'_>, specs: &[FieldSpec], resource: &mut Resource) -> Result<(), Fault> {
-        resource.remember_id();
+    pub fn apply_to(&self, cx: &mut Context<'_>, specs: &[FieldSpec], resource: &mut Resource) -> Result<(), Fault> {
         let id = resource.id().clone();
         let mut set = |spec: &FieldSpec, node: &mut Node| {
             spec.visit(node, &id, Create::Scalar, &self.name.origin, &mut |field| match field.as_scalar() {
