@@ -14,7 +14,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benches import charts, commands, encryption, history, scaling, serving, writes
+from benches import charts, commands, encryption, history, kustomizations, scaling, serving, writes
 from benches.harness import Bench, Row
 from scripts.lib.process import ROOT, arguments, output, scratch
 
@@ -22,6 +22,7 @@ GROUPS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "small": commands.small_render,
     "large": commands.large_render,
     "charts": charts.public_charts,
+    "kustomizations": kustomizations.public_kustomizations,
     "preview": serving.preview,
     "poll": serving.poll,
     "fan-out": writes.fan_out,
@@ -29,11 +30,12 @@ GROUPS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "writes": writes.small_writes,
     "encryption": encryption.cost,
     "scaling": scaling.tenfold,
+    "kustomize-scaling": kustomizations.tenfold,
     "idle": serving.idle_memory,
     "busy": writes.poll_during_large_write,
     "history": history.long_history,
 }
-BESIDE_PEERS = ["small", "large", "charts", "preview", "poll", "fan-out", "chart-fan-out"]
+BESIDE_PEERS = ["small", "large", "charts", "kustomizations", "preview", "poll", "fan-out", "chart-fan-out"]
 
 
 def machine() -> str:
@@ -53,6 +55,7 @@ def main() -> int:
     )
     parser.add_argument("--charts", nargs="+", type=Path, default=[], help="Helm charts, each with its dependencies")
     parser.add_argument("--fleet-chart", type=Path, help="one of Bitnami's, with its dependencies")
+    parser.add_argument("--kustomizations", nargs="+", type=Path, default=[], help="folders that reach nothing remote")
     parser.add_argument("--binary", type=Path, help="default: build a release")
     parser.add_argument("--seconds", type=int, default=1, help="of each of the five turns of a load")
     parser.add_argument("--records", type=int, default=100_000, help="in the long history, 100,000 or more")
@@ -69,7 +72,8 @@ def main() -> int:
     # Not in /tmp, which may be memory, where a commit costs nothing.
     with scratch("/var/tmp") as folder:
         manifests = options.kube_prometheus.resolve()
-        bench = Bench(binary, folder, manifests, options.seconds, options.records, options.charts, options.fleet_chart)
+        inputs = options.charts, options.fleet_chart, options.kustomizations
+        bench = Bench(binary, folder, manifests, options.seconds, options.records, *inputs)
         for name in options.only:
             started = time.monotonic()
             for row in GROUPS[name](bench):

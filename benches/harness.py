@@ -66,6 +66,7 @@ class Bench:
     records: int
     charts: list[Path]
     fleet_chart: Path | None
+    kustomizations: list[Path]
 
     def folder(self) -> Path:
         folder = Path(tempfile.mkdtemp(dir=self.scratch))

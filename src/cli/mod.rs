@@ -4,6 +4,7 @@
 //! are decided in one place.
 
 mod chart_folder;
+mod comments;
 mod completions;
 #[cfg(feature = "server")]
 mod copy;
@@ -14,10 +15,13 @@ mod explain;
 #[cfg(feature = "server")]
 mod fetch;
 mod files;
+#[cfg_attr(not(feature = "server"), allow(dead_code, reason = "only fetching sets bounds on git"))]
+mod git;
 mod import;
 mod input;
 #[cfg(feature = "server")]
 mod keys;
+mod kustomize;
 #[cfg(feature = "server")]
 mod log;
 #[cfg(feature = "server")]
@@ -33,6 +37,7 @@ mod runtime;
 mod serve;
 mod setting;
 mod template;
+mod tree;
 #[cfg(feature = "server")]
 mod verify;
 
@@ -61,6 +66,8 @@ enum Command {
     Explain(Box<explain::Args>),
     /// Render a Helm chart, as `helm template` does
     Template(Box<template::Args>),
+    /// Build a kustomization, as `kustomize build` does
+    Kustomize(Box<kustomize::Args>),
     /// Print a Component that renders these manifests unchanged
     Import(import::Args),
     /// Store documents on a server, all or none, and render what they affect
@@ -136,6 +143,7 @@ fn run() -> ExitCode {
         Command::Render(args) => render::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::Template(args) => template::run(&args),
+        Command::Kustomize(args) => kustomize::run(&args),
         Command::Import(args) => import::run(&args),
         #[cfg(feature = "server")]
         Command::Apply(args) => remote::apply::run(&args),

@@ -12,6 +12,7 @@ mod functions;
 mod import;
 mod inputs;
 mod kubernetes;
+mod kustomize;
 mod layers;
 mod output;
 mod properties;

@@ -13,7 +13,7 @@ use super::Result;
 use super::digest::{self, Digest};
 use crate::cli::files;
 
-/// No process takes this long to write one file.
+/// No process takes this long to write one file, or to use a checkout.
 const ABANDONED: Duration = Duration::from_secs(3600);
 
 #[derive(Clone)]
@@ -58,8 +58,12 @@ impl Cache {
         self.get(Digest::from_hex(str::from_utf8(&self.read("names", Digest::of(name.as_bytes()))?).ok()?)?)
     }
 
+    pub(super) fn place(&self, folder: &str) -> Option<PathBuf> {
+        Some(self.root.as_ref()?.join(folder))
+    }
+
     fn read(&self, folder: &str, name: Digest) -> Option<Vec<u8>> {
-        fs::read(self.root.as_ref()?.join(folder).join(name.hex())).ok()
+        fs::read(self.place(folder)?.join(name.hex())).ok()
     }
 
     fn write(&self, folder: &str, name: Digest, bytes: &[u8]) {
@@ -79,14 +83,14 @@ impl Cache {
                 .and_then(|file| file.modified())
                 .is_ok_and(|at| at.elapsed().is_ok_and(|age| age > ABANDONED))
             {
-                fs::remove_file(left.path()).ok();
+                fs::remove_file(left.path()).or_else(|_| fs::remove_dir_all(left.path())).ok();
             }
         }
     }
 }
 
 /// Charts from a private repository are not for the machine's other users.
-fn create_folder(folder: &Path) -> std::io::Result<()> {
+pub(super) fn create_folder(folder: &Path) -> std::io::Result<()> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);

@@ -1,15 +1,17 @@
-//! Gets charts from HTTP repositories and OCI registries. Only the client does: the server fetches nothing.
+//! Gets charts, files and git repositories. Only the client does: the server fetches nothing.
 //!
 //! A [`Fetcher`] knows no flags, so any command can use one. A name is always looked up at its source, since a
 //! version can be published again; the archive then comes from the cache if one with that digest is there.
 
 mod cache;
 mod challenge;
+mod checkouts;
 mod client;
 mod credentials;
 mod dependencies;
 mod digest;
 mod error;
+mod folders;
 mod index;
 mod manifest;
 mod oci;
@@ -21,7 +23,9 @@ mod settings;
 
 use std::collections::HashMap;
 
+pub(super) use checkouts::check_out;
 pub(super) use credentials::Login;
+pub(super) use folders::Folder;
 pub(super) use settings::{Settings, Tls};
 
 use self::cache::Cache;

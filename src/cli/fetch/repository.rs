@@ -20,13 +20,13 @@ impl Fetcher {
         place.get(&mut self.client, Request::new(&place.url, &place.tls, MAX_ARCHIVE_BYTES))
     }
 
-    /// A file of values. As in Helm, neither logins nor TLS settings apply, since those are for charts' servers.
+    /// As in Helm and kustomize, neither logins nor TLS settings apply, since those are for charts' servers.
     pub fn file(&mut self, url: &str) -> Result<Vec<u8>> {
         let (mut url, tls) = (http_url(url)?, Tls::default());
         let header = take_login(&mut url).map(|login| login.header());
         let request = Request::new(&url, &tls, MAX_INPUT_BYTES as u64);
         let answer = self.client.send(Request { authorization: header.as_deref(), ..request })?;
-        Ok(answer.success("a login for a file of values goes in its URL")?.body)
+        Ok(answer.success("a login for a file goes in its URL")?.body)
     }
 
     pub(super) fn look_up(&mut self, repository: &Repository, name: &str, selector: &Selector) -> Result<Vec<u8>> {

@@ -109,7 +109,8 @@ fn only_off(text: &str) -> Result<bool, &'static str> {
     }
 }
 
-fn with_optional_value(arg: clap::Arg) -> clap::Arg {
+/// As in every program made with Go's flags, a switch may be written `--flag=false`.
+pub(in crate::cli) fn with_optional_value(arg: clap::Arg) -> clap::Arg {
     if !matches!(arg.get_action(), ArgAction::SetTrue) {
         return arg;
     }

@@ -18,6 +18,7 @@ use self::network::Network;
 use super::Failure;
 
 pub use flags::Args;
+pub(super) use flags::with_optional_value;
 
 pub(super) fn run(args: &Args) -> Result<(), Failure> {
     let mut findings = Findings::default();

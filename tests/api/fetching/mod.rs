@@ -1,7 +1,11 @@
-//! `manifestry template` getting charts from small servers on loopback. `scripts/compare/fetching.py` uses real ones.
+//! Getting charts and remote bases from small servers on loopback. `scripts/compare/fetching.py` uses larger ones.
 
+#[cfg(unix)]
+mod bases;
 mod cache;
 mod dependencies;
+#[cfg(unix)]
+pub mod git_server;
 pub mod mock;
 mod proxies;
 mod registries;

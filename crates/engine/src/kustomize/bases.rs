@@ -12,7 +12,7 @@ use super::kustomization::Kustomization;
 use super::objects::{Resource, resources_of};
 use super::transform::Var;
 use super::{Context, text_of, tracking};
-use crate::tree::{self, GitAddress, Reads, Remote};
+use crate::tree::{self, Entry, GitAddress, Reads, Remote};
 use manifestry_value::{Code, Extent, Fault, Node};
 
 const MAX_NESTING: usize = 100;
@@ -55,6 +55,11 @@ pub fn add_resource(cx: &mut Context<'_>, entry: &Node, into: &mut Gathered) -> 
                 resources => resources,
             }
         }
+        // Some servers give out files at addresses with a `ref`.
+        (None, Some(address)) if is_url(&written) => match cx.reader.fetch(&Remote::Git(address)) {
+            Err(fault) if fault.code == Code::NotFound => cx.documents(entry).and_then(resources_of).or(Err(fault)),
+            _ => return add_base(cx, entry, into),
+        },
         (None, Some(_)) => return add_base(cx, entry, into),
     };
     for mut resource in resources.map_err(|fault| fault.or_at(&entry.origin))? {
@@ -167,13 +172,7 @@ fn enter(cx: &mut Context<'_>, entry: &Node) -> Result<(), Fault> {
     let (written, mut checkout) = (text_of(entry), cx.frame().checkout.clone());
     let found = match GitAddress::parse(&written) {
         Some(address) => {
-            let within = address.path.clone();
-            let root = cx.reader.fetch(&Remote::Git(address)).map_err(|fault| fault.or_at(&entry.origin))?;
-            let root = cx.reader.find(&root)?.map_or(root, |resolved| resolved.path);
-            let found = cx.reader.find(&tree::join(&root, &within)).map_err(|fault| fault.or_at(&entry.origin))?;
-            let Some(found) = found.filter(|found| tree::is_within(&found.path, &root)) else {
-                return refuse(Code::NotFound, &format!("the repository has no folder {within}"));
-            };
+            let (root, found) = fetch(cx, address).map_err(|fault| fault.or_at(&entry.origin))?;
             checkout = Some(root);
             found
         }
@@ -207,4 +206,18 @@ fn enter(cx: &mut Context<'_>, entry: &Node) -> Result<(), Fault> {
     let (namespace, whence) = (namespace.clone(), whence.as_ref().map(|whence| whence.join(&written)));
     cx.frames.push(Frame { folder: found.path, checkout, entry: Some(entry.origin.clone()), namespace, whence });
     cx.hand_over(VISIT)
+}
+
+/// The root of the repository's checkout, and what the address names in it.
+pub fn fetch(cx: &mut Context<'_>, address: GitAddress) -> Result<(String, Entry), Fault> {
+    if address.is_local() && cx.frames.last().is_some_and(|user| user.checkout.is_some()) {
+        return Err(Fault::new(Code::InvalidPath, "a remote base may not name a repository on this machine"));
+    }
+    let within = address.path.clone();
+    let root = cx.reader.fetch(&Remote::Git(address))?;
+    let root = cx.reader.find(&root)?.map_or(root, |resolved| resolved.path);
+    match cx.reader.find(&tree::join(&root, &within))? {
+        Some(found) if tree::is_within(&found.path, &root) => Ok((root, found)),
+        _ => Err(Fault::new(Code::NotFound, format!("the repository has no folder {within}"))),
+    }
 }

@@ -51,7 +51,7 @@ impl<'t> Builder<'t> {
         Self { tree, cache: Cache::default() }
     }
 
-    /// Without `helm`, a kustomization that has charts is refused.
+    /// `folder` is a path or a [`GitAddress`](crate::tree::GitAddress). Without `helm`, a kustomization that has charts is refused.
     pub fn build(&self, folder: &str, options: &Options, helm: Option<&mut RunChart<'_>>) -> Build {
         let tree = Overlaid { overlay: &options.overlay, tree: &*self.tree };
         let mut cx = Context::new(&tree, &self.cache, options, helm.map(|run| run as &mut RunChart<'_>));

@@ -6,8 +6,8 @@ use super::kustomization::Kustomization;
 use super::objects::{FieldSpec, Resolved, Set, check_identity, generated, read};
 use super::tracking::{ORIGIN, TRANSFORMATIONS, Whence};
 use super::transform::{self, Sorting};
-use super::{Context, Order, dialect, objects, patch, secrecy, text_of};
-use crate::tree;
+use super::{Context, Order, bases, dialect, objects, patch, secrecy, text_of};
+use crate::tree::{self, GitAddress};
 use manifestry_value::{Code, Extent, Fault, Key, Node, Scalar, Style, Value};
 
 const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
@@ -21,14 +21,18 @@ const INTERNAL_ANNOTATIONS: [&str; 16] = [
 ];
 
 pub fn build(cx: &mut Context<'_>, folder: &str) -> Result<Vec<Node>, Fault> {
-    let folder = match cx.reader.find(&tree::join("/", folder))? {
+    let (checkout, found) = match GitAddress::parse(folder) {
+        Some(address) => bases::fetch(cx, address).map(|(root, found)| (Some(root), Some(found)))?,
+        None => (None, cx.reader.find(&tree::join("/", folder))?),
+    };
+    let folder = match found {
         Some(entry) if entry.is_folder => entry.path,
-        Some(_) => {
-            return Err(Fault::new(Code::InvalidPath, format!("{} is a file; name its folder", cx.shown(folder))));
+        Some(file) => {
+            return Err(Fault::new(Code::InvalidPath, format!("{} is a file; name its folder", cx.shown(&file.path))));
         }
         None => return Err(Fault::new(Code::NotFound, format!("there is no folder {}", cx.shown(folder)))),
     };
-    cx.frames.push(Frame { folder, checkout: None, entry: None, namespace: None, whence: None });
+    cx.frames.push(Frame { folder, checkout, entry: None, namespace: None, whence: None });
     let kustomization = Kustomization::read(cx)?;
     let (fields, at) = (kustomization.fields()?, &kustomization.node.origin);
     let wishes = fields.strings("buildMetadata")?;

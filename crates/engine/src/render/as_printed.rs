@@ -49,6 +49,6 @@ pub fn check_as_printed(groups: &mut [Vec<Node>], release: Option<(u32, u32)>, f
 
 fn mismatch(Converted { change, origin, object, path, secret }: Converted) -> Fault {
     let advice = if change.to == "a string" { "; it must be printed in quotes" } else { "" };
-    let message = format!("this field takes {}, and the chart prints {}{advice}", change.to, change.from);
+    let message = format!("this field takes {}, and the output has {}{advice}", change.to, change.from);
     Fault { object, secret, ..Fault::new(Code::TypeMismatch, message).at(&origin).path(path) }
 }

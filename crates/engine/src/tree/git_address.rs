@@ -24,6 +24,10 @@ impl GitAddress {
         Self { repository, reference, path: String::new(), submodules: true, timeout_seconds: 27 }
     }
 
+    pub fn is_local(&self) -> bool {
+        self.repository.starts_with("file://")
+    }
+
     /// Such as `https://example.com/org/repo//folder?ref=v1`, `git@example.com:org/repo.git/folder` or
     /// `github.com/org/repo/folder`.
     pub fn parse(text: &str) -> Option<Self> {

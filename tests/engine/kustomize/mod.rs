@@ -1,0 +1,3 @@
+//! Kustomizations, through the engine and through `manifestry kustomize`.
+
+mod command;
