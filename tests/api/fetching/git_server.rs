@@ -45,7 +45,7 @@ impl GitServer {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, content).unwrap();
         }
-        for command in ["init -q -b main", "add -A --ignore-removal", "commit -q --allow-empty -m change"] {
+        for command in ["init -q -b main", "add --ignore-removal .", "commit -q --allow-empty -m change"] {
             self.git(repository, command);
         }
         self.git(repository, "rev-parse HEAD")
