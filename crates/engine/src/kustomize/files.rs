@@ -203,7 +203,7 @@ impl Context<'_> {
 fn mark(document: &mut Node, syntax: Syntax) {
     match syntax {
         Syntax::Objects => _ = secrecy::mark(document),
-        Syntax::Settings => secrecy::mark_kustomization(document),
+        Syntax::Settings => _ = secrecy::mark_kustomization(document),
     }
 }
 

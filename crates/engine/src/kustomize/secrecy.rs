@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use manifestry_value::{Node, Source};
 
 const SECTIONS: [&str; 2] = ["data", "stringData"];
+/// All fields of a `secretGenerator` but its `literals`.
+const OPEN_FIELDS: [&str; 8] = ["name", "namespace", "type", "behavior", "files", "envs", "env", "options"];
 
 /// Whether text that is not parsed may be a Secret, a generator of one, or a patch of one.
 pub fn may_hold_secret(text: &str) -> bool {
@@ -31,26 +33,38 @@ pub fn mark(document: &mut Node) -> bool {
             let items = document.get_mut("items").and_then(Node::as_list_mut);
             items.into_iter().flatten().fold(false, |any, item| any | mark(item))
         }
+        None | Some("Kustomization" | "Component") if document.get("secretGenerator").is_some() => {
+            mark_kustomization(document)
+        }
         _ => false,
     }
 }
 
-pub fn mark_kustomization(kustomization: &mut Node) {
-    for generators in fields_mut(kustomization, &["secretGenerator"]) {
+/// A misspelt key is an error, whose line must not show the literals either.
+pub fn mark_kustomization(kustomization: &mut Node) -> bool {
+    let is_generators = |key: &str| key.get(..6).is_some_and(|start| start.eq_ignore_ascii_case("secret"));
+    if !kustomization.entries().any(|(key, _)| is_generators(&key.text)) {
+        return false;
+    }
+    let is_open = |key: &str| OPEN_FIELDS.iter().any(|name| name.eq_ignore_ascii_case(key));
+    let mark_entry = |entry: &mut Node| match entry.as_map_mut() {
+        Some(fields) => fields.iter_mut().filter(|(key, _)| !is_open(&key.text)).for_each(|(_, it)| it.mark_secret()),
+        None => entry.mark_secret(),
+    };
+    for (_, generators) in kustomization.as_map_mut().into_iter().flatten().filter(|(key, _)| is_generators(&key.text))
+    {
         match generators.as_list_mut() {
-            Some(entries) => entries.iter_mut().for_each(|entry| mark_fields(entry, &["literals"])),
-            None => mark_fields(generators, &["literals"]),
+            Some(entries) => entries.iter_mut().for_each(mark_entry),
+            None => mark_entry(generators),
         }
     }
+    true
 }
 
 fn mark_fields(node: &mut Node, keys: &[&str]) {
-    fields_mut(node, keys).for_each(Node::mark_secret);
-}
-
-fn fields_mut<'a>(node: &'a mut Node, keys: &[&str]) -> impl Iterator<Item = &'a mut Node> {
     let entries = node.as_map_mut().into_iter().flatten();
-    entries.filter(|(key, _)| keys.iter().any(|name| name.eq_ignore_ascii_case(&key.text))).map(|(_, value)| value)
+    let named = entries.filter(|(key, _)| keys.iter().any(|name| name.eq_ignore_ascii_case(&key.text)));
+    named.for_each(|(_, value)| value.mark_secret());
 }
 
 /// Lets the lines of `source` be shown, but for those of its secrets and of what a patch may put into a Secret.
@@ -82,6 +96,8 @@ pub fn open(source: &Source, documents: &[Node]) {
 
 fn find_hidden<'a>(document: &'a Node, hidden: &mut Vec<&'a Node>) {
     let kind = document.text_at("kind").unwrap_or_default();
+    // Text that is no YAML may be an env file in the wrong list.
+    hidden.extend(Some(document).filter(|document| document.as_scalar().is_some()));
     let is_into_data = |operation: &&Node| {
         let mut steps = operation.text_at("path").unwrap_or_default().split('/');
         steps.nth(1).is_none_or(|first| SECTIONS.contains(&first))

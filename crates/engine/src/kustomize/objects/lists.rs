@@ -44,5 +44,6 @@ pub fn check_identity(object: &Node, id: &Id) -> Result<(), Fault> {
         }
         Some(_) => return Ok(()),
     };
-    Err(Fault::new(Code::InvalidDocument, message).about(object))
+    let code = if object.as_map().is_some() { Code::MissingField } else { Code::InvalidDocument };
+    Err(Fault::new(code, message).about(object))
 }
