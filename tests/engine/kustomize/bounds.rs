@@ -1,6 +1,7 @@
 //! Small input that asks for much work meets a limit.
 
 use manifestry_value::Code;
+use manifestry_value::limits::STACK_BYTES;
 
 use super::memory::{fault, object};
 
@@ -23,7 +24,7 @@ fn diamond(levels: usize, bottom: &str) -> Vec<(String, String)> {
 fn a_diamond_of_bases_is_refused_also_when_it_has_no_objects() {
     let large = object("Thing", "a") + "text: " + &"x".repeat(1 << 20);
     for bottom in [&large, ""] {
-        assert_eq!(fault(&diamond(40, bottom)).code, Code::LimitExceeded);
+        assert_eq!(fault(&diamond(20, bottom)).code, Code::LimitExceeded);
     }
 }
 
@@ -32,7 +33,8 @@ fn bases_nest_only_so_deep() {
     let level = |level: usize| (format!("l{level}/kustomization.yaml"), format!("resources: [../l{}]", level + 1));
     let mut files = Vec::from_iter((0..200).map(level));
     files.push(("app/kustomization.yaml".to_owned(), "resources: [../l0]".to_owned()));
-    assert!(fault(&files).message.starts_with("bases and components nest deeper"));
+    let build = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || fault(&files)).unwrap();
+    assert!(build.join().unwrap().message.starts_with("bases and components nest deeper"));
 }
 
 #[test]
@@ -40,7 +42,10 @@ fn what_one_file_multiplies_is_counted() {
     let anchors = (1..30).map(|level| format!("a{level}: &a{level} [*a{0}, *a{0}]\n", level - 1));
     let aliases = object("Thing", "a") + "a0: &a0 x\n" + &String::from_iter(anchors);
     let vars = object("Thing", &"x".repeat(100_000)) + "  labels:\n    a: " + &"$(A)".repeat(1000);
-    let var = format!("resources: [a.yaml]\nvars: [{{name: A, objref: {{apiVersion: v1, kind: Thing, name: {}}}}}]", "x".repeat(100_000));
+    let var = format!(
+        "resources: [a.yaml]\nvars: [{{name: A, objref: {{apiVersion: v1, kind: Thing, name: {}}}}}]",
+        "x".repeat(100_000)
+    );
     let spec = format!("commonLabels: [{{path: {}, create: true}}]", "a/".repeat(100_000));
     let definition = "a.B: {Schema: {properties: {apiVersion: {}, kind: {}, metadata: {$ref: a.B}}}}";
     for (kustomization, file) in [

@@ -16,10 +16,16 @@ fn way(node: &Node) -> Vec<String> {
 #[test]
 fn every_field_knows_what_set_it() {
     let built = objects(&[
-        ("base/kustomization.yaml", "resources: [pod.yaml]\nnamePrefix: a-\nconfigMapGenerator:\n- name: settings\n  envs: [env]\n"),
+        (
+            "base/kustomization.yaml",
+            "resources: [pod.yaml]\nnamePrefix: a-\nconfigMapGenerator:\n- name: settings\n  envs: [env]\n",
+        ),
         ("base/pod.yaml", POD),
         ("base/env", "# A comment.\nA=1\nB=2\n"),
-        ("app/kustomization.yaml", "resources: [../base]\nnameSuffix: -z\ncommonLabels:\n  tier: new\nconfigMapGenerator:\n- name: settings\n  behavior: merge\n  literals: [B=3]\n"),
+        (
+            "app/kustomization.yaml",
+            "resources: [../base]\nnameSuffix: -z\ncommonLabels:\n  tier: new\nconfigMapGenerator:\n- name: settings\n  behavior: merge\n  literals: [B=3]\n",
+        ),
     ]);
     let [settings, pod] = &built[..] else { panic!("{built:?}") };
     let (prefix, suffix) = ("base/kustomization.yaml:2", "app/kustomization.yaml:2");
@@ -30,7 +36,8 @@ fn every_field_knows_what_set_it() {
     assert_eq!(reference.text(), at(settings, "metadata.name").text());
     assert_eq!(way(reference)[..4], ["base/pod.yaml:10", "base/kustomization.yaml:4", prefix, suffix]);
 
-    let overrode = |node: &Node| Vec::from_iter(node.trail().unwrap().overrode.iter().map(|old| old.origin.to_string()));
+    let overrode =
+        |node: &Node| Vec::from_iter(node.trail().unwrap().overrode.iter().map(|old| old.origin.to_string()));
     assert_eq!(way(at(pod, "metadata.labels.tier")), ["app/kustomization.yaml:4"]);
     assert_eq!(overrode(at(pod, "metadata.labels.tier")), ["base/pod.yaml:6"]);
     assert_eq!(way(at(settings, "data.A")), ["base/env:2"]);
@@ -42,7 +49,8 @@ fn every_field_knows_what_set_it() {
 fn scalars_stay_as_written_until_they_are_printed() {
     let text = object("Thing", "a") + "spec: [1.10, 0440, on, 2001-01-02, '1.10', {}]\n";
     let built = objects(&[("app/kustomization.yaml", "resources: [a.yaml]"), ("app/a.yaml", &text)]);
-    let texts = |object: &Node| Vec::from_iter(at(object, "spec").items().iter().filter_map(Node::text).map(String::from));
+    let texts =
+        |object: &Node| Vec::from_iter(at(object, "spec").items().iter().filter_map(Node::text).map(String::from));
     assert_eq!(texts(&built[0]), ["1.10", "0440", "on", "2001-01-02", "1.10"]);
     assert_eq!(at(&as_printed(&built[0]), "spec").to_json(), r#"[1.1,288,"on","2001-01-02T00:00:00Z","1.10",{}]"#);
 
@@ -68,7 +76,11 @@ fn a_reference_follows_the_copy_with_its_own_prefix_among_many() {
     ];
     let mut top = String::from("namePrefix: all-\nresources:\n");
     for index in 0..40 {
-        let affix = if index % 2 == 0 { format!("namePrefix: t{index}-") } else { format!("namePrefix: odd-\nnameSuffix: -t{index}") };
+        let affix = if index % 2 == 0 {
+            format!("namePrefix: t{index}-")
+        } else {
+            format!("namePrefix: odd-\nnameSuffix: -t{index}")
+        };
         files.push((format!("t{index}/kustomization.yaml"), format!("resources: [../base]\n{affix}")));
         top += &format!("- ../t{index}\n");
     }
@@ -99,7 +111,12 @@ fn an_error_names_its_line_and_the_way_there() {
         ("resources: [pod.yml]", Code::NotFound, "base/kustomization.yaml:1", "did you mean `pod.yaml`?"),
         ("resource: [pod.yaml]", Code::UnknownField, "base/kustomization.yaml:1", "did you mean `resources`?"),
         ("resources: []\nnameSuffix: 2", Code::TypeMismatch, "base/kustomization.yaml:2", "quote it"),
-        ("resources: [../app/kustomization.yaml]", Code::InvalidPath, "base/kustomization.yaml:1", "LoadRestrictionsNone"),
+        (
+            "resources: [../app/kustomization.yaml]",
+            Code::InvalidPath,
+            "base/kustomization.yaml:1",
+            "LoadRestrictionsNone",
+        ),
         ("resources: [pod.yaml, pod.yaml]", Code::DuplicateObject, "base/pod.yaml:1", "Pod/web is included twice"),
         ("resources: [nameless.yaml]", Code::MissingField, "base/nameless.yaml:3", "no `metadata.name`"),
         ("resources: [../app]", Code::LimitExceeded, "base/kustomization.yaml:1", "app includes itself"),

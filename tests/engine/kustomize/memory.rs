@@ -14,7 +14,8 @@ pub fn tree<T: AsRef<str>>(files: &[(T, T)]) -> Memory {
 
 /// Of the folder `app`, with Helm.
 pub fn build<T: AsRef<str>>(files: &[(T, T)]) -> Build {
-    let mut helm = |chart: &Chart, request: &Request<'_>, findings: &mut Findings| chart.render(request, &mut System, findings);
+    let mut helm =
+        |chart: &Chart, request: &Request<'_>, findings: &mut Findings| chart.render(request, &mut System, findings);
     Builder::new(Arc::new(tree(files))).build("/app", &Options::default(), Some(&mut helm))
 }
 

@@ -14,10 +14,17 @@ fn secrets_and_their_hashes_are_flagged_and_their_lines_closed() {
         "resources: [all.yaml]\nsecretGenerator:\n- name: made\n  literals:\n  - A={MARKER}\n  - |\n    B=x\n    {MARKER}\n  envs: [env]\n  files: [file]\n\
          vars:\n- name: V\n  objref: {{apiVersion: v1, kind: Secret, name: given}}\n  fieldref: {{fieldPath: stringData.a}}\n"
     );
-    let pod = object("Pod", "web") + "spec:\n  imagePullSecrets: [{name: made}]\n  containers: [{args: [--key=$(V)]}]\n";
-    let all = object("Secret", "given") + &format!("stringData:\n  a: {MARKER}\n  b: |\n    x\n    {MARKER}\n---\n{pod}");
+    let pod =
+        object("Pod", "web") + "spec:\n  imagePullSecrets: [{name: made}]\n  containers: [{args: [--key=$(V)]}]\n";
+    let all =
+        object("Secret", "given") + &format!("stringData:\n  a: {MARKER}\n  b: |\n    x\n    {MARKER}\n---\n{pod}");
     let env = format!("C={MARKER}\n{MARKER}\n");
-    let build = build(&[("app/kustomization.yaml", &*kustomization), ("app/all.yaml", &all), ("app/env", &env), ("app/file", MARKER)]);
+    let build = build(&[
+        ("app/kustomization.yaml", &*kustomization),
+        ("app/all.yaml", &all),
+        ("app/env", &env),
+        ("app/file", MARKER),
+    ]);
     assert_eq!(Vec::from_iter(&build.reads.secret), ["/app/env", "/app/file"]);
     let built = build.objects.unwrap();
     let [_, made, pod] = &built[..] else { panic!("{built:?}") };

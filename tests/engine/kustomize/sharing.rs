@@ -55,7 +55,10 @@ fn a_shared_base_is_read_once_and_counts_for_each_user() {
     });
     assert_eq!(builds.each_ref().map(text), [object("Thing", "one-a"), object("Thing", "two-a")]);
     assert_eq!(tree.1.lock().unwrap().iter().filter(|path| path.starts_with("/base")).count(), 2);
-    assert_eq!(Vec::from_iter(&builds[1].reads.files), ["/base/a.yaml", "/base/kustomization.yaml", "/two/kustomization.yaml"]);
+    assert_eq!(
+        Vec::from_iter(&builds[1].reads.files),
+        ["/base/a.yaml", "/base/kustomization.yaml", "/two/kustomization.yaml"]
+    );
     assert!(builds[1].reads.probed.contains("/base/kustomization.yml"));
     assert_eq!(builds.map(|build| Vec::from_iter(build.warnings.iter().map(|it| it.code))), [[Code::NoMatch]; 2]);
 }
@@ -73,7 +76,10 @@ fn an_overlay_is_seen_by_its_own_build_alone() {
 #[test]
 fn a_base_that_was_built_before_is_still_refused_as_a_cycle() {
     let files = [("base/kustomization.yaml", "resources: [../app]"), ("app/kustomization.yaml", "resources: []")];
-    let users = [("one/kustomization.yaml", "resources: [../base]"), ("app/inner/kustomization.yaml", "resources: [../../base]")];
+    let users = [
+        ("one/kustomization.yaml", "resources: [../base]"),
+        ("app/inner/kustomization.yaml", "resources: [../../base]"),
+    ];
     let builder = Builder::new(Arc::new(tree(&[files, users].concat())));
     assert!(builder.build("/one", &Options::default(), None).objects.is_ok());
     let fault = builder.build("/app/inner", &Options::default(), None).objects.unwrap_err().fault;
@@ -94,14 +100,19 @@ fn a_remote_base_reads_nothing_outside_its_repository() {
         Builder::new(Arc::new(Watched(tree(&files), Mutex::default()))).build("/app", &options, None)
     };
     assert_eq!(text(&build("resources: [a.yaml]")), object("Thing", "a"));
-    for remote in ["resources: [../b.yaml]", "resources: [../../local]", "configMapGenerator: [{name: a, files: [/local/kustomization.yaml]}]"] {
+    for remote in [
+        "resources: [../b.yaml]",
+        "resources: [../../local]",
+        "configMapGenerator: [{name: a, files: [/local/kustomization.yaml]}]",
+    ] {
         assert_eq!(build(remote).objects.unwrap_err().fault.code, Code::InvalidPath, "{remote}");
     }
 }
 
 #[test]
 fn git_addresses_are_cut_into_repository_folder_and_reference() {
-    let parts = |text: &str| GitAddress::parse(text).map(|it| format!("{} {} {}", it.repository, it.path, it.reference));
+    let parts =
+        |text: &str| GitAddress::parse(text).map(|it| format!("{} {} {}", it.repository, it.path, it.reference));
     for (text, expected) in [
         ("github.com/a/b/c/d?ref=v1", "https://github.com/a/b c/d v1"),
         ("git::https://example.com/a/b/c.git/d?version=x%2Fy", "https://example.com/a/b/c.git d x/y"),
@@ -112,13 +123,19 @@ fn git_addresses_are_cut_into_repository_folder_and_reference() {
     ] {
         assert_eq!(parts(text).as_deref(), Some(expected));
     }
-    assert_eq!(["../base", "example.com/a/b", "https://example.com/a", "github.com/a/b//../c"].map(parts), [const { None }; 4]);
+    assert_eq!(
+        ["../base", "example.com/a/b", "https://example.com/a", "github.com/a/b//../c"].map(parts),
+        [const { None }; 4]
+    );
     let options = GitAddress::parse("github.com/a/b?timeout=2m&submodules=false").unwrap();
     assert_eq!((options.timeout_seconds, options.submodules), (120, false));
 }
 
 #[test]
 fn paths_are_joined_as_text() {
-    assert_eq!(["c/./d/", "../c", "../../../c", "/c", ""].map(|path| join("/a/b", path)), ["/a/b/c/d", "/a/c", "/c", "/c", "/a/b"]);
+    assert_eq!(
+        ["c/./d/", "../c", "../../../c", "/c", ""].map(|path| join("/a/b", path)),
+        ["/a/b/c/d", "/a/c", "/c", "/c", "/a/b"]
+    );
     assert_eq!(["/a/b/c", "/a/bc", "/a/b"].map(|path| relative("/a/b", path)), ["c", "../bc", "."]);
 }

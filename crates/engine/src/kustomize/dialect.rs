@@ -120,6 +120,10 @@ impl Dialect for Kustomize {
                 return Err(misfit());
             }
             None if spelling.is_in_flow && scalar.style == Style::Plain && scalar.text.is_empty() => respell(node, ""),
+            // It gets quotes there for its `:`.
+            None if spelling.is_in_flow && scalar.text.contains(':') && !is_string(&scalar.text) => {
+                scalar.style = Style::Quoted;
+            }
             None if spelling.is_folded => refolded(&scalar.text).into_iter().for_each(|text| respell(node, text)),
             _ => {}
         }
@@ -152,8 +156,7 @@ impl Dialect for Kustomize {
                 repeated.get_or_insert(fault);
             }
         }
-        // Unlike in YAML's standard, the last of several maps wins.
-        for other in merged.iter().rev() {
+        for other in &merged {
             if other.as_map().is_none() {
                 return Err(Fault::new(Code::Syntax, "`<<` merges only a map or a list of maps").at(&other.origin));
             }
