@@ -9,6 +9,7 @@ use std::sync::Arc;
 use walkdir::WalkDir;
 
 use manifestry_engine::chart::archive;
+use manifestry_engine::kustomize::FILE_NAMES;
 use manifestry_value::limits::MAX_INPUT_BYTES;
 
 use super::Failure;
@@ -19,29 +20,55 @@ pub(super) struct File {
     pub bytes: Vec<u8>,
 }
 
-/// A folder gives its YAML and JSON files at any depth, in name order, without hidden ones. No file is read twice.
-///
-/// Reading stops just past the input limit, which is left for the engine to report.
-pub(super) fn read_all(paths: &[PathBuf]) -> Result<Vec<File>, Failure> {
-    read_each(&find(paths, false)?)
+/// What a command's paths stand for, each once.
+#[derive(Default)]
+pub(super) struct Found {
+    pub files: Vec<PathBuf>,
+    /// Folders, as are the kustomizations.
+    pub charts: Vec<PathBuf>,
+    pub kustomizations: Vec<PathBuf>,
 }
 
-/// The same with charts: the files, archives among them, and the folders that have a `Chart.yaml`.
-pub(super) fn read_with_charts(paths: &[PathBuf]) -> Result<(Vec<File>, Vec<PathBuf>), Failure> {
-    let (folders, files): (Vec<_>, Vec<_>) = find(paths, true)?.into_iter().partition(|path| path.is_dir());
-    let is_wanted = |(file, path): &(File, &PathBuf)| {
-        paths.contains(path) || !has_extension(path, &["tgz"]) || archive::may_hold_chart(&file.bytes)
-    };
-    Ok((read_each(&files)?.into_iter().zip(&files).filter(is_wanted).map(|(file, _)| file).collect(), folders))
-}
-
-fn find(paths: &[PathBuf], with_charts: bool) -> Result<Vec<PathBuf>, Failure> {
-    let (mut found, mut seen) = (Vec::new(), HashSet::new());
-    for path in paths {
-        found.extend(if path.is_dir() { paths_in(path, with_charts)? } else { vec![path.clone()] });
+impl Found {
+    /// A folder gives its YAML and JSON files at any depth, in name order, without hidden ones. One that has a
+    /// kustomization gives only itself. So, `with_charts`, does one that has a `Chart.yaml`, and archives count too.
+    pub fn under(paths: &[PathBuf], with_charts: bool) -> Result<Found, Failure> {
+        let (mut all, mut seen, mut found) = (Vec::new(), HashSet::new(), Found::default());
+        for path in paths {
+            let is_kustomization = FILE_NAMES.iter().any(|name| path.ends_with(name)) && path.is_file();
+            match path.is_dir() {
+                true => all.extend(paths_in(path, with_charts)?),
+                false if is_kustomization => found.kustomizations.push(Found::folder_of(path)),
+                false => all.push(path.clone()),
+            }
+        }
+        all.retain(|path| paths.len() == 1 || seen.insert(path.canonicalize().unwrap_or_else(|_| path.into())));
+        for path in all {
+            match path.is_dir() {
+                true if with_charts && is_chart(&path) => found.charts.push(path),
+                true => found.kustomizations.push(path),
+                false => found.files.push(path),
+            }
+        }
+        Ok(found)
     }
-    found.retain(|path| paths.len() == 1 || seen.insert(path.canonicalize().unwrap_or_else(|_| path.into())));
-    Ok(found)
+
+    pub fn folder_of(file: &Path) -> PathBuf {
+        file.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new(".")).into()
+    }
+
+    /// Of the archives that are not among the `named` paths, only charts'. Reading stops just past the input limit,
+    /// which is left for the engine to report.
+    pub fn read(&self, named: &[PathBuf]) -> Result<Vec<File>, Failure> {
+        let is_wanted = |(file, path): &(File, &PathBuf)| {
+            named.contains(path) || !has_extension(path, &["tgz"]) || archive::may_hold_chart(&file.bytes)
+        };
+        Ok(read_each(&self.files)?.into_iter().zip(&self.files).filter(is_wanted).map(|(file, _)| file).collect())
+    }
+}
+
+fn is_chart(folder: &Path) -> bool {
+    folder.join("Chart.yaml").is_file()
 }
 
 fn read_each(paths: &[PathBuf]) -> Result<Vec<File>, Failure> {
@@ -82,7 +109,8 @@ fn paths_in(folder: &Path, with_charts: bool) -> Result<Vec<PathBuf>, Failure> {
         let entry = entry.map_err(|error| Failure::Usage(format!("cannot read {}: {error}", folder.display())))?;
         let (path, kind) = (entry.path(), entry.file_type());
         let is_wanted = has_extension(path, &["yaml", "yml", "json"]) || (with_charts && has_extension(path, &["tgz"]));
-        if with_charts && kind.is_dir() && path.join("Chart.yaml").is_file() {
+        let is_kustomization = || FILE_NAMES.iter().any(|name| path.join(name).is_file());
+        if kind.is_dir() && (with_charts && is_chart(path) || is_kustomization()) {
             walk.skip_current_dir();
             paths.push(entry.into_path());
         } else if kind.is_file() && is_wanted {

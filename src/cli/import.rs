@@ -5,17 +5,19 @@ use std::path::PathBuf;
 use manifestry_engine::model::{Name, read_trees};
 use manifestry_engine::render;
 use manifestry_value::limits::{MAX_INPUT_BYTES, input_too_large};
-use manifestry_value::{Extent, Findings};
+use manifestry_value::{Extent, Failed, Findings};
 
+use super::Failure;
 use super::diagnostics::DiagnosticsArgs;
-use super::{Failure, files};
+use super::files::Found;
+use super::input::Kustomizations;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The component's name
     #[arg(long, value_parser = Name::parse)]
     name: Name,
-    /// Files, folders, or `-` for standard input
+    /// Files, folders, kustomizations, or `-` for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -23,8 +25,9 @@ pub struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<(), Failure> {
-    let files = files::read_all(&args.paths)?;
-    let mut findings = Findings::default();
+    let (mut found, mut findings) = (Found::under(&args.paths, false)?, Findings::default());
+    let kustomizations = Kustomizations::build(&mut found, &args.paths, &Default::default(), &mut findings).overlays;
+    let (files, has_failed) = (found.read(&args.paths)?, !findings.errors.is_empty());
     let objects = findings.stage(|findings| {
         if files.iter().map(|file| file.bytes.len()).sum::<usize>() > MAX_INPUT_BYTES {
             return Err(findings.fail(input_too_large()));
@@ -36,7 +39,10 @@ pub(super) fn run(args: &Args) -> Result<(), Failure> {
                 break;
             }
         }
-        Ok(objects)
+        for kustomization in &kustomizations {
+            objects.extend(kustomization.objects(None, None, findings)?);
+        }
+        if has_failed { Err(Failed) } else { Ok(objects) }
     });
     let component = objects.and_then(|objects| render::import(&args.name, &objects, &mut findings));
     args.diagnostics.print(&findings.into())?;

@@ -24,6 +24,7 @@ mod generator;
 mod hazards;
 mod history;
 mod holds;
+mod kustomizations;
 mod openapi;
 mod operations;
 mod pages;

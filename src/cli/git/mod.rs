@@ -7,6 +7,7 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
+pub(super) use manifestry_engine::tree::without_login;
 use manifestry_value::{Code, Fault};
 
 /// A hook is run with these, and they would lead every command to the hook's repository.
@@ -117,11 +118,4 @@ fn summary(said: &str) -> String {
     let words = said.split(|it: char| it.is_whitespace() || it.is_control()).filter(|word| !word.is_empty());
     let line = Vec::from_iter(words.map(without_login)).join(" ");
     line[..line.floor_char_boundary(LONGEST)].to_owned()
-}
-
-/// A URL, or a word that has one, without the user and the password. A token may stand in either place.
-pub(super) fn without_login(url: &str) -> String {
-    let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
-    let login = rest.split('/').next().and_then(|authority| authority.rfind('@'));
-    format!("{scheme}://{}", &rest[login.map_or(0, |at| at + 1)..])
 }

@@ -1,24 +1,28 @@
-//! The input of `render`, `explain`, `apply` and `diff`: files, charts' folders, and the charts that instances pin.
+//! The input of `render`, `explain`, `apply` and `diff`: files, kustomizations, charts' folders, and the charts that
+//! instances pin.
 //!
 //! All four gather it here, so that what renders on a laptop is what a server is sent.
 
+mod kustomizations;
 #[cfg_attr(not(feature = "server"), path = "no_network.rs")]
 mod network;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+pub(super) use self::kustomizations::Kustomizations;
 use self::network::Network;
 use super::Failure;
-use super::files::{self, File};
+use super::files::{File, Found};
+use super::tree::FetchArgs;
 use manifestry_engine::chart::{Allowance, Files};
 use manifestry_engine::model::{Digest, DocumentKey, Name, ReadOptions, Report, Repository, VersionPin};
-use manifestry_engine::render::{Fetched, Input, Loaded, Reader, index_versions};
+use manifestry_engine::render::{Fetched, Input, Kustomization, Loaded, Reader, index_versions};
 use manifestry_value::{Code, Fault, Findings};
 
 #[derive(clap::Args)]
 pub(super) struct PathArgs {
-    /// Files, folders, charts, or `-` for standard input
+    /// Files, folders, charts, kustomizations, or `-` for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Fetch charts from registries without TLS
@@ -36,6 +40,7 @@ pub(super) struct PathArgs {
 pub(super) struct Gathered {
     pub files: Vec<File>,
     pub folders: Vec<Files>,
+    pub kustomizations: Vec<Kustomization>,
     /// The archives of pinned charts.
     pub fetched: Vec<(File, Fetched)>,
     /// What reading folders and fetching found.
@@ -52,13 +57,16 @@ impl PathArgs {
 
     /// `namespace` is for the documents that name none.
     pub fn gather(&self, namespace: Option<&Name>) -> Result<Gathered, Failure> {
-        let (files, paths) = files::read_with_charts(&self.paths)?;
+        let mut found = Found::under(&self.paths, true)?;
         let (mut reader, mut network, mut findings) = (Reader::default(), Network::new(self), Findings::default());
+        let flags = FetchArgs { plain_http: self.plain_http, chart_ca_file: self.chart_ca_file.clone() };
+        let built = Kustomizations::build(&mut found, &self.paths, &flags, &mut findings);
+        let files = found.read(&self.paths)?;
         let options = |name: &str| ReadOptions { file: Some(name.into()), namespace: namespace.cloned() };
         files.iter().for_each(|file| reader.add(&file.bytes, &options(&file.name)));
 
         let (mut folders, mut fetched, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
-        for path in paths {
+        for path in found.charts {
             let mut allowance = Allowance::default();
             let chart = network.folder(&path, &mut allowance);
             let chart = chart.and_then(|chart| super::chart_folder::hidden_part(&path).map_or(Ok(chart), Err));
@@ -67,6 +75,14 @@ impl PathArgs {
                 folders.push(chart);
             }
         }
+        let mut used =
+            HashSet::from_iter(reader.inputs().iter().flat_map(Input::instances).map(|it| &it.component.key));
+        reader.inputs().iter().for_each(|input| _ = used.remove(&input.document.key));
+        let mut kustomizations = built.components(namespace, &used);
+        // A server could not say why, since it gets only the files that were read.
+        kustomizations.retain(|it| it.failure().map(|fault| findings.error(fault)).is_none());
+        kustomizations.iter().for_each(|it| reader.add_kustomization(it.clone(), None, namespace));
+
         for Wanted { component, repository, pin, own } in wanted_charts(reader.inputs()) {
             let (name, at_pin) = (component.name.as_str(), |fault: Fault| fault.or_at(&pin.origin));
             let bytes = match (network.chart(repository.as_str(), name, &pin.text), own) {
@@ -93,7 +109,7 @@ impl PathArgs {
             }
         }
         network.take_warnings().into_iter().for_each(|warning| findings.warn(warning));
-        Ok(Gathered { files, folders, fetched, report: findings.into(), loaded: reader.finish() })
+        Ok(Gathered { files, folders, kustomizations, fetched, report: findings.into(), loaded: reader.finish() })
     }
 }
 

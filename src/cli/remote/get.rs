@@ -82,7 +82,7 @@ fn hold(item: &Value) -> String {
 fn document(args: &Args, client: &Client<'_>, key: &DocumentKey) -> Result<(), Failure> {
     let path = path_of(key) + &args.revision.map(|number| format!("/revisions/{number}")).unwrap_or_default();
     if !args.table.output.is_json() {
-        // A chart comes as an archive, which a reader may not have, so it is shown by its metadata and files.
+        // A chart or kustomization comes as an archive, which a reader may not have, so its files are listed.
         if key.kind == Kind::Component {
             let listing = client.get::<Value>(&path, &Query::default().with("format", &Some("json")))?;
             if listing.get("apiVersion").is_none() {

@@ -14,6 +14,7 @@ use crate::cli::{Failure, files, progress};
 use manifestry_engine::chart::archive;
 use manifestry_engine::model::bundle::{self, Label};
 use manifestry_engine::model::{Diagnostic, Name};
+use manifestry_engine::render::Kustomization;
 use manifestry_server::service::{self, AppliedDocument, AppliedRender, ApplyResult};
 use manifestry_value::limits::{MAX_INPUT_BYTES, input_too_large};
 use manifestry_value::{Code, Version, stream};
@@ -147,7 +148,7 @@ fn empty_pipes(gathered: &Gathered) -> Vec<Diagnostic> {
 }
 
 fn pack(
-    Gathered { files, folders, fetched, report, .. }: &Gathered,
+    Gathered { files, folders, kustomizations, fetched, report, .. }: &Gathered,
     live: &[files::File],
 ) -> Result<Vec<u8>, Vec<Diagnostic>> {
     let (mut body, mut errors) = (Vec::new(), report.errors.clone());
@@ -158,7 +159,7 @@ fn pack(
             name: Some(file.name.to_string()),
             fetched_for: from.map(|it| it.namespace.clone()),
             repository: from.and_then(|it| Some(it.repository.as_ref()?.to_string())),
-            is_live: false,
+            ..Label::default()
         };
         bundle::append_bytes(&mut body, &label, &file.bytes);
     }
@@ -166,6 +167,15 @@ fn pack(
         match archive::pack("chart", folder) {
             Ok(bytes) => bundle::append_bytes(&mut body, &Label::default(), &bytes),
             Err(error) => errors.push(Diagnostic::new(Code::InvalidDocument, format!("cannot pack a chart: {error}"))),
+        }
+    }
+    if !kustomizations.is_empty() {
+        let (snapshot, paths) = Kustomization::together(kustomizations);
+        match snapshot.pack() {
+            Ok(bytes) => bundle::append_bytes(&mut body, &Label { paths, ..Label::default() }, &bytes),
+            Err(why) => {
+                errors.push(Diagnostic::new(Code::InvalidDocument, format!("cannot pack a kustomization: {why}")))
+            }
         }
     }
     for file in texts {

@@ -53,6 +53,11 @@ impl Disk {
         Disk { names: bounds.first().cloned().map_or(self.names, Names::From), bounds, ..self }
     }
 
+    /// The same, but files keep their names.
+    pub fn bounded(self, bounds: Vec<String>) -> Disk {
+        Disk { bounds, ..self }
+    }
+
     fn on_disk(&self, path: &str) -> PathBuf {
         let mut on_disk = self.top.clone();
         on_disk.extend(path.split('/').filter(|part| !part.is_empty()));

@@ -1,6 +1,6 @@
 //! Remote bases, files and charts, each fetched once in a run, and shown to the engine as part of its tree.
 //!
-//! Each gets a path beneath `/.remote` that follows from its address, so it is the same in every run and on any machine.
+//! Each lies at its [`Remote::path`].
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -8,11 +8,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::network::Network;
 use crate::cli::git::without_login;
-use manifestry_engine::model::Digest;
 use manifestry_engine::tree::{Entry, Remote, Tree};
 use manifestry_value::{Code, Fault, Source};
-
-const FETCHED: &str = "/.remote/";
 
 #[derive(Clone, Default, clap::Args)]
 pub(in crate::cli) struct FetchArgs {
@@ -28,7 +25,7 @@ pub(in crate::cli) struct FetchArgs {
 pub(in crate::cli) struct Remotes {
     network: Network,
     reads_local_repositories: bool,
-    /// By their names beneath [`FETCHED`]. Whoever asks first fetches, and others wait for that one alone.
+    /// By their paths. Whoever asks first fetches, and others wait for that one alone.
     trees: Mutex<HashMap<String, Arc<OnceLock<Fetched>>>>,
 }
 
@@ -51,28 +48,22 @@ impl Remotes {
     }
 
     fn fetch(&self, remote: &Remote) -> Result<String, Fault> {
-        let (address, ending) = match remote {
-            Remote::File { url } => (format!("{url:?}"), ""),
-            Remote::Git(git) if git.is_local() && !self.reads_local_repositories => {
-                let message =
-                    format!("{} is a folder of this machine, so it is not read", without_login(&git.repository));
-                return Err(Fault::new(Code::Forbidden, message));
-            }
-            Remote::Git(git) => (format!("{:?}", (&git.repository, &git.reference, git.submodules)), ""),
-            Remote::Chart { repository, name, version, devel } => {
-                (format!("{:?}", (repository, name, version, devel)), ".tgz")
-            }
-        };
-        let name = format!("{}{ending}", &Digest::of(address).hex()[..32]);
-        let slot = self.trees.lock().unwrap_or_else(PoisonError::into_inner).entry(name.clone()).or_default().clone();
-        slot.get_or_init(|| self.network.fetch(remote)).clone().map(|_| format!("{FETCHED}{name}"))
+        if let Remote::Git(git) = remote
+            && git.is_local()
+            && !self.reads_local_repositories
+        {
+            let message = format!("{} is a folder of this machine, so it is not read", without_login(&git.repository));
+            return Err(Fault::new(Code::Forbidden, message));
+        }
+        let path = remote.path();
+        let slot = self.trees.lock().unwrap_or_else(PoisonError::into_inner).entry(path.clone()).or_default().clone();
+        slot.get_or_init(|| self.network.fetch(remote)).clone().map(|_| path)
     }
 
     /// The fetched tree that `path` lies in, with the path of its top and the path within it.
     fn holder<'a>(&self, path: &'a str) -> Option<(Arc<dyn Tree>, &'a str, &'a str)> {
-        let name = path.strip_prefix(FETCHED)?.split('/').next()?;
-        let slot = self.trees.lock().unwrap_or_else(PoisonError::into_inner).get(name)?.clone();
-        let (top, within) = path.split_at(FETCHED.len() + name.len());
+        let (top, within) = path.split_at(Remote::holder(path)?.len());
+        let slot = self.trees.lock().unwrap_or_else(PoisonError::into_inner).get(top)?.clone();
         Some((slot.get()?.clone().ok()?, top, if within.is_empty() { "/" } else { within }))
     }
 }

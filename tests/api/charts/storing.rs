@@ -76,7 +76,9 @@ fn a_chart_is_encrypted_copied_and_audited_like_all_else(backend: Backend) {
 
     let digest = manifestry_engine::model::Digest::of("plain-word");
     database.execute(&format!("DELETE FROM blobs WHERE digest = '{digest}'"));
-    assert!(database.replay(&[&key]).unwrap_err().contains(&format!("{digest}: it is a chart's file that is missing")));
+    assert!(
+        database.replay(&[&key]).unwrap_err().contains(&format!("{digest}: it is a component's file that is missing"))
+    );
 }
 
 #[test]

@@ -76,7 +76,9 @@ pub fn build(cx: &mut Context<'_>, folder: &str) -> Result<Vec<Node>, Fault> {
         settle_annotations(object, is_dropped).map_err(|fault| named(fault, object))?;
         check_printable(object, 0).map_err(|fault| named(fault, object))?;
     }
-    patch::warn_of_scalars(cx, &objects);
+    if !cx.options.keeps_spelling {
+        patch::warn_of_scalars(cx, &objects);
+    }
     Ok(objects)
 }
 

@@ -34,3 +34,4 @@ pub use kustomization::FILE_NAMES;
 pub use objects::{Id, as_printed};
 pub use options::{Options, Order, Overlay};
 pub use print::{print, print_object};
+pub(crate) use secrecy::may_hold_secret;

@@ -14,6 +14,8 @@ pub struct Options {
     pub reorder: Option<Order>,
     /// Adds `app.kubernetes.io/managed-by`.
     pub labels_manager: bool,
+    /// The objects will not be printed as kustomize prints them, so nothing warns of what that would change.
+    pub keeps_spelling: bool,
     /// These two are for the charts that do not give their own.
     pub kube_version: Option<String>,
     pub api_versions: Vec<String>,

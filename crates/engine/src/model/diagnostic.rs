@@ -13,7 +13,7 @@ pub struct Location {
     pub document: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub revision: Option<u32>,
-    /// The file that held the document, or in a chart the file within it.
+    /// The file that held the document, or in a chart or kustomization the file within it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
     /// Counted from 1 in the file or request that held the document, else in its stored revision.
@@ -29,7 +29,7 @@ pub struct Location {
     lines_before: u32,
     /// `file` is then a path within the revision.
     #[serde(skip)]
-    is_in_chart: bool,
+    is_in_package: bool,
     /// It is not stored, so it is unknown in a location that was read back.
     #[serde(skip)]
     pub owner: Owner,
@@ -73,7 +73,7 @@ impl Location {
             text,
             text_column: skipped.filter(|skipped| *skipped > 0).map(|skipped| skipped + 1),
             lines_before: source.lines_before(),
-            is_in_chart: source.is_in_chart(),
+            is_in_package: source.is_in_package(),
             owner: source.owner(),
         }
     }
@@ -85,7 +85,7 @@ impl Location {
 
     fn count_from_revision(&mut self) {
         self.line -= std::mem::take(&mut self.lines_before);
-        self.file.take_if(|_| !self.is_in_chart);
+        self.file.take_if(|_| !self.is_in_package);
     }
 }
 

@@ -30,7 +30,7 @@ pub use documents::misplaced::misplaced_sensitive;
 pub use documents::prerendered::{Commit, Finding, Prerendered, Provenance, Spot};
 pub use documents::provides::Provides;
 pub use documents::repository::Repository;
-pub use documents::secrecy::{Secrecy, Slot, can_be_secret, span_of};
+pub use documents::secrecy::{Secrecy, Slot, can_be_secret, lines_of, span_of, stand_in};
 pub use documents::source::ValueSource;
 pub use documents::value_paths::{PathId, each_value, embedded};
 pub use documents::version_index::VersionIndex;

@@ -45,6 +45,7 @@ pub use prerendered::{Blame, Prerendering};
 pub use preview::preview;
 pub use stages::charts::{Cluster, Fetched, Package, Rotation, State, System};
 pub use stages::check::{Previous, Transition};
+pub use stages::kustomization::{Access, Batch, Kustomization, Snapshot};
 pub use stages::policy::Policies;
 pub use stages::run::Options;
 

@@ -247,12 +247,17 @@ impl<'a> Pipeline<'a> {
                 let message = format!("`{field}` is for a chart, and {} is none", component.key);
                 return Err(run.findings.fail(Fault::new(Code::InvalidDocument, message).at(origin)));
             }
-            let compiled = input.compiled().ok_or(Failed)?;
-            let values = values::resolve(compiled, instance, &sources, run)?;
-            let mut objects = Vec::from_iter(workload::expand(component, &values, instance, run)?);
-            let scope = template::Scope { values: &values, app: app.document, instance };
-            objects.extend(compiled.template.expand(&scope, &mut run.work, &mut run.findings)?);
-            objects
+            if let Some(kustomization) = input.kustomization() {
+                values::refuse_any(instance, &sources, run)?;
+                run.expand_kustomization(kustomization, component, instance, app)?
+            } else {
+                let compiled = input.compiled().ok_or(Failed)?;
+                let values = values::resolve(compiled, instance, &sources, run)?;
+                let mut objects = Vec::from_iter(workload::expand(component, &values, instance, run)?);
+                let scope = template::Scope { values: &values, app: app.document, instance };
+                objects.extend(compiled.template.expand(&scope, &mut run.work, &mut run.findings)?);
+                objects
+            }
         };
         objects.extend_from_slice(&instance.traits);
         // Every later stage walks the objects, so their size is bounded first.

@@ -31,8 +31,9 @@ fn mark_as(typed: &Node, object: &mut Node, lines: &mut Lines, findings: &mut Fi
     for field in SECRET_FIELDS {
         let Some(data) = object.get_mut(field) else { continue };
         let is_empty = |value: &Node| value.is_null() || value.text() == Some("");
-        // What a chart itself puts there is its configuration, and nothing that its user could move.
-        let is_exposed = |value: &Node| !value.holds_secret() && !is_empty(value) && !value.origin.source.is_in_chart();
+        // What a chart itself puts there is nothing that its user could move, and a kustomization's files are masked.
+        let is_exposed =
+            |value: &Node| !value.holds_secret() && !is_empty(value) && !value.origin.source.is_in_package();
         for (key, value) in data.entries().filter(|(_, value)| is_exposed(value)) {
             let message = "this value reaches a Secret from a document that is not sensitive; move it to a ParameterSet with `sensitive: true`";
             findings.warn(

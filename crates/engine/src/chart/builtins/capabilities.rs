@@ -61,6 +61,10 @@ impl KubeVersion {
         (numbers.len() >= 2 && !is_padded).then(|| Self { whole: format!("v{bare}"), numbers })
     }
 
+    pub fn whole(&self) -> &str {
+        &self.whole
+    }
+
     pub fn major_and_minor(&self) -> (u32, u32) {
         (self.numbers[0], self.numbers[1])
     }

@@ -31,6 +31,15 @@ impl Files {
         self.0.get(name).map(|bytes| &bytes[..])
     }
 
+    pub fn shared(&self, name: &str) -> Option<&Arc<Vec<u8>>> {
+        self.0.get(name)
+    }
+
+    /// The names that sort from `start` on.
+    pub fn names_from(&self, start: String) -> impl Iterator<Item = &String> {
+        self.0.range(start..).map(|(name, _)| name)
+    }
+
     /// In the order of their names.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Arc<Vec<u8>>)> {
         self.0.iter().map(|(name, bytes)| (name.as_str(), bytes))

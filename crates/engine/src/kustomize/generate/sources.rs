@@ -54,6 +54,7 @@ fn add_env_file(cx: &mut Context<'_>, path: &Node, is_secret: bool, all: &mut Ve
             cx.extent.add(Extent { nodes: 4, bytes: 0 }).map_err(|fault| fault.at(&origin))?;
             // A line that is no `NAME=value` may be the rest of the value before it.
             let key = Key { secret: is_secret && (!text.contains('=') || value == "="), ..Key::new(name, &origin) };
+            let origin = Origin { column: name.chars().count() as u32 + 2, ..origin };
             all.push(Datum { key, bytes: value.into(), origin, is_secret });
         }
     }

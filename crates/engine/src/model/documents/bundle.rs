@@ -14,6 +14,7 @@ use crate::model::Name;
 const SEPARATOR: u8 = 0x1e;
 /// Every diagnostic repeats its file's name.
 const MAX_NAME_BYTES: usize = 4096;
+const MAX_LABEL_BYTES: usize = 1 << 20;
 
 /// `text` must have come through [`decode`](manifestry_value::stream::decode).
 pub fn append(bundle: &mut Vec<u8>, name: &str, text: &str) {
@@ -36,6 +37,9 @@ pub struct Label {
     /// With `fetched_for`: the pin's repository.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub repository: Option<String>,
+    /// If it is an archive of kustomizations, the folders that are to be components.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub paths: Vec<String>,
 }
 
 pub fn append_bytes(bundle: &mut Vec<u8>, label: &Label, bytes: &[u8]) {
@@ -52,12 +56,14 @@ pub fn files(body: &[u8]) -> Vec<(Label, Cow<'_, [u8]>)> {
 }
 
 fn labelled(file: &[u8]) -> Option<(Label, Cow<'_, [u8]>)> {
-    let end = memchr::memchr(b'\n', file).filter(|end| *end <= MAX_NAME_BYTES)?;
+    let end = memchr::memchr(b'\n', file).filter(|end| *end <= MAX_LABEL_BYTES)?;
     let (header, rest) = (&file[..end], &file[end + 1..]);
-    match serde_json::from_slice(header) {
-        Ok(name) => Some((Label { name: Some(name), ..Label::default() }, rest.into())),
-        Err(_) => Some((serde_json::from_slice(header).ok()?, BASE64_STANDARD.decode(rest).ok()?.into())),
-    }
+    let (label, bytes) = match serde_json::from_slice(header) {
+        Ok(name) => (Label { name: Some(name), ..Label::default() }, rest.into()),
+        Err(_) => (serde_json::from_slice(header).ok()?, BASE64_STANDARD.decode(rest).ok()?.into()),
+    };
+    let is_short = label.name.iter().chain(&label.repository).chain(&label.paths).all(|it| it.len() <= MAX_NAME_BYTES);
+    is_short.then_some((label, bytes))
 }
 
 #[cfg(test)]

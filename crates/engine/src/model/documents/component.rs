@@ -6,7 +6,7 @@ use manifestry_value::{Code, Fault, Node, Origin, Path, Text, Version};
 
 use super::fields::Fields;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Component {
     pub version: Option<Version>,
     pub description: Option<String>,

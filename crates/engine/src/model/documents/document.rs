@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use manifestry_value::{Code, Failed, Fault, Findings, Identity, Node, Source, Version};
+use manifestry_value::{Code, Failed, Fault, Findings, Identity, Key, Node, Origin, Source, Version};
 
 use super::api_version::{OAM_VERSION, kind_of};
 use super::fields::Fields;
@@ -93,6 +93,15 @@ impl Document {
         let reference =
             Reference { key: self.key.clone(), revision: None, optional: false, origin: name.origin.clone() };
         Self::around(Instance::of(reference), self.root.clone())
+    }
+
+    /// A chart or kustomization, whose text is the list of its files. `named_at` is where its name is written.
+    pub(crate) fn of_files(key: DocumentKey, list: &Arc<Source>, named_at: Option<&Origin>, spec: Component) -> Self {
+        identify(list, &key, false);
+        let start = Origin::start_of(list);
+        let map = |key: &str, value| Node::map([(Key::new(key, &start), value)].into_iter().collect(), &start);
+        let root = map("metadata", map("name", Node::string(key.name.as_str(), named_at.unwrap_or(&start))));
+        Self { key, labels: BTreeMap::new(), spec: Spec::Component(Box::new(spec)), root }
     }
 
     fn around(instance: Instance, root: Node) -> Self {

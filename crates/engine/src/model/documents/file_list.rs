@@ -1,4 +1,4 @@
-//! The text of a chart's revision: its files' names and digests. The files are stored by those, each once.
+//! The text of a chart's or kustomization's revision: its files' names and digests. The files are stored by those, each once.
 
 use std::collections::BTreeMap;
 
@@ -10,6 +10,15 @@ use crate::model::Digest;
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct FileList {
     pub files: BTreeMap<String, Digest>,
+    /// For a kustomization, the folder to build.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub entry: Option<String>,
+    /// The symbolic links that its build follows, each with the path that it leads to.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub links: BTreeMap<String, String>,
+    /// Whether none of its files holds a secret. Only a build can tell, and a list of revisions should need none.
+    #[serde(default, rename = "open", skip_serializing_if = "std::ops::Not::not")]
+    pub has_no_secret: bool,
 }
 
 impl FileList {
@@ -17,7 +26,15 @@ impl FileList {
         serde_json::to_string_pretty(self).expect("its keys are strings") + "\n"
     }
 
-    /// Whether any reader may see the file at `path`. Those are the files that describe a chart or a subchart. Any
+    /// Whether some reader may not see all of its files.
+    pub fn may_hold_secret(&self) -> bool {
+        match self.entry {
+            Some(_) => !self.has_no_secret,
+            None => !self.files.keys().all(|path| Self::is_open(path)),
+        }
+    }
+
+    /// Whether any reader may see a chart's file at `path`. Those are the files that describe a chart or a subchart. Any
     /// other may be a stray that holds secrets.
     pub fn is_open(path: &str) -> bool {
         let mut own = path;

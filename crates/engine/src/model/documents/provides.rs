@@ -1,13 +1,15 @@
 //! What a revision can be asked for by, besides its name: a CRD by its kind, and a component by its version.
 //!
 //! Both are in the one column `defines`, which the chain has always covered. A version is written `@1.2.3`, or
-//! `chart@1.2.3` for a chart, with a space and its repository if it was fetched; no kind holds an `@`. JSON has a
-//! field for each.
+//! `chart@1.2.3` for a chart, with a space and its repository if it was fetched. A kustomization has no version,
+//! and is written `kustomization@`. No kind holds an `@`. JSON has a field for each.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use utoipa::ToSchema;
 
 use manifestry_value::Version;
+
+const KUSTOMIZATION: &str = "kustomization@";
 
 #[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct Provides<T> {
@@ -20,6 +22,9 @@ pub struct Provides<T> {
     /// Whether the component is a Helm chart.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub chart: bool,
+    /// Whether the component is a kustomization.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub kustomization: bool,
     /// The repository that a client fetched the chart from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub repository: Option<T>,
@@ -30,10 +35,16 @@ impl<'a> Provides<&'a str> {
         match column.as_deref().and_then(|text| text.split_once('@')) {
             Some((form @ ("" | "chart"), rest)) => {
                 let (version, repository) = rest.split_once(' ').map_or((rest, None), |(it, from)| (it, Some(from)));
-                Self { defines: None, version: Some(version), chart: form == "chart", repository }
+                Self { version: Some(version), chart: form == "chart", repository, ..Self::default() }
             }
+            _ if column.as_deref() == Some(KUSTOMIZATION) => Self { kustomization: true, ..Self::default() },
             _ => Self { defines: column.as_deref(), ..Self::default() },
         }
+    }
+
+    /// Whether the revision's text is a [`FileList`](crate::model::FileList).
+    pub fn has_files(&self) -> bool {
+        self.chart || self.kustomization
     }
 
     /// What tells a component's versions apart. Of the revisions that share it, the newest replaces the others.
@@ -48,6 +59,9 @@ impl<'a> Provides<&'a str> {
 
 impl Provides<String> {
     pub fn into_column(self) -> Option<String> {
+        if self.kustomization {
+            return Some(KUSTOMIZATION.into());
+        }
         let form = if self.chart { "chart" } else { "" };
         let from = self.repository.map(|it| format!(" {it}")).unwrap_or_default();
         self.version.map(|version| format!("{form}@{version}{from}")).or(self.defines)

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 
-use manifestry_value::{Fault, Node, Position, Style, Value};
+use manifestry_value::{Fault, Node, Position, Reading, Style, Value};
 
 use super::value_paths::{PathId, each_value, embedded, kind_of};
 use crate::model::Kind;
@@ -97,6 +97,17 @@ pub fn can_be_secret(value: &Node) -> bool {
     value.text().is_some_and(|text| !matches!(text, "" | "true" | "false"))
 }
 
+/// What a plan renders in the place of `secret`: a value of its type. `mark` is 25 letters and digits.
+pub fn stand_in(secret: &Node, mark: &str) -> Node {
+    match secret.read() {
+        Some(Reading::Null) => Node::null(&secret.origin),
+        Some(Reading::Bool(_)) => Node::scalar("true", Style::Plain, &secret.origin),
+        Some(Reading::Number(_)) => Node::scalar("1", Style::Plain, &secret.origin),
+        // It passes for a name, for base64, and for a long enough password.
+        _ => Node::string(format!("standin{mark}"), &secret.origin),
+    }
+}
+
 /// The positions that a scalar, or anything parsed from its text, can have.
 pub fn span_of(value: &Node) -> RangeInclusive<Position> {
     let start = value.origin.position();
@@ -107,7 +118,7 @@ pub fn span_of(value: &Node) -> RangeInclusive<Position> {
 }
 
 /// The lines that a scalar may be written on. Only a `|` block says how many they are; any other may fold at each space.
-fn lines_of(value: &Node) -> RangeInclusive<u32> {
+pub fn lines_of(value: &Node) -> RangeInclusive<u32> {
     let (first, text) = (value.origin.line, value.text().unwrap_or_default());
     let more = match value.as_scalar().map(|scalar| scalar.style) {
         Some(Style::Literal) => text.trim_matches('\n').matches('\n').count(),

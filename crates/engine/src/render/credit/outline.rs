@@ -9,7 +9,11 @@ use sha2::{Digest as _, Sha256};
 use super::lines::Lines;
 use super::tree::Tree;
 use crate::chart::read_values;
-use manifestry_value::{Extent, Source, parse};
+use crate::model::Digest;
+use manifestry_value::{Extent, Node, Origin, Source, parse, stream};
+
+/// Of a text that is not YAML. No file of variables is longer.
+const MOST_LINES: u32 = 100_000;
 
 pub struct Outline {
     form: Form,
@@ -49,6 +53,35 @@ impl Outline {
             }
             None => Form::Lines(Lines::of(&Source::of(text), &mut starts)),
         };
+        Outline::new(form, starts)
+    }
+
+    /// A kustomization may read one file as objects, as a generator's lines, or as one value, which starts at its
+    /// first character. So the first part is the whole text, and the others are its documents or else its lines.
+    pub fn in_kustomization(path: Option<&str>, bytes: &[u8]) -> Outline {
+        let name = path.unwrap_or_default();
+        if name.split('/').any(|step| step == "templates") && memchr::memmem::find(bytes, b"{{").is_some() {
+            return Outline::of(path, bytes);
+        }
+        let source = Source::of(String::from_utf8_lossy(bytes));
+        let (start, mut extent) = (Origin::start_of(&source), Extent::default());
+        let texts = stream::split(source.text().trim_start_matches('\u{feff}'));
+        let document = |part: &stream::Part<'_>| {
+            let tree = parse(&Source::new(part.text, None, part.lines_before), &mut extent).ok();
+            tree.filter(|it| it.text().is_none())
+        };
+        let line = |line: u32| {
+            let origin = Origin { line, column: if line == 1 { 2 } else { 1 }, ..start.clone() };
+            Some(Node::string(source.line(line)?, &origin))
+        };
+        let documents: Option<Vec<Node>> = texts.iter().map(document).collect();
+        let parts = documents.unwrap_or_else(|| (1..=MOST_LINES).map_while(line).collect());
+        let roots = [Node::string(Digest::of(bytes).to_string(), &start), Node::list(parts, &start)];
+        let mut starts = Vec::new();
+        Outline::new(Form::Tree(Tree::with_patches(&roots, &mut starts)), starts)
+    }
+
+    fn new(form: Form, starts: Vec<Start>) -> Outline {
         let mut in_order = Vec::from_iter(0..starts.len());
         // An alias starts where its anchor does, and comes later.
         in_order.sort_by_key(|part| (starts[*part], Reverse(*part)));

@@ -41,13 +41,20 @@ struct Builder<'a> {
     starts: &'a mut Vec<Start>,
     /// The entries of a ConfigMap, which an application may read as YAML.
     entries: Option<&'a Node>,
+    /// Whether any block may be YAML, as a kustomization's patches are.
+    embeds_all: bool,
     embedded: Extent,
 }
 
 impl Builder<'_> {
+    fn tree(mut self, roots: &[Node]) -> Tree {
+        let roots = roots.iter().map(|root| self.add(root, false)).collect();
+        Tree { parts: self.parts, roots }
+    }
+
     fn begin(&mut self, shape: Shape, origin: &Origin, text: Option<&str>, kind: &str) -> usize {
         let print = print_of([kind, text.unwrap_or_default()].map(str::as_bytes));
-        self.starts.push((origin.line, origin.column, shape as u8));
+        self.starts.push((origin.line_in_input(), origin.column, shape as u8));
         self.parts.push(Part { shape, text: text.map(Text::from), print, children: Vec::new() });
         self.parts.len() - 1
     }
@@ -78,7 +85,7 @@ impl Builder<'_> {
         }
         if shape != Shape::Scalar {
             self.parts[own].print = print_of([&self.parts[own].print].into_iter().chain(&prints).map(|it| &it[..]));
-        } else if may_embed
+        } else if (may_embed || self.embeds_all)
             && node.as_scalar().is_some_and(|scalar| scalar.style == Style::Literal)
             && let Ok(inner) = parse_embedded(node, &mut self.embedded)
         {
@@ -96,9 +103,11 @@ impl Builder<'_> {
 impl Tree {
     pub fn of(roots: &[Node], starts: &mut Vec<Start>) -> Tree {
         let entries = roots.first().filter(|it| it.text_at("kind") == Some("ConfigMap")).and_then(|it| it.get("data"));
-        let mut builder = Builder { parts: Vec::new(), starts, entries, embedded: Extent::default() };
-        let roots = roots.iter().map(|root| builder.add(root, false)).collect();
-        Tree { parts: builder.parts, roots }
+        Builder { parts: Vec::new(), starts, entries, embeds_all: false, embedded: Extent::default() }.tree(roots)
+    }
+
+    pub fn with_patches(roots: &[Node], starts: &mut Vec<Start>) -> Tree {
+        Builder { parts: Vec::new(), starts, entries: None, embeds_all: true, embedded: Extent::default() }.tree(roots)
     }
 
     pub fn text(&self, part: usize) -> Option<&str> {

@@ -2,6 +2,7 @@
 
 pub mod custom_kinds;
 pub mod defaults;
+mod kustomizations;
 pub mod library;
 pub mod live;
 pub mod reader;
@@ -19,7 +20,7 @@ use manifestry_value::{Code, Extent, Failed, Fault, Findings, Owner, Source, Ver
 
 use super::stages::charts::Cluster;
 use super::stages::component::Compiled;
-use super::{Fetched, Package};
+use super::{Fetched, Kustomization, Package};
 
 #[derive(Debug, Clone)]
 pub struct Input {
@@ -31,6 +32,7 @@ pub struct Input {
 enum Prepared {
     Component(Arc<Compiled>),
     Chart(Arc<Package>),
+    Kustomization(Kustomization),
     Application(Arc<Cluster>),
     Crd(Arc<Crd>),
     Policy(Arc<Policy>),
@@ -81,6 +83,22 @@ impl Input {
         Ok(Self { document, prepared: Prepared::Chart(Arc::new(package)) })
     }
 
+    pub(super) fn of_kustomization(kustomization: Kustomization, key: DocumentKey) -> Self {
+        Self { document: kustomization.document(key), prepared: Prepared::Kustomization(kustomization) }
+    }
+
+    pub fn from_stored_kustomization(list: FileList, files: Files, key: &DocumentKey, revision: u32) -> Self {
+        let input = Self::of_kustomization(Kustomization::stored(list, files), key.clone());
+        input.document.assign_revision(revision);
+        input
+    }
+
+    /// If it is a kustomization, the same for a plan that may not see its secrets. `sent` is the request's own.
+    pub fn with_stand_ins_for_files(&self, sent: Option<&Input>) -> Option<Self> {
+        let swapped = self.kustomization()?.with_stand_ins(sent.and_then(Input::kustomization));
+        Some(Self { document: self.document.clone(), prepared: Prepared::Kustomization(swapped) })
+    }
+
     /// Reads a stored revision. `namespace` is the one that it is stored in.
     pub fn from_revision(text: &str, namespace: Option<&Name>, revision: u32) -> Result<Self, Report> {
         Self::from_source(Source::of(text), namespace, revision, &Secrecy::default())
@@ -90,6 +108,11 @@ impl Input {
     pub fn renumbered(&self, revision: u32) -> Result<Self, Report> {
         if let Some(Package { files, fetched, .. }) = self.package() {
             return Self::from_stored_chart(files.clone(), &self.document.key, revision, fetched.clone());
+        }
+        if let Some(kustomization) = self.kustomization() {
+            let input = Self::of_kustomization(kustomization.clone(), self.document.key.clone());
+            input.document.assign_revision(revision);
+            return Ok(input);
         }
         if self.generated_values().is_some() {
             let input = Self::from_generated_values(self.document.text(), &self.document.key);
@@ -141,6 +164,15 @@ impl Input {
         if let Prepared::Chart(package) = &self.prepared { Some(package) } else { None }
     }
 
+    pub fn kustomization(&self) -> Option<&Kustomization> {
+        if let Prepared::Kustomization(kustomization) = &self.prepared { Some(kustomization) } else { None }
+    }
+
+    /// Those of a chart or kustomization.
+    pub fn files(&self) -> Option<&Files> {
+        self.package().map(|it| &it.files).or(self.kustomization().map(|it| &it.snapshot().files))
+    }
+
     pub(super) fn cluster(&self) -> Option<&Cluster> {
         if let Prepared::Application(cluster) = &self.prepared { Some(cluster) } else { None }
     }
@@ -158,10 +190,12 @@ impl Input {
         self.package().is_some_and(|package| package.fetched.is_some())
     }
 
-    /// Whether it is a chart from someone's folder with a closed file, other than those that Helm itself puts there.
-    pub fn may_have_stray_files(&self) -> bool {
+    /// Whether it is a kustomization with a secret, or a chart from someone's folder with a closed file, other than
+    /// those that Helm itself puts there.
+    pub fn may_have_secret_files(&self) -> bool {
         let has_one = |it: &Package| it.files.iter().any(|(path, _)| FileList::may_be_stray(path));
         self.repository().is_none() && self.package().is_some_and(has_one)
+            || self.kustomization().is_some_and(|it| it.list().may_hold_secret())
     }
 
     /// That of a chart which has just been fetched. A stored chart's is in its revision.

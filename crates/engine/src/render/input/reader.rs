@@ -9,10 +9,11 @@ use crate::model::{Document, DocumentKey, Name, ReadOptions, Report, Repository,
 use manifestry_value::limits::{MAX_INPUT_BYTES, input_too_large};
 use manifestry_value::{Code, Extent, Fault, Findings, Origin};
 
+use super::kustomizations;
 use super::live::Live;
-use crate::render::{Fetched, Input};
+use crate::render::{Fetched, Input, Kustomization, Snapshot};
 
-/// Of all charts in one input.
+/// Of all archives in one input.
 const MAX_UNPACKED_BYTES: u64 = 2 * Allowance::MAX_BYTES;
 
 /// The documents that could be read. If the report has errors, some could not.
@@ -41,19 +42,26 @@ pub struct Reader {
     findings: Findings,
     extent: Extent,
     bytes: usize,
-    /// The size of the charts' files.
+    /// The size of the archives' files.
     unpacked: u64,
+    /// For a kustomization at the top of an archive, where no folder names it.
+    component: Option<Name>,
 }
 
 impl Reader {
-    /// Reads a file of documents, or a chart's archive.
+    /// For an input that is meant to be the document of this name.
+    pub fn for_component(name: Name) -> Self {
+        Self { component: Some(name), ..Self::default() }
+    }
+
+    /// Reads a file of documents, or the archive of a chart or kustomization.
     pub fn add(&mut self, bytes: &[u8], options: &ReadOptions) {
         self.add_file(bytes, options, None);
     }
 
     /// Reads a request, which may be a bundle of files.
     pub fn add_body(&mut self, body: &[u8], namespace: Option<&Name>) {
-        for (Label { name, fetched_for, repository, is_live }, bytes) in bundle::files(body) {
+        for (Label { name, fetched_for, repository, is_live, paths }, bytes) in bundle::files(body) {
             if is_live {
                 let live = Live::read(&bytes, name.as_deref().unwrap_or("live").into(), &mut self.extent);
                 self.live.extend(self.findings.check(live));
@@ -66,7 +74,8 @@ impl Reader {
             // A stored chart's origins name paths within it, and so do those of a chart that is about to be.
             let (file, earlier) = (name.as_deref().map(Arc::from), self.findings.errors.len());
             let (file, archive) = if archive::is_archive(&bytes) { (None, file) } else { (file, None) };
-            self.add_file(&bytes, &ReadOptions { file, namespace: namespace.cloned() }, fetched);
+            let options = ReadOptions { file, namespace: namespace.cloned() };
+            self.add_part(&bytes, &options, fetched, (archive.as_deref(), &paths));
             for (fault, name) in self.findings.errors[earlier..].iter_mut().zip(archive.iter().cycle()) {
                 fault.message = format!("{name}: {}", fault.message);
             }
@@ -75,6 +84,17 @@ impl Reader {
 
     /// The same as [`add`](Self::add), for a file that may be a chart which was fetched for a pin.
     pub fn add_file(&mut self, bytes: &[u8], options: &ReadOptions, fetched: Option<Fetched>) {
+        self.add_part(bytes, options, fetched, (options.file.as_deref(), &[]));
+    }
+
+    /// If it is an archive of kustomizations, `name` is its own, and `paths` may choose among them.
+    fn add_part(
+        &mut self,
+        bytes: &[u8],
+        options: &ReadOptions,
+        fetched: Option<Fetched>,
+        (name, paths): (Option<&str>, &[String]),
+    ) {
         self.bytes += bytes.len();
         if self.findings.is_past_a_limit() {
             return;
@@ -82,11 +102,23 @@ impl Reader {
         if self.bytes > MAX_INPUT_BYTES {
             return self.findings.error(input_too_large());
         }
+        if archive::is_archive(bytes) && fetched.is_none() && Snapshot::is_in(bytes, !paths.is_empty()) {
+            let stem = name.and_then(|it| it.rsplit('/').next()?.split('.').next());
+            let otherwise = self.component.as_ref().map(Name::as_str).or(stem).map(String::from);
+            let added = Snapshot::unpack(bytes).and_then(|snapshot| {
+                self.count_unpacked(&snapshot.files)?;
+                kustomizations::build_each(&snapshot, paths, &mut |kustomization| {
+                    self.add_kustomization(kustomization, otherwise.as_deref(), options.namespace.as_ref());
+                    !self.findings.is_past_a_limit()
+                })
+            });
+            return added.unwrap_or_else(|fault| self.findings.error(in_archive(fault, options)));
+        }
         if archive::is_archive(bytes) {
             let mut allowance = Allowance::default();
             return match archive::unpack(bytes, &mut allowance) {
                 Ok(files) => self.add_chart(&files, allowance, options, fetched),
-                Err(fault) => self.findings.error(in_chart(fault, options)),
+                Err(fault) => self.findings.error(in_archive(fault, options)),
             };
         }
         for document in read_documents(bytes, options, &mut self.extent, &mut self.findings) {
@@ -112,20 +144,40 @@ impl Reader {
         let namespace =
             |annotated| fetched_for.or(annotated).or(options.namespace.clone()).unwrap_or_else(Name::default_namespace);
         let input = archive::unpack_subcharts(files, &mut allowance).and_then(|files| {
-            self.unpacked += files.iter().map(|(_, bytes)| bytes.len() as u64).sum::<u64>();
-            if self.unpacked > MAX_UNPACKED_BYTES {
-                return Err(Fault::new(
-                    Code::LimitExceeded,
-                    "the charts are larger than the limit of 200 MiB unpacked; send them in parts",
-                ));
-            }
+            self.count_unpacked(&files)?;
             Input::of_chart(files, folder, fetched, namespace)
         });
         match input.and_then(|input| input.package().map_or(Ok(()), |it| it.chart.check_complete()).map(|()| input)) {
             Ok(input) if self.is_first(&input.document, input.repository()) => self.inputs.push(input),
             Ok(_) => {}
-            Err(fault) => self.findings.error(in_chart(fault, options)),
+            Err(fault) => self.findings.error(in_archive(fault, options)),
         }
+    }
+
+    /// `otherwise` is its name if it has no folder, and `namespace` its namespace if it names none.
+    pub fn add_kustomization(
+        &mut self,
+        kustomization: Kustomization,
+        otherwise: Option<&str>,
+        namespace: Option<&Name>,
+    ) {
+        self.findings.turn_to(None);
+        let key = kustomization.failure().map_or_else(|| kustomization.key(otherwise, namespace), Err);
+        let Ok(key) = self.findings.check(key) else { return };
+        let (input, errors) = (Input::of_kustomization(kustomization, key), self.findings.errors.len());
+        if self.is_first(&input.document, None) {
+            self.inputs.push(input);
+        } else if let Some(clash) = self.findings.errors.get_mut(errors) {
+            clash.message += "; name one of them with the annotation `manifestry/name`";
+            // The document's own text is only a list of files.
+            clash.secret = true;
+        }
+    }
+
+    fn count_unpacked(&mut self, files: &Files) -> Result<(), Fault> {
+        self.unpacked += files.iter().map(|(_, bytes)| bytes.len() as u64).sum::<u64>();
+        let message = "the archives are larger than the limit of 200 MiB unpacked; send them in parts";
+        if self.unpacked > MAX_UNPACKED_BYTES { Err(Fault::new(Code::LimitExceeded, message)) } else { Ok(()) }
     }
 
     /// A document may be in the input once, or a component once for each version of each repository.
@@ -152,7 +204,7 @@ impl Reader {
     }
 }
 
-fn in_chart(fault: Fault, options: &ReadOptions) -> Fault {
+fn in_archive(fault: Fault, options: &ReadOptions) -> Fault {
     match options.file.as_ref().filter(|_| fault.origin.is_none()) {
         Some(file) => Fault { message: format!("{file}: {}", fault.message), ..fault },
         None => fault,

@@ -3,6 +3,7 @@
 pub mod charts;
 pub mod check;
 pub mod component;
+pub mod kustomization;
 pub mod naming;
 pub mod patches;
 pub mod policy;

@@ -42,6 +42,18 @@ pub(crate) fn layers(instance: &Instance, sources: &[Option<&Document>], run: &m
     merged.and_then(|()| run.findings.check(Extent::of(&values))).map(|_| values)
 }
 
+/// For a kustomization, which takes no values.
+pub(crate) fn refuse_any(instance: &Instance, sources: &[Option<&Document>], run: &mut Run<'_>) -> Result<(), Failed> {
+    let values = layers(instance, sources, run)?;
+    run.findings.stage(|findings| {
+        for (key, _) in values.entries().filter(|(_, value)| !was_taken_back(value)) {
+            let message = format!("a kustomization takes no values, so it has no `{}`; use `patches`", key.shown());
+            findings.error(Fault::new(Code::UnknownParameter, message).at(&key.origin).path(Place::Root.key(key)));
+        }
+        Ok(())
+    })
+}
+
 /// Gives what it has merged, also if a layer failed.
 fn merge(
     mut values: Node,

@@ -10,8 +10,8 @@ use serde::de::DeserializeOwned;
 use tokio::time::{Instant, timeout_at};
 
 use super::caller::service_of;
-use super::multipart;
 pub use super::multipart::Field;
+use super::{multipart, query};
 use crate::http::backpressure::{self, Backpressure};
 use crate::service::{Caller, Error, Result};
 use manifestry_engine::model::Report;
@@ -45,11 +45,14 @@ impl Body {
         self.read(MAX_INPUT_BYTES, "32 MiB").await
     }
 
-    /// Documents, a chart's archive, or a multipart form of either.
+    /// Documents, an archive, or a multipart form of either. `?path=` chooses among the archives' kustomizations.
     pub async fn files(self, caller: &Caller) -> Result<Bytes> {
-        let Some(boundary) = self.boundary() else { return self.documents().await };
+        let (boundary, paths) = (self.boundary(), query::repeated(&self.request, "path"));
+        if boundary.is_none() && paths.is_empty() {
+            return self.documents().await;
+        }
         let (service, body) = (service_of(&self.request).clone(), self.documents().await?);
-        service.offload(caller, move || multipart::to_bundle(body, boundary)).await
+        service.offload(caller, move || multipart::to_bundle(body, boundary, &paths)).await
     }
 
     /// Like [`Body::settings`], where no body means the default.

@@ -6,7 +6,9 @@ use bytes::Bytes;
 use futures_util::{FutureExt, stream};
 
 use crate::service::{Error, Result};
+use manifestry_engine::chart::archive;
 use manifestry_engine::model::bundle::{self, Label};
+use manifestry_value::limits::MAX_INPUT_BYTES;
 
 const LONGEST_NAME: usize = 255;
 
@@ -16,17 +18,29 @@ pub struct Field {
     pub bytes: Bytes,
 }
 
-/// The bundle of files that `manifestry apply` would send.
-pub(super) fn to_bundle(body: Bytes, boundary: String) -> Result<Bytes> {
-    let mut files = Vec::new();
-    for_each(body, boundary, |Field { name, file_name, bytes }| {
-        bundle::append_bytes(
-            &mut files,
-            &Label { is_live: name.as_deref() == Some("live"), name: file_name.or(name), ..Label::default() },
-            &bytes,
-        );
-        Ok(())
-    })?;
+/// The bundle of files that `manifestry apply` would send. Without a `boundary`, the body is one file.
+pub(super) fn to_bundle(body: Bytes, boundary: Option<String>, paths: &[String]) -> Result<Bytes> {
+    let (mut files, mut has_archive) = (Vec::new(), false);
+    let mut add = |Field { name, file_name, bytes }| {
+        let mut label =
+            Label { is_live: name.as_deref() == Some("live"), name: file_name.or(name), ..Label::default() };
+        if archive::is_archive(&bytes) {
+            (label.paths, has_archive) = (paths.to_vec(), true);
+        }
+        bundle::append_bytes(&mut files, &label, &bytes);
+        // Each archive repeats the paths.
+        let too_large = || Error::TooLarge("the form has too many archives for these `path`s".into());
+        if files.len() > 4 * MAX_INPUT_BYTES { Err(too_large()) } else { Ok(()) }
+    };
+    match boundary {
+        Some(boundary) => for_each(body, boundary, add)?,
+        None => add(Field { name: None, file_name: None, bytes: body })?,
+    }
+    if !paths.is_empty() && !has_archive {
+        return Err(Error::Malformed(
+            "`path` chooses a kustomization in an archive, and the body has no archive".into(),
+        ));
+    }
     Ok(files.into())
 }
 

@@ -75,6 +75,20 @@ pub struct AcceptedHazards {
     accept: Option<Vec<String>>,
 }
 
+#[derive(IntoParams)]
+#[into_params(parameter_in = Query)]
+#[expect(dead_code, reason = "it only describes the parameter, since serde cannot read one that repeats")]
+pub struct Entry {
+    /// For an archive of kustomizations: the folder to build, unless it is the only one that no other uses. It may be repeated.
+    #[param(explode)]
+    path: Option<Vec<String>>,
+}
+
+pub fn repeated(request: &HttpRequest, parameter: &str) -> Vec<String> {
+    let pairs = form_urlencoded::parse(request.query_string().as_bytes());
+    pairs.filter(|(name, _)| name == parameter).map(|(_, text)| text.into_owned()).collect()
+}
+
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Claim {
@@ -117,9 +131,8 @@ pub fn write_options(request: &HttpRequest, others: &[&str]) -> Result<WriteOpti
         return Err(Error::Malformed(format!("there is no parameter {unknown:?} here, only {}", known.join(", "))));
     }
     let ClaimParameters { message, author, source } = parse(request)?;
-    let accepted = form_urlencoded::parse(request.query_string().as_bytes()).filter(|(name, _)| name == "accept");
-    let accepted =
-        accepted.map(|(_, text)| text.parse().map_err(|why| Error::Malformed(format!("in `accept`, {why}"))));
+    let accepted = repeated(request, "accept").into_iter();
+    let accepted = accepted.map(|text| text.parse().map_err(|why| Error::Malformed(format!("in `accept`, {why}"))));
     Ok(WriteOptions {
         accepted: accepted.collect::<Result<_>>()?,
         claims: Claims { message, author, source, withheld: false },

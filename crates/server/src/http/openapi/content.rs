@@ -24,8 +24,7 @@ pub fn add(endpoint: &Endpoint, handler: &str, operation: &mut Value) {
         ("apply" | "preview", _) => {
             let list = json!({"apiVersion": "v1", "kind": "List", "items": Vec::from_iter(parts(DEMO).map(from_yaml))});
             operation["requestBody"] = request("Documents", true, DEMO, list);
-            let files =
-                json!({"type": "array", "items": binary(), "description": "Charts' archives, and files of documents"});
+            let files = json!({"type": "array", "items": binary(), "description": "Archives of charts and kustomizations, and files of documents"});
             operation["requestBody"]["content"]["multipart/form-data"] =
                 json!({"schema": {"type": "object", "required": ["files"], "properties": {"files": files}}});
         }
@@ -57,7 +56,8 @@ pub fn add(endpoint: &Endpoint, handler: &str, operation: &mut Value) {
         json!({"application/yaml": {}, "application/json": {"schema": reference(answer)}});
     if answer == Kind::Component.as_str() {
         let content = &mut operation["responses"]["200"]["content"];
-        content["application/json"]["schema"] = json!({"anyOf": [reference(answer), reference("ChartListing")]});
+        content["application/json"]["schema"] =
+            json!({"anyOf": [reference(answer), reference("ChartListing"), reference("KustomizationListing")]});
         content["application/gzip"] = json!({"schema": binary()});
     }
 }

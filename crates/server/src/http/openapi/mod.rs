@@ -14,7 +14,7 @@ use utoipa::{PartialSchema, ToSchema};
 use utoipa_swagger_ui::SwaggerUi;
 
 use super::problem::Problem;
-use crate::service::ChartListing;
+use crate::service::{ChartListing, KustomizationListing};
 
 /// What is served in place of Swagger UI's files, or beside them.
 const OWN_FILES: [(&str, &str, &str); 5] = [
@@ -41,8 +41,11 @@ pub fn mount(config: &mut web::ServiceConfig) {
 }
 
 fn document() -> Value {
-    let mut derived =
-        vec![(Problem::name().into(), Problem::schema()), (ChartListing::name().into(), ChartListing::schema())];
+    let mut derived = vec![
+        (Problem::name().into(), Problem::schema()),
+        (ChartListing::name().into(), ChartListing::schema()),
+        (KustomizationListing::name().into(), KustomizationListing::schema()),
+    ];
     ChartListing::schemas(&mut derived);
     Problem::schemas(&mut derived);
     let mut paths = Map::new();

@@ -57,7 +57,11 @@ pub fn complete(endpoint: &Endpoint, mut operation: Value) -> Value {
     }
 
     let mut parameters = path_parameters(endpoint, &handler);
-    let applies = |parameter: &&Value| parameter["name"] != "version" || endpoint.kind == Some(Kind::Component);
+    let applies = |parameter: &&Value| {
+        let is_for_components =
+            parameter["name"] == "version" || parameter["name"] == "path" && handler == "put_document";
+        !is_for_components || endpoint.kind == Some(Kind::Component)
+    };
     parameters.extend(operation["parameters"].as_array().into_iter().flatten().filter(applies).cloned());
     operation["parameters"] = parameters.into();
 
@@ -110,7 +114,9 @@ fn path_parameters(endpoint: &Endpoint, handler: &str) -> Vec<Value> {
                 let schema = json!({"type": "string", "pattern": "^([0-9]+|latest)$"});
                 ("The record's number, or `latest`", schema, json!("latest"))
             }
-            "path" => ("The file's path within the chart", json!({"type": "string"}), json!("values.yaml")),
+            "path" => {
+                ("The file's path within the chart or kustomization", json!({"type": "string"}), json!("values.yaml"))
+            }
             "application" => ("The application's name", content::reference("Name"), json!("hello")),
             "reference" => ("`latest`, `N.0.0` for record N, or a digest", json!({"type": "string"}), json!("latest")),
             "digest" => ("A digest from the artifact's manifest", json!({"type": "string"}), json!(Digest::of("{}"))),

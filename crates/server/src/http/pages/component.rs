@@ -14,7 +14,7 @@ use super::parts::{self, clip, history, markdown, state, yaml};
 use super::{Visitor, dependents, links, source};
 use crate::http::extract::path::PathKey;
 use crate::http::extract::query::Query;
-use crate::service::{Caller, Paging, Parameters, Result, Service, Setting, Standing, Usage};
+use crate::service::{Caller, Paging, Parameters, Result, Service, Setting, Standing, Usage, Visibility};
 use manifestry_engine::model::Revision;
 
 const MOST_LISTED: usize = 12;
@@ -38,8 +38,10 @@ pub async fn show(
     let revision = service.revision_in(&visitor, &standing, chosen.revision).await?;
     let (home, is_chart) = (links::document(&key), revision.provides().chart);
     let notice = state::revision(&standing, &revision, &home);
-    let page =
-        |content| document_view(&visitor, &standing, if is_chart { Tab::Values } else { Tab::Parameters }, content);
+    // Whatever this revision is, the tabs are those of the current one.
+    let own = if is_chart { Tab::Values } else { Tab::Parameters };
+    let tab = if standing.revision.provides().kustomization { Tab::Files } else { own };
+    let page = |content| document_view(&visitor, &standing, tab, content);
     if revision.erased {
         return Ok(page(notice).with_status(StatusCode::GONE));
     }
@@ -47,6 +49,10 @@ pub async fn show(
     let usage = service.usage(&visitor, &key, &Paging { limit: Some(MOST_COUNTED), cursor: None }).await?;
     let values = match is_chart {
         true => chart_values(&service, &visitor, revision.clone(), wanted, Here::of(&request)).await?,
+        false if revision.provides().kustomization => {
+            let (files, entry) = service.files(&visitor, &key, revision.revision).await?;
+            parts::charts::files(&revision, &files, entry.as_deref())
+        }
         false => table(&parameters),
     };
     let users = &usage.users.items;
@@ -85,12 +91,13 @@ pub async fn readme(
     if revision.erased {
         return Ok(page(html! {}).with_status(StatusCode::GONE));
     }
-    let (_, list) = service.chart_files(&visitor, &key, revision.revision).await?;
+    let (files, _) = service.files(&visitor, &key, revision.revision).await?;
     let is_readme = |path: &&String| ["readme.md", "readme.txt", "readme"].contains(&path.to_lowercase().as_str());
-    let Some(path) = list.files.keys().find(is_readme) else {
-        return Ok(page(parts::empty("No README", html! { "This chart has none." })));
+    let open = files.iter().filter(|it| it.visibility == Visibility::Open);
+    let Some(path) = open.map(|it| &it.path).find(is_readme) else {
+        return Ok(page(parts::empty("No README", html! { "This component has none." })));
     };
-    let bytes = service.chart_file(&visitor, &key, revision.revision, path).await?;
+    let bytes = service.file(&visitor, &key, revision.revision, path).await?;
     let text = move || markdown::render(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}'));
     Ok(page(service.lay_out(&visitor, text).await?))
 }
@@ -134,15 +141,17 @@ async fn chart_values(
     here: Here,
 ) -> Result<Markup> {
     const VALUES: &str = "values.yaml";
-    let (_, list) = service.chart_files(caller, &revision.key, revision.revision).await?;
-    let lines = match list.files.contains_key(VALUES) {
-        true => service.file_lines(caller, &revision.key, revision.revision, VALUES).await?,
+    let (files, _) = service.files(caller, &revision.key, revision.revision).await?;
+    let lines = match files.iter().any(|it| it.path == VALUES) {
+        true => service.file_lines(caller, &revision.key, revision.revision, VALUES).await?.lines,
         false => Vec::new(),
     };
     let lay_out = move || {
         let link = |path: &str, line| links::line(&revision.key, revision.revision, Some(path), line);
         let is_of_subchart = |path: &str| path.starts_with("charts/") && path.ends_with("/values.yaml");
-        let others = Vec::from_iter(list.files.keys().filter(|it| *it == "values.schema.json" || is_of_subchart(it)));
+        let others = Vec::from_iter(
+            files.iter().map(|it| &it.path).filter(|it| *it == "values.schema.json" || is_of_subchart(it)),
+        );
         html! {
             h2.section { "Default values" }
             @if !others.is_empty() {

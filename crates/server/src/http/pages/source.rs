@@ -14,14 +14,14 @@ use super::parts::listing::{Wanted, Window};
 use super::parts::{self, history, state, yaml};
 use crate::http::extract::path::{PathKey, RevisionNumber};
 use crate::http::extract::query::Query;
-use crate::service::{Caller, DocumentLine, Result, Service};
+use crate::service::{Caller, DocumentLine, DocumentLines, Result, Service};
 use manifestry_engine::model::{DocumentKey, Revision};
 
 #[derive(Deserialize)]
 struct Marked {
     /// As origins count it, in the stored text.
     line: Option<u32>,
-    /// Within a chart.
+    /// Within a chart or kustomization.
     file: Option<String>,
 }
 
@@ -57,15 +57,16 @@ async fn view(
     let revision = service.revision_in(caller, &standing, number).await?;
     let (number, current) = (revision.revision, links::revision(key, standing.revision.revision));
     let top = html! { (state::revision(&standing, &revision, &current)) (summary(&revision)) };
-    let tab = if revision.provides().chart { Tab::Files } else { Tab::Source };
+    let tab = if revision.provides().has_files() { Tab::Files } else { Tab::Source };
     let page = |below: Markup| document_view(caller, &standing, tab, html! { (top) (below) });
-    let (lines, is_masked) = match &file {
+    let DocumentLines { lines, is_masked } = match &file {
         _ if revision.erased => return Ok(page(html! {}).with_status(StatusCode::GONE)),
-        Some(path) => (service.file_lines(caller, key, number, path).await?, false),
-        None if revision.provides().chart => {
-            return Ok(page(parts::charts::files(&revision, &service.chart_files(caller, key, number).await?.1)));
+        Some(path) => service.file_lines(caller, key, number, path).await?,
+        None if revision.provides().has_files() => {
+            let (files, entry) = service.files(caller, key, number).await?;
+            return Ok(page(parts::charts::files(&revision, &files, entry.as_deref())));
         }
-        None => service.document_lines(caller, key, number).await.map(|it| (it.lines, it.is_masked))?,
+        None => service.document_lines(caller, key, number).await?,
     };
     let here = Here::of(request).at(links::revision(key, number));
     let content = service.lay_out(caller, move || {
@@ -73,7 +74,9 @@ async fn view(
             @if let Some(path) = file {
                 p.spaced { a href=(links::revision(&revision.key, number)) { "Files" } " / " code { (path) } }
             }
-            @if is_masked && !revision.sensitive {
+            @if is_masked && revision.provides().kustomization {
+                p.notice { "Values that belong to a Secret are masked, and comments are left out." }
+            } @else if is_masked && !revision.sensitive {
                 p.notice {
                     "Values that have reached a Secret, or are in a set that was once sensitive, are masked. "
                     "Comments and annotations are left out."

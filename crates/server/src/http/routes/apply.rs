@@ -7,8 +7,8 @@ use crate::http::answer;
 use crate::http::api::Api;
 use crate::http::extract::body::Body;
 use crate::http::extract::query::{
-    AcceptedHazards, Claim, ClaimParameters, DefaultNamespace, DryRun, Force, Prune, Query, RecordFaults, owning,
-    write_options,
+    AcceptedHazards, Claim, ClaimParameters, DefaultNamespace, DryRun, Entry, Force, Prune, Query, RecordFaults,
+    owning, write_options,
 };
 use crate::service::{Applied, Caller, Result, Service};
 
@@ -20,7 +20,8 @@ pub fn register(api: &mut Api) {
 ///
 /// Stores every document of the body and renders each application that they affect, in one transaction. If any of
 /// those would fail, nothing is stored. Needs `write` in each document's namespace, and `read` in any other that an
-/// application refers to. The body may also be a chart's archive, or a multipart form of archives and files.
+/// application refers to. The body may also be the archive of a chart or kustomization, or a multipart form of archives
+/// and files.
 ///
 /// A change that cannot be undone is a hazard, and is refused with 409 unless `accept` names it. A form part named
 /// `live` holds the objects of a live release, which an application of the request takes over.
@@ -31,7 +32,7 @@ pub fn register(api: &mut Api) {
 /// For a dry run `plan` will do. It then renders both sides of each diff with stand-ins for the stored secrets.
 #[utoipa::path(
     post, path = "/v1/apply", tag = "Writing",
-    params(DefaultNamespace, Claim, Prune, DryRun, Force, RecordFaults, AcceptedHazards, ClaimParameters),
+    params(DefaultNamespace, Entry, Claim, Prune, DryRun, Force, RecordFaults, AcceptedHazards, ClaimParameters),
     responses((status = 200, description = "What was stored and rendered", body = Applied), (status = 409), (status = 422)),
 )]
 async fn apply(
@@ -43,7 +44,18 @@ async fn apply(
 ) -> Result<HttpResponse> {
     let options = write_options(
         &request,
-        &["namespace", "dryRun", "accept", "force", "recordFaults", "owner", "adopt", "prune", "allowMassDelete"],
+        &[
+            "namespace",
+            "dryRun",
+            "accept",
+            "force",
+            "recordFaults",
+            "owner",
+            "adopt",
+            "prune",
+            "allowMassDelete",
+            "path",
+        ],
     )?;
     let applied =
         service.apply(&caller, body.files(&caller).await?, namespace.parse()?, options, owning(&request)?).await;

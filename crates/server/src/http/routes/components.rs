@@ -1,4 +1,4 @@
-//! What only components have: versions, and a chart's files.
+//! What only components have: versions, and the files of a chart or kustomization.
 
 use actix_web::HttpResponse;
 use actix_web::web::{Data, Json, Path};
@@ -30,10 +30,12 @@ async fn list_versions(caller: Caller, service: Data<Service>, PathKey(key): Pat
     service.component_versions(&caller, &key).await.map(Json)
 }
 
-/// Get one file of a chart
+/// Get one file of a chart or kustomization
 ///
 /// `read` gets `Chart.yaml`, `values.yaml`, `values.schema.json`, the README, the licence, `templates/` and `crds/`, of
-/// subcharts too. Any other file may hold secrets, and needs `write`.
+/// subcharts too. Any other file of a chart may hold secrets, and needs `write`.
+///
+/// Of a kustomization, `read` gets YAML files with their secrets masked. A secret generator's files need `write`.
 #[utoipa::path(
     get, path = "/v1/namespaces/{namespace}/components/{name}/revisions/{revision}/files/{path}", tag = "Components",
     responses((status = 200, description = "The file"), (status = 410)),
@@ -44,7 +46,7 @@ async fn get_chart_file(
     (PathKey(key), RevisionNumber(number)): (PathKey, RevisionNumber),
     file: Path<File>,
 ) -> Result<HttpResponse> {
-    let bytes = service.chart_file(&caller, &key, number, &file.path).await?;
+    let bytes = service.file(&caller, &key, number, &file.path).await?;
     // Never by its name, or a chart could bring a page that a browser runs.
     let media_type =
         if str::from_utf8(&bytes).is_ok() { "text/plain; charset=utf-8" } else { "application/octet-stream" };

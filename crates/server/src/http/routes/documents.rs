@@ -11,8 +11,8 @@ use crate::http::api::Api;
 use crate::http::extract::body::Body;
 use crate::http::extract::path::{Collection, PathKey};
 use crate::http::extract::query::{
-    AcceptedHazards, Claim, ClaimParameters, DryRun, Force, FormatParameter, OneOwner, Query, RecordFaults, Selection,
-    owning, write_options,
+    AcceptedHazards, Claim, ClaimParameters, DryRun, Entry, Force, FormatParameter, OneOwner, Query, RecordFaults,
+    Selection, owning, write_options,
 };
 use crate::service::{
     Applied, ApplyResult, Caller, DocumentSummary, Error, Format, Page, Paging, Precondition, Result, Service,
@@ -83,8 +83,8 @@ async fn list_documents(
 
 /// Get a document
 ///
-/// As YAML, the exact text that was sent. A chart comes as an archive, or as JSON its metadata and list of files.
-/// Needs `read`, and `write` to see its secrets or to get a chart's archive.
+/// As YAML, the exact text that was sent. A chart or kustomization comes as an archive, or as JSON its list of files.
+/// Needs `read`, and `write` to see its secrets or to get an archive.
 #[utoipa::path(
     get, path = "/v1/{collection}/{name}",
     params(FormatParameter),
@@ -106,10 +106,10 @@ async fn get_document(
 /// Store a document
 ///
 /// Like `/v1/apply` for the one document that the URL names. With `If-None-Match: *` it must not exist yet.
-/// A component may be a chart's `.tgz`. Needs `write`.
+/// A component may be the `.tgz` of a chart or kustomization. Needs `write`.
 #[utoipa::path(
     put, path = "/v1/{writable}/{name}",
-    params(Claim, DryRun, Force, RecordFaults, AcceptedHazards, ClaimParameters, ("If-Match" = Option<String>, Header, nullable = false, description = "The revision that you mean to replace")),
+    params(Entry, Claim, DryRun, Force, RecordFaults, AcceptedHazards, ClaimParameters, ("If-Match" = Option<String>, Header, nullable = false, description = "The revision that you mean to replace")),
     responses(
         (status = 200, description = "Updated or unchanged", body = Applied, headers(("ETag" = String, description = "Its revision"))),
         (status = 201, description = "Created", body = Applied, headers(("ETag" = String, description = "Its revision"))),
@@ -124,7 +124,7 @@ async fn put_document(
     precondition: Precondition,
     body: Body,
 ) -> Result<HttpResponse> {
-    let options = write_options(&request, &["dryRun", "accept", "force", "recordFaults", "owner", "adopt"])?;
+    let options = write_options(&request, &["dryRun", "accept", "force", "recordFaults", "owner", "adopt", "path"])?;
     let is_real = !options.dry_run;
     let applied =
         service.put(&caller, &key, body.files(&caller).await?, precondition, options, owning(&request)?).await;

@@ -8,7 +8,7 @@ use utoipa::IntoParams;
 use crate::http::answer;
 use crate::http::api::Api;
 use crate::http::extract::body::Body;
-use crate::http::extract::query::{DefaultNamespace, FormatParameter, Query};
+use crate::http::extract::query::{DefaultNamespace, Entry, FormatParameter, Query};
 use crate::service::{Caller, Format, PreviewOptions, Result, Service};
 
 pub fn register(api: &mut Api) {
@@ -29,7 +29,7 @@ struct Choice {
 /// Renders the body as `manifestry render` would: it sees none of the stored documents. Any token may do this.
 #[utoipa::path(
     post, path = "/v1/preview", tag = "Writing",
-    params(DefaultNamespace, Choice, FormatParameter),
+    params(DefaultNamespace, Entry, Choice, FormatParameter),
     responses(
         (status = 200, description = "The manifests", headers(("Warning" = String, description = "One for each of the first ten warnings"))),
         (status = 422),

@@ -44,7 +44,7 @@ async fn list_revisions(
 
 /// Get a revision's text
 ///
-/// Needs `read`, and `write` to see its secrets or to get a chart's archive.
+/// Needs `read`, and `write` to see its secrets or to get an archive.
 #[utoipa::path(
     get, path = "/v1/{collection}/{name}/revisions/{revision}",
     params(FormatParameter),

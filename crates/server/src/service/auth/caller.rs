@@ -76,10 +76,10 @@ impl Caller {
         self.may(permission, scope_of(permission, key.namespace.as_ref()))
     }
 
-    /// Whether the caller may see all of a revision, and so its digest. A chart's files may hold secrets too.
+    /// Whether the caller may see all of a revision, and so its digest. A component's files may hold secrets too.
     /// `gained` is what is secret in it although it does not say so itself.
     pub fn may_see_content(&self, revision: &Revision, gained: &Secrecy) -> bool {
-        let is_open = !revision.sensitive && gained.is_empty() && !revision.provides().chart;
+        let is_open = !revision.sensitive && gained.is_empty() && !revision.provides().has_files();
         self.may_on(if is_open { Permission::Read } else { Permission::Write }, &revision.key)
     }
 

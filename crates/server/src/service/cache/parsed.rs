@@ -11,20 +11,22 @@ use crate::service::error::failure;
 use crate::service::view::View;
 use crate::store;
 use crate::store::blobs::Blob;
-use manifestry_engine::model::{Diagnostic, Digest, Kind, Name, Report, Revision};
+use manifestry_engine::model::{Diagnostic, Digest, DocumentKey, FileList, Kind, Report, Revision};
 use manifestry_engine::render::{Files, Input};
 use manifestry_value::Code;
 
 /// Counted in bytes of text. The trees take some ten times as much.
 const CAPACITY: u64 = 16 << 20;
-/// The same for charts, which take about three times their files' size.
+/// The same for charts, which take about three times their files' size, and for kustomizations.
 const CHART_CAPACITY: u64 = 64 << 20;
+/// A kustomization keeps its files as trees, and what it built of them.
+const KUSTOMIZATION_WEIGHT: usize = 5;
 
 /// A revision's tree, or why it has none: it was erased, or this version no longer accepts it.
 pub type Parsed = Result<Arc<Input>, Report>;
 
 /// Everything that a tree depends on, so that a write which is rolled back leaves nothing wrong behind.
-type Key = (Option<Name>, u32, Digest);
+type Key = (DocumentKey, u32, Digest);
 type Shelf = Cache<Key, Arc<Input>, ByTextLength>;
 
 pub struct ParsedCache {
@@ -38,8 +40,9 @@ struct ByTextLength;
 
 impl Weighter<Key, Arc<Input>> for ByTextLength {
     fn weight(&self, _: &Key, input: &Arc<Input>) -> u64 {
-        let files = input.package().into_iter().flat_map(|package| package.files.iter());
-        (input.document.text().len() + 256 + files.map(|(_, bytes)| bytes.len()).sum::<usize>()) as u64
+        let files: usize = input.files().into_iter().flat_map(Files::iter).map(|(_, bytes)| bytes.len()).sum();
+        let trees = input.kustomization().map_or(files, |it| files.max(it.built_bytes()) * KUSTOMIZATION_WEIGHT);
+        (input.document.text().len() + 256 + trees) as u64
     }
 }
 
@@ -51,12 +54,12 @@ impl ParsedCache {
     }
 
     fn shelf(&self, revision: &Revision) -> &Shelf {
-        if revision.provides().chart { &self.charts } else { &self.documents }
+        if revision.provides().has_files() { &self.charts } else { &self.documents }
     }
 }
 
 fn key(revision: &Revision) -> Key {
-    (revision.key.namespace.clone(), revision.revision, revision.digest)
+    (revision.key.clone(), revision.revision, revision.digest)
 }
 
 impl View<'_> {
@@ -74,7 +77,7 @@ impl View<'_> {
         let mut work = Vec::new();
         for revision in missing.iter().map(|at| revisions[*at]) {
             let stored = match texts.get(&revision.digest).cloned() {
-                Some(list) if revision.provides().chart => self.listed_files(list).await?.map(Stored::Chart),
+                Some(list) if revision.provides().has_files() => self.listed_files(list).await?,
                 text => text.map(Stored::Text),
             };
             work.push((revision.clone(), stored));
@@ -92,16 +95,18 @@ impl View<'_> {
     }
 
     /// Nothing if an erasure has taken one meanwhile.
-    async fn listed_files(&mut self, list: Blob) -> Result<Option<Vec<(String, Blob)>>> {
+    async fn listed_files(&mut self, list: Blob) -> Result<Option<Stored>> {
         let list = self.compute_one(list, |list| list.unpack_file_list()).await??;
         let blobs = self.blobs(list.files.values().copied().collect()).await?;
-        Ok(list.files.into_iter().map(|(name, digest)| Some((name, blobs.get(&digest)?.clone()))).collect())
+        let files: Option<_> = list.files.values().map(|digest| blobs.get(digest).cloned()).collect();
+        Ok(files.map(|files| Stored::Files(list, files)))
     }
 }
 
 enum Stored {
     Text(Blob),
-    Chart(Vec<(String, Blob)>),
+    /// In the order of the list.
+    Files(FileList, Vec<Blob>),
 }
 
 impl Stored {
@@ -111,12 +116,15 @@ impl Stored {
                 Input::from_generated_values(&text.unpack_text()?, key)
             }
             Stored::Text(text) => Input::from_revision(&text.unpack_text()?, key.namespace.as_ref(), *revision),
-            Stored::Chart(blobs) => {
+            Stored::Files(list, blobs) => {
                 let mut files = Files::default();
-                for (name, blob) in blobs {
+                for (name, blob) in list.files.keys().zip(blobs) {
                     files.share(name, Arc::new(blob.unpack()?));
                 }
-                Input::from_stored_chart(files, key, *revision, None)
+                match list.entry {
+                    Some(_) => Ok(Input::from_stored_kustomization(list, files, key, *revision)),
+                    None => Input::from_stored_chart(files, key, *revision, None),
+                }
             }
         };
         Ok(input.map(Arc::new))

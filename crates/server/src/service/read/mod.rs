@@ -4,7 +4,6 @@
 
 pub(super) mod browse;
 pub(super) mod certificates;
-pub(super) mod charts;
 mod credit;
 pub(super) mod dependents;
 pub(super) mod diff;
@@ -12,6 +11,7 @@ pub(super) mod disclosure;
 pub(super) mod documents;
 pub(super) mod events;
 pub(super) mod explain;
+pub(super) mod files;
 pub(super) mod held_references;
 pub(super) mod history;
 pub(super) mod late_secrets;

@@ -29,11 +29,11 @@ pub(super) struct Unmarked {
 impl Unmarked {
     /// Whether [`Unmarked::finish`] has anything to compute.
     pub fn takes_work(&self) -> bool {
-        let has_strays = || {
+        let has_closed_files = || {
             self.revision.provides().repository.is_none()
-                && self.parsed.as_ref().is_ok_and(|it| it.may_have_stray_files())
+                && self.parsed.as_ref().is_ok_and(|it| it.may_have_secret_files())
         };
-        !self.secrecy.is_empty() || self.needs_stand_in && (self.revision.sensitive || has_strays())
+        !self.secrecy.is_empty() || self.needs_stand_in && (self.revision.sensitive || has_closed_files())
     }
 
     pub fn finish(self) -> Loaded {

@@ -13,9 +13,9 @@ use rand::{Rng, SeedableRng};
 
 use crate::service::auth::masking;
 use crate::service::cache::parsed::Parsed;
-use manifestry_engine::model::{Diagnostic, Digest, DocumentKey, FileList, Kind, Revision, Secrecy, Slot};
+use manifestry_engine::model::{Diagnostic, Digest, FileList, Kind, Revision, Secrecy, stand_in};
 use manifestry_engine::render::{Files, Input, Outside, State};
-use manifestry_value::{Cause, Code, Fault, Node, Reading, Style, Suppression};
+use manifestry_value::{Cause, Code, Fault, Suppression};
 
 /// How a job is rendered with stand-ins.
 #[derive(Clone)]
@@ -91,11 +91,14 @@ pub(super) fn in_place_of(revision: &Revision, input: &Input, gained: &Secrecy, 
         let files = without_strays(&package.files, sent.and_then(Input::package).map(|it| &it.files));
         return Input::from_stored_chart(files, key, revision.revision, package.fetched.clone()).map(Arc::new);
     }
+    if let Some(swapped) = input.with_stand_ins_for_files(sent) {
+        return Ok(Arc::new(swapped));
+    }
     let sent = HashMap::<_, _>::from_iter(sent.into_iter().flat_map(|it| gained.secrets(&it.document.root)));
     let mut root = input.document.root.clone();
     masking::secrecy_of(revision, gained.clone()).replace(&mut root, |slot, secret| match sent.get(&slot) {
         Some(own) => own.clone(),
-        None => stand_in(key, slot, secret),
+        None => stand_in(secret, &Digest::of(format!("{key} {} {}", slot.0.0, slot.1)).to_string()[7..32]),
     })?;
     let swapped = Input::from_revision(&root.to_yaml_as_written()?, key.namespace.as_ref(), revision.revision);
     masking::with_secrecy(swapped.map(Arc::new), gained)
@@ -113,19 +116,6 @@ fn without_strays(stored: &Files, sent: Option<&Files>) -> Files {
         }
     }
     files
-}
-
-fn stand_in(key: &DocumentKey, (path, rank): Slot, secret: &Node) -> Node {
-    match secret.read() {
-        Some(Reading::Null) => Node::null(&secret.origin),
-        Some(Reading::Bool(_)) => Node::scalar("true", Style::Plain, &secret.origin),
-        Some(Reading::Number(_)) => Node::scalar("1", Style::Plain, &secret.origin),
-        // It passes for a name, for base64, and for a long enough password.
-        _ => {
-            let digest = Digest::of(format!("{key} {} {rank}", path.0)).to_string();
-            Node::string(format!("standin{}", &digest[7..32]), &secret.origin)
-        }
-    }
 }
 
 /// The hazard of an application that a plan could not judge.

@@ -14,10 +14,10 @@ use manifestry_engine::model::{DocumentKey, Kind, Record, RecordInput, Revision,
 
 const UPGRADE_PATIENCE: Duration = Duration::from_secs(20);
 
-/// A sensitive revision is secret already, and a chart's files are open or closed by their names.
+/// A sensitive revision is secret already, and charts and kustomizations have their own rules for their files.
 fn can_gain_secrets(revision: &Revision) -> bool {
     let has_values = !matches!(revision.key.kind, Kind::Crd | Kind::Policy | Kind::PolicyBinding);
-    has_values && !revision.sensitive && !revision.provides().chart
+    has_values && !revision.sensitive && !revision.provides().has_files()
 }
 
 impl View<'_> {

@@ -10,7 +10,7 @@ use super::submission::Submission;
 use crate::service::auth::caller::to_write;
 use crate::service::{Caller, Error, Result, Scope, Service, WriteOptions};
 use manifestry_engine::model::{Acceptance, DocumentKey, Name, Permission};
-use manifestry_engine::render::Input;
+use manifestry_engine::render::{Input, Reader};
 use manifestry_value::Code;
 
 /// What a writer believes the current revision to be.
@@ -55,7 +55,8 @@ impl Service {
             .accepted
             .extend(owning.allow_mass_delete.then_some(Acceptance { code: Code::MassDelete, application: None }));
         let _permit = self.admit_dry_run(caller, &options).await?;
-        let mut submission = self.queue.run(caller, move || Submission::read(&body, namespace)).await??;
+        let mut submission =
+            self.queue.run(caller, move || Submission::read(Reader::default(), &body, namespace)).await??;
         if owning.prune && submission.documents.is_empty() {
             return Err(Error::Malformed(
                 "the body holds no documents, so `prune` would delete all of the owner's".into(),
@@ -78,13 +79,17 @@ impl Service {
         caller.require_on(to_write(options.dry_run), key)?;
         owning.check()?;
         let _permit = self.admit_dry_run(caller, &options).await?;
-        let namespace = key.namespace.clone();
-        let mut submission = self.queue.run(caller, move || Submission::read(&body, namespace)).await??;
+        let (reader, namespace) = (Reader::for_component(key.name.clone()), key.namespace.clone());
+        let mut submission = self.queue.run(caller, move || Submission::read(reader, &body, namespace)).await??;
         (submission.precondition, submission.owning) = (precondition, owning);
         let found = match &submission.documents[..] {
             [only] if only.input.document.key == *key => {
                 return self.submit(caller, submission, options).await;
             }
+            [only] if only.input.kustomization().is_some() => format!(
+                "{}; a kustomization is named by its annotation `manifestry/name`, or else by its folder",
+                only.input.document.key
+            ),
             [only] => only.input.document.key.to_string(),
             [] => "no document of that kind".into(),
             several => format!("{} documents; send several to /v1/apply", several.len()),

@@ -23,9 +23,10 @@ use crate::service::{Error, Result};
 use crate::store::blobs::{self, Blob};
 use crate::store::{holds, ownerships, revisions, versions};
 use manifestry_engine::model::{
-    Action, Diagnostic, DocumentKey, Kind, Name, Placement, Prerendered, Provides, Record, Report, Revision,
+    Action, Diagnostic, Digest, DocumentKey, FileList, Kind, Name, Placement, Prerendered, Provides, Record, Report,
+    Revision,
 };
-use manifestry_engine::render::{Input, Live, Reader};
+use manifestry_engine::render::{Files, Input, Live, Reader};
 use manifestry_value::Code;
 
 pub(super) struct Submission {
@@ -34,6 +35,8 @@ pub(super) struct Submission {
     own: usize,
     pub precondition: Precondition,
     pub owning: Owning,
+    /// The files of its charts and kustomizations, each once. One is taken out when a revision stores it.
+    files: HashMap<Digest, Blob>,
     live: Arc<[Live]>,
     warnings: Vec<Diagnostic>,
 }
@@ -42,8 +45,7 @@ pub(super) struct Submission {
 pub(super) struct Sent {
     pub input: Arc<Input>,
     text: Blob,
-    /// A chart's.
-    files: Vec<Blob>,
+    files: Vec<Digest>,
 }
 
 /// One document of the request, with its revisions numbered.
@@ -90,9 +92,12 @@ pub(super) struct Step {
 }
 
 impl Sent {
-    fn pack(input: Input) -> Sent {
-        let files = input.package().into_iter().flat_map(|package| package.files.iter());
-        let files = files.map(|(_, bytes)| Blob::pack(bytes)).collect();
+    fn pack(input: Input, packed: &mut HashMap<Digest, Blob>) -> Sent {
+        let list = input.files().and_then(|_| FileList::parse(input.document.text().as_bytes())).unwrap_or_default();
+        let files = Vec::from_iter(list.files.into_values());
+        for (digest, (_, bytes)) in files.iter().zip(input.files().into_iter().flat_map(Files::iter)) {
+            packed.entry(*digest).or_insert_with(|| Blob::pack(bytes));
+        }
         Sent { text: Blob::pack(input.document.text().as_bytes()), files, input: Arc::new(input) }
     }
 
@@ -103,15 +108,16 @@ impl Sent {
             defines: document.defines().map(|kind| definition_name(&kind)),
             version: document.version().map(ToString::to_string),
             chart: self.input.package().is_some(),
+            kustomization: self.input.kustomization().is_some(),
             repository: self.input.repository().map(ToString::to_string),
         };
         provides.into_column()
     }
 
-    /// A chart has none, since its origins name the files within it.
+    /// A chart or kustomization has none, since its origins name the files within it.
     fn placement(&self) -> Option<Placement> {
         let source = self.input.document.source();
-        let file = source.file().filter(|_| self.input.package().is_none())?;
+        let file = source.file().filter(|_| self.input.files().is_none())?;
         Some(Placement { file: file.to_string(), lines_before: source.lines_before() })
     }
 
@@ -125,8 +131,7 @@ impl Sent {
 }
 
 impl Submission {
-    pub fn read(body: &[u8], namespace: Option<Name>) -> Result<Submission> {
-        let mut reader = Reader::default();
+    pub fn read(mut reader: Reader, body: &[u8], namespace: Option<Name>) -> Result<Submission> {
         reader.add_body(body, namespace.as_ref());
         let loaded = reader.finish();
         if !loaded.report.errors.is_empty() {
@@ -135,10 +140,12 @@ impl Submission {
         if loaded.inputs.is_empty() && loaded.report.warnings.is_empty() {
             return Err(Error::Malformed("the body holds no documents; with curl, use --data-binary @FILE".into()));
         }
-        let documents = Vec::from_iter(loaded.inputs.into_iter().map(Sent::pack));
+        let mut files = HashMap::new();
+        let documents = Vec::from_iter(loaded.inputs.into_iter().map(|input| Sent::pack(input, &mut files)));
         Ok(Submission {
             own: documents.len(),
             documents,
+            files,
             precondition: Precondition::None,
             owning: Owning::default(),
             live: loaded.live.into(),
@@ -203,7 +210,7 @@ impl Submission {
                 let digest =
                     before.as_ref().filter(|_| only_moved.contains(key)).map_or(sent.text.digest, |it| it.digest);
                 let same = comparable.get(&(digest, sent.input.repository().map(|it| it.as_str())));
-                if let Some(&same) = same.filter(|_| !(is_planning && sent.input.may_have_stray_files())) {
+                if let Some(&same) = same.filter(|_| !(is_planning && sent.input.may_have_secret_files())) {
                     revisions.push((place, same.clone(), ApplyResult::Unchanged));
                     continue;
                 }
@@ -315,7 +322,8 @@ impl Operation for Submission {
             if plan.effects.undeleted.is_empty() {
                 return Ok(plan);
             }
-            let read = |hazards: Vec<_>| Submission::read(&emptied(&hazards).map_err(Report::from)?, None);
+            let read =
+                |hazards: Vec<_>| Submission::read(Reader::default(), &emptied(&hazards).map_err(Report::from)?, None);
             self.documents.extend(draft.view.compute_one(take(&mut plan.effects.undeleted), read).await??.documents);
             draft.loader = Loader::reusing(take(&mut draft.loader).into_results(), draft.caller);
         }
@@ -335,7 +343,8 @@ impl Operation for Submission {
                 let action =
                     if result == ApplyResult::Created { Action::DocumentCreated } else { Action::DocumentUpdated };
                 revisions::append(&mut entries.journal, &revision, sent.placement(), action);
-                sent.files.into_iter().chain([sent.text]).for_each(|blob| blobs::add(&mut entries.journal, blob));
+                let files = sent.files.iter().filter_map(|digest| self.files.remove(digest));
+                files.chain([sent.text]).for_each(|blob| blobs::add(&mut entries.journal, blob));
             }
             let owner = self.owning.owner.clone().filter(|_| adopted.contains(&revision.key));
             documents.push(AppliedDocument { owner, ..AppliedDocument::of(&revision, result) });

@@ -37,14 +37,14 @@ pub(super) async fn check(db: &mut Connection, audit: &mut Audit) -> Result<()> 
     check_chart_files(db, &unneeded, audit).await
 }
 
-/// `unnamed` selects the blobs that no row names, which must be exactly the files of charts that none names.
+/// `unnamed` selects the blobs that no row names, which must be exactly the components' files that none names.
 async fn check_chart_files(db: &mut Connection, unnamed: &str, audit: &mut Audit) -> Result<()> {
     let files = chart_files::in_use(db).await?;
     let missing =
         Sql::new("SELECT w.digest FROM $wanted WHERE NOT EXISTS (SELECT 1 FROM blobs b WHERE b.digest = w.digest)")
             .wanted(&[("digest", Text)], files.iter().map(|digest| cells![*digest]));
     for digest in missing.all(db, Row::text).await? {
-        audit.flaw(format!("blobs {digest}"), "it is a chart's file that is missing, and no erasure removed it");
+        audit.flaw(format!("blobs {digest}"), "it is a component's file that is missing, and no erasure removed it");
     }
     for name in Sql::new(unnamed).then("LIMIT", files.len() + LISTED + 1).all(db, Row::text).await? {
         if !name.parse().is_ok_and(|digest| files.contains(&digest)) {

@@ -1,4 +1,4 @@
-//! The blobs that are charts' files. No table lists them: the text of a chart's revision does, under the chain.
+//! The blobs that are files of charts and kustomizations. No table lists them: each revision's text does, under the chain.
 
 use std::collections::HashSet;
 
@@ -10,10 +10,11 @@ use manifestry_engine::model::{Digest, FileList};
 
 const LISTS_AT_ONCE: usize = 64;
 
-/// Those of every revision that has not been erased. It reads each chart's list, so only erasures and audits ask.
+/// Those of every revision that has not been erased. It reads each list, so only erasures and audits ask.
 pub async fn in_use(db: &mut Connection) -> Result<HashSet<Digest>> {
     let lists = Sql::new(
-        "SELECT DISTINCT r.digest FROM revisions r WHERE r.kind = 'Component' AND substr(r.defines, 1, 6) = 'chart@'
+        "SELECT DISTINCT r.digest FROM revisions r WHERE r.kind = 'Component'
+           AND (substr(r.defines, 1, 6) = 'chart@' OR r.defines = 'kustomization@')
            AND NOT EXISTS (SELECT 1 FROM erasures x WHERE x.erased = r.seq)",
     );
     let mut files = HashSet::new();

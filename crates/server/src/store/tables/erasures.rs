@@ -27,7 +27,7 @@ pub async fn erase(db: &mut Connection, mut journal: Journal, revision: &Revisio
         mark(Action::RecordErased, &record.key, record.number, record.seq);
         digests.extend([record.digest, record.details].into_iter().chain(record.body()));
     }
-    if revision.provides().chart
+    if revision.provides().has_files()
         && let Some(list) = blobs::get(db, revision.digest).await?
     {
         digests.extend(chart_files::listed_in(&list)?);

@@ -70,7 +70,7 @@ async fn newest(db: &mut Connection, component: &DocumentKey) -> Result<Vec<(boo
     let mut seen = HashSet::new();
     let newest = newest.into_iter().filter(|(_, revision)| {
         let (version, repository) = revision.provides().version_id();
-        seen.insert([version, repository].map(|it| it.map(String::from)))
+        version.is_some() && seen.insert([version, repository].map(|it| it.map(String::from)))
     });
     Ok(newest.collect())
 }

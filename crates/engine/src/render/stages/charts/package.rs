@@ -4,8 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::chart::{Allowance, Chart, Files};
-use crate::model::{Component, Digest, Document, DocumentKey, FileList, Kind, Name, Repository, Spec, identify};
-use manifestry_value::{Code, Fault, Key, Node, Origin, Source};
+use crate::model::{Component, Digest, Document, DocumentKey, FileList, Kind, Name, Repository};
+use manifestry_value::{Code, Fault, Origin, Source};
 
 const NAMESPACE_ANNOTATION: &str = "manifestry/namespace";
 
@@ -34,10 +34,11 @@ impl Package {
         namespace: impl FnOnce(Option<Name>) -> Name,
     ) -> Result<(Document, Self), Fault> {
         let mut chart = Chart::load(&files, folder, &mut Allowance::default())?;
-        let list = FileList { files: files.iter().map(|(name, bytes)| (name.into(), Digest::of(&**bytes))).collect() };
+        let digests = files.iter().map(|(name, bytes)| (name.into(), Digest::of(&**bytes))).collect();
+        let list = FileList { files: digests, ..FileList::default() };
         let source = Source::new(list.to_text(), Some(folder).filter(|it| !it.is_empty()).map(Arc::from), 0);
 
-        let (metadata, start) = (&chart.metadata, Origin::start_of(&source));
+        let metadata = &chart.metadata;
         let place = |field: &str| &metadata.written.get(field).unwrap_or(&metadata.written).origin;
         let invalid = |problem: String, at: &Origin| Fault::new(Code::InvalidDocument, problem).at(at);
         let name = Name::parse(&metadata.name).map_err(|problem| invalid(problem.to_string(), place("name")))?;
@@ -46,27 +47,13 @@ impl Package {
             Name::parse_namespace(node.text().unwrap_or_default()).map_err(|it| invalid(it.to_string(), &node.origin))
         });
         let key = DocumentKey { kind: Kind::Component, namespace: Some(namespace(annotated.transpose()?)), name };
-        identify(&source, &key, false);
 
-        let map = |entries: Vec<(&str, Node)>| {
-            Node::map(entries.into_iter().map(|(key, value)| (Key::new(key, &start), value)).collect(), &start)
-        };
-        let root = map(vec![("metadata", map(vec![("name", Node::string(key.name.as_str(), place("name")))]))]);
-        let (schema, parameters, workload, lets, resources) = Default::default();
         let description = Some(metadata.text("description").to_string()).filter(|text| !text.is_empty());
         let (version, values) = (Some(metadata.version.clone()), chart.defaults().first().cloned());
-        let spec = Spec::Component(Box::new(Component {
-            version,
-            description,
-            values,
-            schema,
-            parameters,
-            workload,
-            lets,
-            resources,
-        }));
+        let spec = Component { version, description, values, ..Component::default() };
+        let document = Document::of_files(key, &source, Some(place("name")), spec);
         chart.assign_document(&source);
-        Ok((Document { key, labels: Default::default(), spec, root }, Self { chart, files, fetched }))
+        Ok((document, Self { chart, files, fetched }))
     }
 
     /// As Helm installs it.

@@ -1,39 +1,50 @@
-//! What pages show of versions and charts.
+//! What pages show of versions, charts and kustomizations.
 
 use maud::{Markup, html};
 
 use super::{clip, more, time};
 use crate::http::pages::links;
-use manifestry_engine::model::{FileList, GeneratedField, Revision};
+use crate::service::{ListedFile, Visibility};
+use manifestry_engine::model::{GeneratedField, Revision};
 
 const MOST_ROWS: usize = 500;
 
 pub fn version(revision: &Revision) -> Markup {
     let provides = revision.provides();
+    if provides.kustomization {
+        return html! { span.tag { "kustomization" } };
+    }
     html! { @if let Some(version) = provides.version { span.tag { @if provides.chart { "chart " } (version) @if let Some(from) = provides.repository { " from " (clip(from, 200)) } } } }
 }
 
-pub fn files(revision: &Revision, list: &FileList) -> Markup {
-    let mut files = Vec::from_iter(&list.files);
-    // Its own come before those of its subcharts.
-    files.sort_by_key(|(path, _)| path.starts_with("charts/"));
+/// `entry` is the folder that a kustomization builds.
+pub fn files(revision: &Revision, files: &[ListedFile], entry: Option<&str>) -> Markup {
+    let (mut sorted, own) = (Vec::from_iter(files), entry.map(|it| format!("{it}/")));
+    // Its own come before those of its subcharts or bases, and what was fetched comes last.
+    sorted.sort_by_key(|file| match &own {
+        Some(own) => (file.path.starts_with(".remote/"), !file.path.starts_with(own)),
+        None => (file.path.starts_with("charts/"), false),
+    });
     html! {
+        @if let Some(entry) = entry.filter(|it| !it.is_empty()) {
+            p.spaced { "It builds " code { (clip(entry, 300)) } " from these files." }
+        }
         div.card {
             table {
                 thead { tr { th { "File" } th { "Digest" } } }
                 tbody {
-                    @for (path, digest) in files.into_iter().take(MOST_ROWS) {
-                        @let link = links::line(&revision.key, revision.revision, Some(path), 1);
-                        @if FileList::is_open(path) {
-                            tr { td { a href=(link) { code { (clip(path, 300)) } } } td { (super::digest(Some(*digest))) } }
-                        } @else {
-                            tr { td { code { (clip(path, 300)) } } td { span.quiet { "not shown, since it may hold secrets" } } }
+                    @for ListedFile { path, visibility, digest } in sorted.into_iter().take(MOST_ROWS) {
+                        @let (link, name) = (links::line(&revision.key, revision.revision, Some(path), 1), html! { code { (clip(path, 300)) } });
+                        @match visibility {
+                            Visibility::Open => tr { td { a href=(link) { (name) } } td { (super::digest(*digest)) } },
+                            Visibility::Masked => tr { td { a href=(link) { (name) } } td { span.quiet { "shown with its secrets masked" } } },
+                            Visibility::Closed => tr { td { (name) } td { span.quiet { "not shown, since it may hold secrets" } } },
                         }
                     }
                 }
             }
         }
-        (more(list.files.len(), MOST_ROWS))
+        (more(files.len(), MOST_ROWS))
     }
 }
 

@@ -6,7 +6,7 @@ use super::{kind_names, state};
 use crate::http::pages::layout::{Section, View};
 use crate::http::pages::links;
 use crate::service::{Caller, Standing};
-use manifestry_engine::model::Kind;
+use manifestry_engine::model::{Kind, Provides};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tab {
@@ -25,10 +25,13 @@ pub enum Tab {
 
 impl Tab {
     /// The first is the page at the document's own address.
-    fn of(kind: Kind, is_chart: bool) -> &'static [Tab] {
+    fn of(kind: Kind, provides: &Provides<&str>) -> &'static [Tab] {
         match kind {
             Kind::Application => &[Tab::Timeline, Tab::Manifests, Tab::Changes, Tab::Source, Tab::Revisions],
-            _ if is_chart => &[Tab::Values, Tab::Readme, Tab::Files, Tab::Revisions, Tab::Dependents, Tab::Timeline],
+            _ if provides.kustomization => &[Tab::Files, Tab::Revisions, Tab::Dependents, Tab::Timeline],
+            _ if provides.chart => {
+                &[Tab::Values, Tab::Readme, Tab::Files, Tab::Revisions, Tab::Dependents, Tab::Timeline]
+            }
             Kind::Component => &[Tab::Parameters, Tab::Source, Tab::Revisions, Tab::Dependents, Tab::Timeline],
             Kind::Policy => &[Tab::Violations, Tab::Source, Tab::Revisions, Tab::Dependents],
             _ => &[Tab::Source, Tab::Revisions, Tab::Dependents],
@@ -73,7 +76,7 @@ pub fn document_view(caller: &Caller, standing: &Standing, current: Tab, content
             }
         }
         nav.tabs aria-label=(key.name) {
-            @for (index, tab) in Tab::of(key.kind, standing.revision.provides().chart).iter().enumerate() {
+            @for (index, tab) in Tab::of(key.kind, &standing.revision.provides()).iter().enumerate() {
                 @let (name, path) = tab.name_and_path();
                 a href={ (home) @if index > 0 { (path) } } aria-current=[(path == current_path).then_some("page")] { (name) }
             }

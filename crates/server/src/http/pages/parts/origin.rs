@@ -24,7 +24,7 @@ pub enum Places<'a> {
 pub fn place(location: &Location, places: Places<'_>) -> Markup {
     let (key, line) = (DocumentKey::from_text(&location.document), location.line);
     let kind = key.as_ref().map(|key| key.kind.as_str());
-    // A stored location has a file only within a chart.
+    // A stored location has a file only within a chart or kustomization.
     let file = location.file.as_deref();
     let name = key.as_ref().map_or(location.document.as_str(), |key| key.name.as_str());
     let name = file.map_or(name.into(), short_path);
@@ -43,14 +43,20 @@ pub fn place(location: &Location, places: Places<'_>) -> Markup {
     }
 }
 
-/// The file's name, after that of its subchart: most have a `deployment.yaml` and a `values.yaml`.
+/// The file's name, after that of its subchart: most have a `deployment.yaml` and a `values.yaml`. For the same reason
+/// a kustomization's file comes after its folder.
 fn short_path(path: &str) -> String {
     let (mut steps, mut subchart) = (path.split('/'), None);
     while steps.next() == Some("charts") {
         subchart = steps.next();
     }
-    let name = path.rsplit('/').next().unwrap_or(path);
-    subchart.filter(|it| *it != name).map_or(name.into(), |subchart| format!("{subchart}/{name}"))
+    let mut last = path.rsplit('/');
+    let name = last.next().unwrap_or(path);
+    let is_of_chart = path.split('/').any(|step| matches!(step, "templates" | "crds"));
+    subchart
+        .or(last.next().filter(|_| !is_of_chart))
+        .filter(|it| *it != name)
+        .map_or(name.into(), |subchart| format!("{subchart}/{name}"))
 }
 
 /// A button that opens the field's story, if it has more of one than being written where it stands.
@@ -116,6 +122,7 @@ mod tests {
     fn a_file_is_named_with_its_own_subchart() {
         for (path, short) in [
             ("values.yaml", "values.yaml"),
+            ("overlays/prod/kustomization.yaml", "prod/kustomization.yaml"),
             ("templates/charts/a/b.yaml", "b.yaml"),
             ("charts/db/templates/primary/a.yaml", "db/a.yaml"),
             ("charts/db/charts/common/values.yaml", "common/values.yaml"),

@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use crate::service::auth::masking;
+use crate::service::read::files::Shown;
 use crate::service::read::records;
 use crate::service::view::only;
 use crate::service::{Caller, Error, Result, Service, Which};
-use manifestry_engine::model::{DocumentKey, FileList, Permission, Report};
+use manifestry_engine::model::{DocumentKey, Permission, Report};
 use manifestry_engine::render::Listing;
 use manifestry_value::{Node, Source};
 
@@ -37,19 +38,29 @@ impl Service {
         self.queue.run(caller, split).await?
     }
 
-    /// One file of a chart. What is not UTF-8 in it shows as U+FFFD.
+    /// One file of a chart or kustomization. What is not UTF-8 in it shows as U+FFFD.
     pub async fn file_lines(
         &self,
         caller: &Caller,
         key: &DocumentKey,
         number: u32,
         path: &str,
-    ) -> Result<Vec<DocumentLine>> {
-        let bytes = self.chart_file(caller, key, number, path).await?;
-        if !FileList::is_open(path) {
-            return Err(Error::Forbidden(format!("the file {path:?} may hold secrets, so only the API gives it")));
-        }
-        self.queue.run(caller, move || plain_lines(&Source::of(String::from_utf8_lossy(&bytes)))).await
+    ) -> Result<DocumentLines> {
+        let shown = self.shown_file(caller, (key, number), path, false).await?;
+        let split = move || match shown {
+            Shown::Bytes(bytes) => {
+                Ok(DocumentLines { lines: plain_lines(&Source::of(String::from_utf8_lossy(&bytes))), is_masked: false })
+            }
+            Shown::Masked(documents) => {
+                let mut lines = Vec::new();
+                for document in &documents {
+                    lines.extend((!lines.is_empty()).then(|| DocumentLine { number: None, text: "---".into() }));
+                    lines.extend(lines_of_tree(document)?);
+                }
+                Ok(DocumentLines { lines, is_masked: true })
+            }
+        };
+        self.queue.run(caller, split).await?
     }
 
     /// Always the recorded manifests, with the origins that a render of the same inputs finds.
@@ -85,7 +96,7 @@ fn plain_lines(source: &Source) -> Vec<DocumentLine> {
 fn lines_of_tree(root: &Node) -> Result<Vec<DocumentLine>> {
     // Both ways of writing a tree break its lines alike. One tells where each value goes, the other keeps its text.
     let (mut laid_out, mut values) = (String::new(), Vec::new());
-    root.write_yaml_with(&mut laid_out, |node, offset| values.push((offset, node.origin.line)))
+    root.write_yaml_with(&mut laid_out, |node, offset| values.push((offset, node.origin.line_in_input())))
         .map_err(Report::from)?;
     let (mut values, mut end) = (values.into_iter().peekable(), 0);
     let line = |(laid_out, text): (&str, &str)| {

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::ingredients::{Ingredient, TextName, Texts, name_of};
+use super::ledger::{Outliner, outliner};
 use crate::service::{Caller, Result, Service};
 use crate::store::blobs::Blob;
 use crate::store::{self, erasures, revisions};
@@ -90,16 +91,17 @@ impl Service {
                 }
                 let name = (revision.key.to_string(), revision.revision, path);
                 if names.contains(&name) {
-                    wanted.push((digest, (name, revision.key.clone(), credits)));
+                    wanted.push((digest, (name, revision.key.clone(), credits), outliner(revision)));
                 }
             }
         }
         self.keep_credits_for_later(erasure, made);
 
-        let blobs = view.blobs(wanted.iter().map(|(digest, _)| *digest).collect()).await?;
-        let work = wanted.into_iter().filter_map(|(digest, text)| Some((blobs.get(&digest)?.clone(), text))).collect();
-        let outline = |(blob, (name, key, credits)): (Blob, (TextName, DocumentKey, Credits))| {
-            let outline = Outline::of(name.2.as_deref(), &blob.unpack()?);
+        let blobs = view.blobs(wanted.iter().map(|(digest, ..)| *digest).collect()).await?;
+        let found = |(digest, text, outline_of)| Some((blobs.get(&digest)?.clone(), text, outline_of));
+        let work = wanted.into_iter().filter_map(found).collect();
+        let outline = |(blob, (name, key, credits), outline_of): (Blob, (TextName, DocumentKey, Credits), Outliner)| {
+            let outline = outline_of(name.2.as_deref(), &blob.unpack()?);
             Ok((name, (key, outline, credits)))
         };
         Ok(Texts { outlined: view.compute(work, outline).await?.into_iter().collect::<store::Result<_>>()?, files })

@@ -9,7 +9,7 @@ use manifestry_engine::model::{DocumentKey, Kind, Location};
 use manifestry_engine::render::{Credit, Credits, ExplainedField, Outline};
 use manifestry_value::MASK;
 
-/// A document, its revision, and in a chart a file.
+/// A document, its revision, and in a chart or kustomization a file.
 pub(super) type TextName = (String, u32, Option<String>);
 
 pub(super) struct Texts {
@@ -22,7 +22,7 @@ pub(super) struct Texts {
 #[derive(Clone, Copy)]
 pub(super) struct Ingredient<'a> {
     pub key: &'a DocumentKey,
-    /// Within a chart.
+    /// Within a chart or kustomization.
     pub file: Option<&'a str>,
     pub line: u32,
     pub credit: Credit,

@@ -8,12 +8,12 @@ use crate::service::rendering::StoredDetails;
 use crate::service::{Caller, Result, Service};
 use crate::store::blobs::{self, Blob};
 use crate::store::revisions;
-use manifestry_engine::model::{Digest, DocumentKey, FileList, Permission, Record, RecordInput, Revision, Secrecy};
+use manifestry_engine::model::{Digest, DocumentKey, Permission, Record, RecordInput, Revision, Secrecy};
 
 /// Details can be megabytes long.
 const BLOBS_AT_ONCE: usize = 128;
 
-/// Whether a record or a chart may hold a secret, by the digest of its details or of its list of files.
+/// Whether a record or a component's files may hold a secret, by the digest of its details or of its list of files.
 pub(in crate::service) struct SecrecyCache(Cache<Digest, bool>);
 
 impl Default for SecrecyCache {
@@ -53,9 +53,9 @@ impl InputAccess {
         }
     }
 
-    /// What a chart's closed files print is in the masked manifests, so those do not count.
+    /// What a component's closed files print is in the masked manifests, so those do not count.
     fn hide_a_value_of(&self, record: &Record) -> bool {
-        let values = record.inputs.iter().filter(|input| !input.provides().chart);
+        let values = record.inputs.iter().filter(|input| !input.provides().has_files());
         values.filter_map(RecordInput::stored).any(|stored| self.0.get(&stored) == Some(&false))
     }
 }
@@ -92,14 +92,13 @@ impl Service {
         };
         let digests = Vec::from_iter(all.iter().zip(&gained).map(|(it, gained)| revision_digest(caller, it, gained)));
 
-        // A chart holds no secret if all its files are open.
-        let is_chart = |revision: &Revision| revision.provides().chart && !revision.erased;
-        let charts = all.iter().zip(&digests).filter(|(it, digest)| digest.is_none() && is_chart(it));
-        let lists = HashSet::from_iter(charts.map(|(chart, _)| chart.digest));
-        let has_closed_file =
-            |list: &Blob| Some(!list.unpack_file_list().ok()?.files.keys().all(|it| FileList::is_open(it)));
+        // A chart or kustomization holds no secret if all its files are open.
+        let has_files = |revision: &Revision| revision.provides().has_files() && !revision.erased;
+        let undecided = all.iter().zip(&digests).filter(|(it, digest)| digest.is_none() && has_files(it));
+        let lists = HashSet::from_iter(undecided.map(|(revision, _)| revision.digest));
+        let has_closed_file = |list: &Blob| Some(list.unpack_file_list().ok()?.may_hold_secret());
         let closed = self.find_secrets(caller, lists, HashMap::new(), has_closed_file).await?;
-        let if_open = |it: &Revision| (is_chart(it) && closed.get(&it.digest) == Some(&false)).then_some(it.digest);
+        let if_open = |it: &Revision| (has_files(it) && closed.get(&it.digest) == Some(&false)).then_some(it.digest);
         Ok(all.iter().zip(digests).map(|(revision, digest)| digest.or_else(|| if_open(revision))).collect())
     }
 
