@@ -1,9 +1,12 @@
 //! What must hold for any input, beyond not panicking.
 
+#[path = "../tests/engine/kustomize/bundle.rs"]
+pub mod bundle;
+
 use manifestry_engine::model::ReadOptions;
 use manifestry_engine::render::{self, Input, Manifests, Options, Reader};
 
-pub const SECRET: &str = "Qx7Xv9Lk2Pw5Zr8";
+pub use bundle::SECRET;
 
 /// Renders `input`, and gives everything that it said apart from the manifests.
 pub fn render(input: &[u8]) -> String {

@@ -32,6 +32,11 @@ def archives() -> list[bytes]:
     return [archive(files, mode, form) for files in (chart, chart | more) for mode in MODES for form in forms]
 
 
+def bundle(folder: Path) -> str:
+    files = sorted(file for file in folder.rglob("*") if file.is_file() and file.suffix != ".answer")
+    return "".join(f"=== top/{file.relative_to(folder)}\n{file.read_text(errors='replace')}" for file in files)
+
+
 def main() -> None:
     cases = [case for file in sorted(ROOT.glob("tests/cases/*/*.yaml")) for case in yaml.safe_load(file.read_text())]
     files = sorted([*ROOT.glob("examples/*/*.yaml"), *ROOT.glob("tests/kubernetes/*.yaml")])
@@ -41,12 +46,15 @@ def main() -> None:
     recorded = [line for file in sorted(ROOT.glob("tests/functions/*.txt")) for line in file.read_text().split("\n")]
     templates = [line.replace("⏎", "\n") for line in recorded if "{{" in line and not line.startswith("= ")]
     calls = re.findall(r"\{\{ ([a-z]\w+) ([^{}()|]*) \}\}", "\n".join(templates))
+    kustomizations = sorted(ROOT.glob("tests/kustomize/cases/**/kustomization.yaml"))
     seeds: dict[str, Sequence[str | bytes]] = {
         "templates": templates,
         "functions": ["\x1f".join([name, *re.findall(r'"[^"]*"|\S+', arguments)]) for name, arguments in calls],
         "archives": archives(),
         "charts": [OBJECT.replace("FIELD", template.replace(".s ", "$secret ")) for template in templates],
         "documents": documents,
+        "kustomizations": [bundle(file.parent) for file in kustomizations],
+        "patches": [re.sub(r"(?m)^resources:.*", "", file.read_text()) for file in kustomizations],
         "paths": [f"{operation}{path}\n{operation}a[name=x].b[0]" for path in paths for operation in "smar"],
         "expressions": [re.sub(r"values\.\w+", "values.s", found) for found in re.findall(r"\$\{\{(.*?)\}\}", text)],
     }

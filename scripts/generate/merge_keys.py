@@ -50,9 +50,11 @@ def named(pairs: list[bytes]) -> dict[str, bytes]:
 def decode(message: bytes) -> Schema:
     parts = fields(message)
     schema = {name: yaml.safe_load(fields(value)[2][0]) for name, value in named(parts[EXTENSIONS]).items()}
-    schema |= {"$ref": text.decode() for text in parts[REFERENCE]}
-    schema |= {"items": decode(fields(items)[1][0]) for items in parts[ITEMS]}
-    return schema | {"properties": schemas(properties) for properties in parts[PROPERTIES]}
+    if parts[REFERENCE]:
+        schema["$ref"] = parts[REFERENCE][0].decode()
+    if parts[ITEMS]:
+        schema["items"] = decode(fields(parts[ITEMS][0])[1][0])
+    return schema | {"properties": schemas(b"".join(parts[PROPERTIES]))}
 
 
 def schemas(message: bytes) -> dict[str, Schema]:
