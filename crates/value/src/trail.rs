@@ -14,6 +14,8 @@ pub struct Trail {
     pub defaulted: bool,
     /// In a kustomization: no file wrote it here with this type or these quotes, so what replaces it does not take them.
     pub is_loose: bool,
+    /// In a kustomization: the values of one object that have the same link change together.
+    pub link: Option<Position>,
     pub retyped: Vec<Retyped>,
     /// If it is the text of a list or map, where the scalars of that were written.
     pub parts: Option<Arc<[Position]>>,

@@ -73,7 +73,7 @@ fn damaged(text: &str, dice: &mut Dice) -> String {
 fn damaged_overlays_neither_panic_nor_show_a_secret() {
     for seed in 0..env::var("DAMAGED_OVERLAYS").map_or(200, |count| count.parse().unwrap()) {
         let dice = &mut Dice(seed);
-        let mut fields = GRAMMAR.draw("top", dice);
+        let mut fields = GRAMMAR.draw("top", dice) + "\nkind: Kustomization";
         if dice.below(2) == 0 {
             let secret = format!("source: {{kind: Secret, fieldPath: stringData.{}}} #", ["a", "b"][dice.below(2)]);
             fields = fields.replace("source: ", &secret);

@@ -91,7 +91,7 @@ fn a_refusal_names_the_line_and_the_cause() {
         (merge_patch("Deployment", ""), Code::NoMatch, 6, "the nearest is Deployment/web of apps/v1"),
         (replace("name: web", "spec.replicas"), Code::NoMatch, 3, "several objects"),
         (replace("kind: Kiln, name: nort", "spec.replicas"), Code::NoMatch, 3, "the nearest is Kiln/north"),
-        (replace("kind: Kiln", "spec.replicas"), Code::TypeMismatch, 6, "a number from top/objects.yaml:5"),
+        (replace("kind: Kiln", "spec.replicas"), Code::InvalidValue, 6, "a number from top/objects.yaml:5"),
         (replace("kind: Kiln", "spec.paused"), Code::NoMatch, 6, "create: true"),
         ("replicas: [{name: wbe, count: 2}]".into(), Code::NoMatch, 2, "did you mean `web`"),
     ] {

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use super::builder::Cache;
-use super::objects::Scopes;
+use super::objects::{Links, Scopes};
 use super::patch::Schema;
 use super::tracking::Whence;
 use super::{Options, RunChart};
@@ -29,6 +29,7 @@ pub struct Context<'a> {
     pub schema: Option<Arc<Schema>>,
     pub scopes: Option<Arc<Scopes>>,
     pub warnings: Warnings,
+    pub links: Links,
     /// The folders of all kustomizations so far.
     pub entered: BTreeSet<String>,
     pub charts_run: usize,
@@ -75,6 +76,7 @@ impl<'a> Context<'a> {
             schema: None,
             scopes: None,
             warnings: Warnings::default(),
+            links: Links::default(),
             entered: BTreeSet::new(),
             charts_run: 0,
             budget: Budget::default(),

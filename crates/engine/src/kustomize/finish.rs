@@ -123,8 +123,10 @@ fn settle_annotations(object: &mut Node, is_dropped: impl Fn(&str) -> bool) -> R
 
 /// kustomize prints by way of JSON. Only the keys of the object itself may be any scalar.
 fn check_printable(node: &Node, depth: usize) -> Result<(), Fault> {
-    let counts =
-        |fault: &&Fault| fault.code == Code::DuplicateKey || (fault.code == Code::InvalidDocument && depth > 1);
+    let counts = |fault: &&Fault| {
+        matches!(fault.code, Code::DuplicateKey | Code::InvalidValue)
+            || (fault.code == Code::InvalidDocument && depth > 1)
+    };
     if let Some(fault) = node.trail().and_then(|trail| trail.altered.iter().map(|it| &it.fault).find(counts)) {
         return Err(fault.clone());
     }

@@ -1,7 +1,7 @@
 //! `buildMetadata`: the annotations that say where an object came from, and which transformers ran over it.
 
 use super::kustomization::Kustomization;
-use super::objects::{Resource, Set, metadata_mut};
+use super::objects::{Resource, Set, metadata_mut, unlink};
 use super::{Context, print, text_of};
 use crate::tree::GitAddress;
 use manifestry_value::{Fault, Key, Node, Origin};
@@ -81,6 +81,8 @@ pub fn note_transformer(cx: &mut Context<'_>, by: Option<&Node>, set: &mut Set) 
     let item = format!("- {}\n", text_of(by).trim_end().replace('\n', "\n  "));
     set.slots().into_iter().try_for_each(|slot| {
         set.edit(slot, |resource| {
+            // kustomize writes all annotations anew.
+            metadata_mut(&mut resource.node, "annotations").into_iter().flat_map(|it| it.values_mut()).for_each(unlink);
             if resource.annotation(ORIGIN).is_none() {
                 resource.annotate(ORIGIN, by.clone());
                 return cx.grow(by);

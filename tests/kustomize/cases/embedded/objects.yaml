@@ -33,6 +33,7 @@ data:
       a b
       c
     empty:
+    tagged: !include other.yaml
     "long": first
       second
 

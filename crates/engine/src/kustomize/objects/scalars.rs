@@ -44,6 +44,10 @@ fn read_plain(text: &str) -> Resolved {
     }
 }
 
+pub fn is_loose(node: &Node) -> bool {
+    node.trail().is_some_and(|trail| trail.is_loose)
+}
+
 /// Whether it is a string also without quotes.
 pub fn is_string(text: &str) -> bool {
     read_plain(text) == Resolved::String

@@ -8,7 +8,7 @@ use super::scalars::warn_of_change;
 use super::values::{is_empty, pay_for, raw_text};
 use super::{edit, json_patch};
 use crate::kustomize::Context;
-use crate::kustomize::objects::{Resolved, Resource, Set, generated, metadata_mut, read};
+use crate::kustomize::objects::{Resolved, Resource, Set, generated, metadata_mut, read, unlink};
 
 /// What a strategic merge may change of an object's identity.
 #[derive(Clone, Copy, Default)]
@@ -38,7 +38,7 @@ pub fn merge_into(
     });
     let mut kept = Vec::new();
     for &slot in slots {
-        let stays = edit(set, slot, |resource| {
+        let stays = edit(cx, set, slot, |cx, resource| {
             let before = [&["apiVersion"][..], &["kind"], &["metadata", "name"], &["metadata", "namespace"]]
                 .map(|path| (path, path.iter().try_fold(&resource.node, |node, key| node.get(key)).cloned()));
             if may_rename {
@@ -102,6 +102,7 @@ fn make_text(cx: &mut Context<'_>, object: &mut Node, section: &str, advice_for_
         return drop(metadata.shift_remove(section));
     }
     for value in pairs.as_map_mut().into_iter().flat_map(|pairs| pairs.values_mut()) {
+        unlink(value);
         let text = match value.as_scalar().map(|scalar| (scalar, read(scalar))) {
             Some((_, Resolved::String)) => continue,
             Some((scalar, _)) => text_of(scalar),

@@ -7,16 +7,16 @@ use manifestry_gotemplate::tree;
 use manifestry_value::{Fault, Key, Map, Node, Reading, Scalar, Style, Text, Value};
 
 use super::scalars::warn_of_change;
-use super::values::{has_signs, is_loose, needs_quotes, with_changes};
+use super::values::{has_signs, misfit_of, needs_quotes};
 use crate::kustomize::Context;
 use crate::kustomize::dialect::as_spelled;
-use crate::kustomize::objects::{Resolved, generated, printed_text, read};
+use crate::kustomize::objects::{Resolved, generated, is_loose, link_of, printed_text, read, unlink, with_changes};
 
 /// The text that a replacement or an annotation takes from a scalar.
 pub fn text_of(scalar: &Scalar) -> Text {
     match (scalar.style, read(scalar)) {
         (Style::Real, Resolved::Float(number)) => tree::go_float(number).into(),
-        (Style::Typed, Resolved::Bool(_)) => printed_text(scalar).into(),
+        (Style::Typed, Resolved::Bool(_)) | (Style::Real, Resolved::Time(_)) => printed_text(scalar).into(),
         _ => scalar.text.clone(),
     }
 }
@@ -31,17 +31,22 @@ pub fn of_object(cx: &mut Context<'_>, node: &Node, drops_quotes: bool) -> Resul
         Resolved::String if drops_quotes && scalar.is_quoted() && is_bare(&scalar.text) => (None, Style::Plain),
         Resolved::Null if scalar.text != "null" => (Some("null"), Style::Plain),
         Resolved::Integer(small) if small.abs() < 1_000_000 && small.to_string() == scalar.text => (None, scalar.style),
-        Resolved::Integer(_) | Resolved::Float(_) => (None, Style::Real),
+        Resolved::Integer(_) | Resolved::Float(_) | Resolved::Time(_) => (None, Style::Real),
         Resolved::Bool(_) if scalar.text.contains(char::is_uppercase) => (None, Style::Typed),
         _ => (None, scalar.style),
     };
-    if text.is_none() && style == scalar.style && !is_loose(node) {
+    if let Some(fault) = misfit_of(node) {
+        return Err(fault.clone());
+    }
+    let has_notes = is_loose(node) || link_of(node).is_some();
+    if text.is_none() && style == scalar.style && !has_notes {
         return Ok(None);
     }
     let mut changed = node.clone();
     changed.value = Value::Scalar(Scalar { text: text.map_or(scalar.text.clone(), Text::from), style, ..*scalar });
-    if is_loose(node) {
+    if has_notes {
         changed.trail_mut().is_loose = false;
+        unlink(&mut changed);
     }
     Ok(Some(changed))
 }

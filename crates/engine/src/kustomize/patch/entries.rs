@@ -19,7 +19,7 @@ pub fn patch(cx: &mut Context<'_>, fields: &Fields<'_>, entry: &Node, set: &mut 
         let operations = operations(cx, list)?;
         let target = target.ok_or_else(|| missing("a JSON patch needs a `target`", entry))?;
         return select(cx, &target, set)?.into_iter().try_for_each(|slot| {
-            edit(set, slot, |resource| {
+            edit(cx, set, slot, |cx, resource| {
                 resource.remember_id();
                 json_patch(cx, &operations, resource)
             })
@@ -75,7 +75,9 @@ pub fn json6902(
         return Err(missing("a JSON patch is a list of one or more operations", documents.first().unwrap_or(entry)));
     };
     let operations = operations(cx, list)?;
-    select(cx, &target, set)?.into_iter().try_for_each(|slot| edit(set, slot, |it| json_patch(cx, &operations, it)))
+    select(cx, &target, set)?
+        .into_iter()
+        .try_for_each(|slot| edit(cx, set, slot, |cx, it| json_patch(cx, &operations, it)))
 }
 
 fn missing(message: &str, at: &Node) -> Fault {

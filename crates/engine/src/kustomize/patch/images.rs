@@ -9,9 +9,9 @@ use manifestry_value::go::image::Image;
 use manifestry_value::{Budget, Code, Fault, Key, Node, Text, did_you_mean};
 
 use super::pattern::Pattern;
-use super::values::{overwrite_in_style, raw_text, with_changes};
+use super::values::{overwrite_in_style, raw_text};
 use super::wants_advice;
-use crate::kustomize::objects::{Create, FieldSpec, Id, Set, generated};
+use crate::kustomize::objects::{Create, FieldSpec, Id, Set, generated, with_changes};
 use crate::kustomize::{Context, Fields};
 
 const FIELDS: [&str; 5] = ["name", "newName", "newTag", "digest", "tagSuffix"];

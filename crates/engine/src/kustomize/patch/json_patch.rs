@@ -3,11 +3,19 @@
 
 use manifestry_value::{Code, Fault, Key, Node, Origin, Style, Text, Value, did_you_mean};
 
-use super::values::{child, child_mut, copied, overwrite, pay_for};
+use super::mark_secret;
+use super::values::{copied, overwrite, pay_for};
+use crate::kustomize::objects::{child, child_mut};
 use crate::kustomize::{Context, as_printed};
 
 pub fn apply(cx: &mut Context<'_>, operations: &[Node], object: &mut Node) -> Result<(), Fault> {
-    operations.iter().try_for_each(|it| operate(cx, it, object).map_err(|fault| fault.or_at(&it.origin)))
+    for operation in operations {
+        operate(cx, operation, object).map_err(|fault| fault.or_at(&operation.origin))?;
+        if mark_secret(object) {
+            cx.budget.spend(object.children().flat_map(Node::children).count() / 4)?;
+        }
+    }
+    Ok(())
 }
 
 fn operate(cx: &mut Context<'_>, operation: &Node, object: &mut Node) -> Result<(), Fault> {

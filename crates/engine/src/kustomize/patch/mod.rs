@@ -65,11 +65,22 @@ pub fn plugin(cx: &mut Context<'_>, kind: &str, config: &Node, set: &mut Set) ->
     Ok(Some(()))
 }
 
+/// Says whether it is a Secret.
+fn mark_secret(object: &mut Node) -> bool {
+    object.text_at("kind") == Some("Secret") && secrecy::mark(object)
+}
+
 /// What reaches a Secret's data is secret at once, since the next step may copy it or complain of it.
-fn edit<T>(set: &mut Set, slot: usize, change: impl FnOnce(&mut Resource) -> Result<T, Fault>) -> Result<T, Fault> {
+fn edit<T>(
+    cx: &mut Context<'_>,
+    set: &mut Set,
+    slot: usize,
+    change: impl FnOnce(&mut Context<'_>, &mut Resource) -> Result<T, Fault>,
+) -> Result<T, Fault> {
     set.edit(slot, |resource| {
-        let result = change(resource);
-        let is_secret = resource.node.text_at("kind") == Some("Secret") && secrecy::mark(&mut resource.node);
+        let result = change(cx, resource);
+        cx.links.follow(&mut resource.node)?;
+        let is_secret = mark_secret(&mut resource.node);
         result.map_err(|fault| Fault { secret: fault.secret || is_secret || resource.id().kind == "Secret", ..fault })
     })
 }

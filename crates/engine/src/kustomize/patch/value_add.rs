@@ -35,7 +35,7 @@ pub fn apply(cx: &mut Context<'_>, fields: &Fields<'_>, config: &Node, set: &mut
         let any = Node::null(&node.origin);
         let selector = Selector::read(&target, target.get("selector").unwrap_or(&any), &mut cx.budget)?;
         for slot in selector.select(set, &mut cx.budget)? {
-            edit(set, slot, |resource| {
+            edit(cx, set, slot, |cx, resource| {
                 if spec.path == "metadata/namespace" {
                     return Namespace::new(&value).apply_to(cx, &[], resource);
                 }

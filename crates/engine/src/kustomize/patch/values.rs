@@ -3,16 +3,14 @@
 //! In kustomize a scalar has a type, and apart from that its quotes. A patch gives the type and leaves the quotes,
 //! and a replacement leaves both. `Trail::is_loose` marks the scalars in which the two have come apart.
 
+use std::sync::Arc;
+
 use manifestry_value::limits::{MAX_DEPTH, too_deep};
-use manifestry_value::{Fault, Key, Node, Origin, Reading, Scalar, Style, Value};
+use manifestry_value::{Alteration, Code, Fault, Node, Origin, Reading, Scalar, Style, Trail, Value};
 
 use crate::kustomize::Context;
 use crate::kustomize::dialect::as_spelled;
-use crate::kustomize::objects::is_string;
-
-pub fn is_loose(node: &Node) -> bool {
-    node.trail().is_some_and(|trail| trail.is_loose)
-}
+use crate::kustomize::objects::{is_loose, is_string, link_of};
 
 /// Whether it has quotes that a patch's value would take over.
 pub fn has_own_quotes(node: &Node) -> bool {
@@ -50,11 +48,15 @@ pub fn overwrite(cx: &mut Context<'_>, place: &mut Node, mut new: Node) -> Resul
         new.mark_secret();
     }
     // A key that kustomize cannot print is noted on its value, and it is the old key that stays.
-    let notes = |node: &Node| node.trail().map(|trail| trail.altered.clone()).unwrap_or_default();
-    if new.as_scalar().is_some() && notes(place).len() != notes(&new).len() {
-        new.trail_mut().altered = notes(place);
+    let is_of_key = |note: &Alteration| note.fault.code == Code::InvalidDocument;
+    let of_key = |node: &Node| node.trail().and_then(|trail| trail.altered.iter().find(|it| is_of_key(it)).cloned());
+    if of_key(place).is_some() != of_key(&new).is_some() {
+        new.trail_mut().altered.retain(|note| !is_of_key(note));
+        new.trail_mut().altered.extend(of_key(place));
     }
+    let link = link_of(place);
     place.override_with(new);
+    cx.links.note(link, place);
     Ok(())
 }
 
@@ -70,10 +72,26 @@ pub fn overwrite_in_style(cx: &mut Context<'_>, place: &mut Node, mut new: Node)
     overwrite(cx, place, new)
 }
 
+/// The steps that brought `value`, and then `entry`. Copies in a circle would add to them without end.
+pub fn way_of(value: &Node, entry: &Origin) -> Arc<Trail> {
+    const LONGEST: usize = 32;
+    let before = value.trail().into_iter().flat_map(|trail| &trail.via).take(LONGEST);
+    Trail::through(before.chain([entry]).cloned().collect())
+}
+
 /// `value` as `entry` copies it to another place, where it has overridden nothing yet.
 pub fn copied(value: &Node, entry: &Origin) -> Node {
-    let mut copy = value.clone().via(entry);
-    copy.trail_mut().overrode.clear();
+    // All its parts share one trail, since a copy of a copy may have millions.
+    let way = way_of(value, entry);
+    let mut copy = value.clone();
+    copy.for_each_mut(&mut |node| {
+        let was_loose = is_loose(node);
+        let value = std::mem::replace(&mut node.value, Value::Scalar(Scalar::new("", Style::Plain)));
+        *node = Node::new(value, node.origin.clone()).along(&way);
+        if was_loose {
+            node.trail_mut().is_loose = true;
+        }
+    });
     copy
 }
 
@@ -86,35 +104,7 @@ pub fn pay_for(cx: &mut Context<'_>, value: &Node, depth: usize) -> Result<(), F
     if depth <= MAX_DEPTH && fits(value, MAX_DEPTH - depth) { Ok(()) } else { Err(too_deep()) }
 }
 
-/// A copy with the children that `change` gives, or nothing if it gives none. So the rest of a large tree stays shared.
-pub fn with_changes(
-    node: &Node,
-    mut change: impl FnMut(Option<&Key>, &Node) -> Result<Option<Node>, Fault>,
-) -> Result<Option<Node>, Fault> {
-    let mut copy = None;
-    for (index, (key, child)) in children(node).enumerate() {
-        if let Some(changed) = change(key, child)?
-            && let Some(place) = child_mut(copy.get_or_insert_with(|| node.clone()), index)
-        {
-            *place = changed;
-        }
-    }
-    Ok(copy)
-}
-
-/// A list's item or a map's value, by its position.
-pub fn child_mut(node: &mut Node, index: usize) -> Option<&mut Node> {
-    match node.value {
-        Value::List(_) => node.as_list_mut()?.get_mut(index),
-        _ => Some(node.as_map_mut()?.get_index_mut(index)?.1),
-    }
-}
-
-pub fn child(node: &Node, index: usize) -> Option<&Node> {
-    node.items().get(index).or_else(|| Some(node.as_map()?.get_index(index)?.1))
-}
-
-/// A list's items, or a map's values with their keys.
-pub fn children(node: &Node) -> impl Iterator<Item = (Option<&Key>, &Node)> {
-    node.items().iter().map(|item| (None, item)).chain(node.entries().map(|(key, value)| (Some(key), value)))
+/// A replacement has given it a text that does not fit its type. That counts only if nothing replaces it again.
+pub fn misfit_of(node: &Node) -> Option<&Fault> {
+    node.trail()?.altered.iter().map(|note| &note.fault).find(|fault| fault.code == Code::InvalidValue)
 }

@@ -2,7 +2,7 @@
 
 use super::misfit;
 use crate::kustomize::config::{Config, add_specs};
-use crate::kustomize::objects::{Create, FieldSpec, Set, put_entry};
+use crate::kustomize::objects::{Create, FieldSpec, Set, link_of, linked, put};
 use crate::kustomize::{Context, Fields, dialect};
 use manifestry_value::{Fault, Key, Node};
 
@@ -22,6 +22,7 @@ pub fn add_labels(cx: &mut Context<'_>, entry: &Node, config: &Config, set: &mut
 
 pub fn add_pairs(cx: &mut Context<'_>, pairs: &[(Key, Node)], specs: &[FieldSpec], set: &mut Set) -> Result<(), Fault> {
     let Some((first, _)) = pairs.first() else { return Ok(()) };
+    let added = Vec::from_iter(pairs.iter().map(|(_, value)| linked(value.clone())));
     for slot in set.slots() {
         cx.budget.spend(1 + specs.len() / 16)?;
         let id = set.get(slot).id().clone();
@@ -32,15 +33,21 @@ pub fn add_pairs(cx: &mut Context<'_>, pairs: &[(Key, Node)], specs: &[FieldSpec
                         return if field.is_null() { Ok(()) } else { Err(misfit(field, &spec.path, "a map")) };
                     };
                     map.reserve_exact(pairs.len());
-                    pairs.iter().try_for_each(|(key, value)| {
-                        let mut value = value.clone();
-                        if !map.contains_key(key) {
-                            dialect::check_bare_key(key, &mut value);
+                    for ((key, value), added) in pairs.iter().zip(&added) {
+                        cx.grow(value)?;
+                        match map.get_mut(key) {
+                            Some(place) => {
+                                let link = link_of(place);
+                                put(place, value.clone());
+                                cx.links.note(link, place);
+                            }
+                            None => dialect::check_bare_key(key, map.entry(key.clone()).or_insert(added.clone())),
                         }
-                        cx.grow(&value).map(|()| put_entry(map, key, value))
-                    })
+                    }
+                    Ok(())
                 })
-            })
+            })?;
+            cx.links.follow(&mut resource.node)
         })?;
     }
     Ok(())

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::misfit;
-use crate::kustomize::objects::{Create, FieldSpec, Gvk, Id, Resolved, Set, read};
+use crate::kustomize::objects::{Create, FieldSpec, Gvk, Id, Resolved, Set, is_loose, link_of, read};
 use crate::kustomize::{Context, Fields, text_of};
 use manifestry_gotemplate::tree;
 use manifestry_value::limits::{MAX_OUTPUT_BYTES, output_too_large};
@@ -122,7 +122,7 @@ pub fn expand_vars(
             let mut has_any = false;
             spec.each(&set.get(slot).node, &mut |field| {
                 has_any |= field.children().chain([field]).any(may_hold_var);
-                let other = field.items().iter().find(|item| !is_text(item));
+                let other = field.items().iter().find(|item| !is_text(item) && !is_loose(item));
                 other.map_or(Ok(()), |item| Err(misfit(item, &spec.path, "a list of strings, since there are `vars`")))
             })?;
             if has_any {
@@ -130,7 +130,8 @@ pub fn expand_vars(
                     let origin = resource.node.origin.clone();
                     spec.visit(&mut resource.node, &id, Create::Nothing, &origin, &mut |field| {
                         expand_in(cx, field, &values)
-                    })
+                    })?;
+                    cx.links.follow(&mut resource.node)
                 })?;
             }
         }
@@ -142,8 +143,9 @@ fn is_text(node: &Node) -> bool {
     node.as_scalar().is_some_and(|scalar| read(scalar) == Resolved::String)
 }
 
+/// What a replacement made has no type yet, and here becomes a string.
 fn may_hold_var(node: &Node) -> bool {
-    node.as_scalar().is_some_and(|scalar| scalar.text.contains('$'))
+    node.as_scalar().is_some_and(|scalar| scalar.text.contains('$') || is_loose(node))
 }
 
 fn expand_in(cx: &mut Context<'_>, field: &mut Node, values: &Values<'_>) -> Result<(), Fault> {
@@ -191,6 +193,7 @@ fn expand(cx: &mut Context<'_>, node: &mut Node, values: &Values<'_>) -> Result<
         node.trail_mut().via.extend([&value.origin].into_iter().chain(declared).cloned());
         cx.budget.spend(1)?;
     }
+    cx.links.note(link_of(node), node);
     cx.grow(node)
 }
 

@@ -10,7 +10,8 @@ use manifestry_value::{Code, Fault, Node, Place, Text};
 
 use super::schema::Shape;
 use super::{DIRECTIVE, Directive, Layer, Merged, Merger, directive, without_directive};
-use crate::kustomize::patch::values::{raw_text, with_changes};
+use crate::kustomize::objects::with_changes;
+use crate::kustomize::patch::values::raw_text;
 
 /// A value for each key. An empty one says nothing.
 type Identity = Vec<Text>;
@@ -71,12 +72,12 @@ impl<'m> Merger<'m, '_> {
         let patch = if let Layer::Patch(patch) = layer { patch.items() } else { &[] };
         let all = || patch.iter().chain(old.items());
         self.cx.budget.spend(all().count().saturating_pow(2) / 16 + 1)?;
-        let keys = keys_in_use(keys, all());
+        let (identities, keys) = identities_in_use(identities(all(), keys), keys);
         let mut own = Vec::from_iter(old.items().iter().map(|node| Item::new(node, &keys, None)));
         let mut given = Vec::from_iter(patch.iter().map(|node| Item::new(node, &keys, None)));
         let mut has_arrived = vec![false; patch.len()];
         let mut result = Vec::new();
-        for identity in identities(all(), &keys) {
+        for identity in identities {
             let find = |items: &[Item]| items.iter().position(|item| item.answers_to(&identity));
             let (base, from) = (find(&own), find(&given));
             let (node, here) = (from.map(|index| given[index].node.clone()), at.index(base.or(from).unwrap_or(0)));
@@ -94,6 +95,9 @@ impl<'m> Merger<'m, '_> {
             let said = node.as_ref().and_then(|node| directive(node).ok());
             if let (Some(from), Some(_)) = (from, said) {
                 given[from].node = without_directive(&given[from].node);
+            }
+            if let (Some(base), Layer::Itself) = (base, layer) {
+                own[base].node = without_directive(&own[base].node);
             }
             let Some(node) = merged.filter(|node| !is_blank(node)) else {
                 own.retain(|item| !is_blank(&item.node) && !item.is_like(&identity));
@@ -152,10 +156,16 @@ fn are_distinct(items: &[Node], key: &str) -> bool {
 }
 
 /// A key that no item gives does not count, as `protocol` often does not.
-fn keys_in_use<'k, 'n>(keys: &[&'k str], items: impl Iterator<Item = &'n Node> + Clone) -> Vec<&'k str> {
-    let is_given = |key: &&str| items.clone().any(|item| item.text_at(key).is_some_and(|text| !text.is_empty()));
-    let used = Vec::from_iter(keys.iter().copied().filter(is_given));
-    if used.is_empty() { keys.to_vec() } else { used }
+fn identities_in_use<'k>(mut identities: Vec<Identity>, keys: &[&'k str]) -> (Vec<Identity>, Vec<&'k str>) {
+    let mut keys = keys.to_vec();
+    for at in (0..keys.len()).rev() {
+        let is_given = |at: usize| identities.iter().any(|identity| !identity[at].is_empty());
+        if !is_given(at) && (0..keys.len()).any(is_given) {
+            keys.remove(at);
+            identities.iter_mut().for_each(|identity| drop(identity.remove(at)));
+        }
+    }
+    (identities, keys)
 }
 
 /// In the order of their first items. One that lacks a part takes it from another that it agrees with.

@@ -10,9 +10,10 @@ mod schema;
 
 use manifestry_value::{Code, Fault, Key, Node, Place, Reading, Style, Value};
 
-use super::values::{is_loose, overwrite, overwrite_in_style, raw_text};
+use super::values::{overwrite, overwrite_in_style, raw_text};
 use crate::kustomize::Context;
 use crate::kustomize::dialect::as_spelled;
+use crate::kustomize::objects::is_loose;
 pub use schema::Schema;
 use schema::Shape;
 

@@ -1,37 +1,49 @@
 //! Strings that hold YAML or JSON, which a replacement's path may lead into.
 
+use manifestry_value::dialect::{self, Dialect, Spelling, Start};
 use manifestry_value::limits::{MAX_OUTPUT_BYTES, output_too_large};
-use manifestry_value::{Code, Extent, Fault, Key, Node, Source, Text, parse};
+use manifestry_value::{Code, Extent, Fault, Node, Origin, Source, Style, Text, Value};
 
 use super::reprint::reprint;
+use crate::kustomize::dialect::Kustomize;
 use crate::kustomize::objects::Resolved;
-use crate::kustomize::patch::values::raw_text;
+use crate::kustomize::patch::values::{has_signs, raw_text};
 use crate::kustomize::{Context, as_printed};
 
 /// Its nodes point into a source of their own, whose lines are never shown.
 pub fn read(cx: &mut Context<'_>, string: &Node) -> Result<Node, Fault> {
     let (text, mut extent) = (raw_text(string), Extent::default());
     cx.budget.spend(text.len() / 8)?;
-    let mut document = parse(&Source::of(text), &mut extent).map_err(|it| Fault { origin: None, ..it })?;
+    let start =
+        Start { origin: Origin::start_of(&Source::of(text)), follows_source: true, is_secret: string.holds_secret() };
+    let document = dialect::parse(text, start, &KeepingTags, &mut extent).map_err(|it| Fault { origin: None, ..it })?;
     cx.budget.spend(extent.nodes + extent.bytes / 8)?;
     if document.is_null() && raw_text(&document).is_empty() {
         return Err(Fault::new(Code::Syntax, "there is no document"));
     }
-    if string.holds_secret() {
-        hide(&mut document);
-    }
     Ok(document)
 }
 
-/// The keys too, since they are part of the secret's text.
-fn hide(document: &mut Node) {
-    document.mark_secret();
-    document.for_each_mut(&mut |node| {
-        if let Some(entries) = node.as_map_mut() {
-            let secret = |(key, value)| (Key { secret: true, ..key }, value);
-            *entries = std::mem::take(entries).into_iter().map(secret).collect();
+/// A tag such as `!include` is some other program's, and is printed again as part of the text.
+struct KeepingTags;
+
+impl Dialect for KeepingTags {
+    fn scalar(&self, node: &mut Node, spelling: Spelling) -> Result<(), Fault> {
+        if let (Value::Scalar(scalar), Some(tag)) = (&mut node.value, spelling.tag.filter(|tag| tag != "!!merge")) {
+            let needs_quotes = has_signs(&scalar.text) || scalar.text.contains(char::is_control);
+            let text = if needs_quotes {
+                serde_json::Value::from(scalar.text.as_str()).to_string()
+            } else {
+                scalar.text.to_string()
+            };
+            (scalar.text, scalar.style) = (format!("{tag} {text}").into(), Style::Typed);
         }
-    });
+        Ok(())
+    }
+
+    fn map(&self, children: std::vec::Drain<'_, Node>, origin: Origin) -> Result<Node, Fault> {
+        Kustomize.map(children, origin)
+    }
 }
 
 pub fn is_json(string: &Node) -> bool {

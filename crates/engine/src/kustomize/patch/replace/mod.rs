@@ -10,9 +10,9 @@ use manifestry_value::{Code, Fault, Node, Scalar, Style, Text, Value};
 use super::by_json::text_of;
 use super::edit;
 use super::target::{Selector, not_one_object};
-use super::values::{child, is_empty};
+use super::values::is_empty;
 use crate::kustomize::dialect::as_spelled;
-use crate::kustomize::objects::{Id, Resource, Set};
+use crate::kustomize::objects::{Id, Resource, Set, child};
 use crate::kustomize::{Context, Fields};
 use path::FieldPath;
 use write::Writer;
@@ -91,8 +91,10 @@ fn replace(
                 continue;
             }
             for path in &paths {
-                edit(set, slot, |resource| Writer::new(cx, path, &source.value, &options).write(&mut resource.node))
-                    .map_err(|fault| fault.or_at(&path.written.origin))?;
+                edit(cx, set, slot, |cx, resource| {
+                    Writer::new(cx, path, &source.value, &options).write(&mut resource.node)
+                })
+                .map_err(|fault| fault.or_at(&path.written.origin))?;
                 source.read_again(slot, set);
             }
         }

@@ -5,7 +5,8 @@
 use manifestry_value::limits::{MAX_DEPTH, too_deep};
 use manifestry_value::{Code, Fault, Key, Node, Text, did_you_mean};
 
-use crate::kustomize::patch::values::{child, raw_text};
+use crate::kustomize::objects::child;
+use crate::kustomize::patch::values::raw_text;
 
 pub struct FieldPath {
     pub written: Node,

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use manifestry_value::{Key, Node, Origin, Scalar, Source, Style, Value};
 
-use crate::kustomize::objects::is_string;
-use crate::kustomize::patch::values::{children, has_signs, is_empty, is_loose};
+use crate::kustomize::objects::{children, is_loose, is_string};
+use crate::kustomize::patch::values::{has_signs, is_empty};
 
 pub fn reprint(document: &Node) -> String {
     let source = &document.origin.source;
@@ -34,13 +34,12 @@ fn written_at(origin: &Origin) -> &str {
     start.and_then(|start| line.get(start..)).unwrap_or_default()
 }
 
-/// What `create` made points at its path, which is no list or map.
-fn is_in_brackets(node: &Node) -> bool {
-    written_at(&node.origin).starts_with(if node.as_list().is_some() { '[' } else { '{' })
+pub fn is_at_bracket(origin: &Origin) -> bool {
+    written_at(origin).starts_with(['[', '{'])
 }
 
 fn is_block(node: &Node) -> bool {
-    node.as_scalar().is_none() && !is_empty(node) && !is_in_brackets(node)
+    node.as_scalar().is_none() && !is_empty(node) && !is_at_bracket(&node.origin)
 }
 
 /// The comment at the end of a line.
@@ -171,8 +170,7 @@ impl Printer<'_> {
 
     fn scalar(&mut self, node: &Node, scalar: &Scalar, is_in_flow: bool) {
         let text = scalar.text.as_str();
-        let is_tagged =
-            text.starts_with("!!") && node.trail().is_some_and(|trail| !trail.is_loose) && !scalar.is_quoted();
+        let is_tagged = scalar.style == Style::Typed && text.starts_with('!');
         let has_signs =
             !is_tagged && (has_signs(text) || is_in_flow && text.contains([',', ':', '?', '[', ']', '{', '}']));
         let quote = match scalar.is_quoted() {

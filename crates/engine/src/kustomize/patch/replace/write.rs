@@ -2,16 +2,17 @@
 
 use std::mem::discriminant;
 
-use manifestry_value::{Code, Fault, Key, Node, Origin, Scalar, Style, Text, Value};
+use manifestry_value::{Alteration, Code, Counts, Fault, Key, Node, Origin, Scalar, Style, Text, Value};
 
 use super::path::{FieldPath, Step};
+use super::reprint::is_at_bracket;
 use super::{Options, embedded};
 use crate::kustomize::Context;
-use crate::kustomize::objects::{Resolved, read};
+use crate::kustomize::objects::{Resolved, child_mut, is_loose, read};
 use crate::kustomize::patch::by_json::text_of;
 use crate::kustomize::patch::pattern::Pattern;
 use crate::kustomize::patch::values::{
-    child_mut, copied, has_own_quotes, is_loose, needs_quotes, overwrite, pay_for, raw_text,
+    copied, has_own_quotes, misfit_of, needs_quotes, overwrite, pay_for, raw_text, way_of,
 };
 
 pub struct Writer<'w, 'c> {
@@ -23,13 +24,15 @@ pub struct Writer<'w, 'c> {
     is_embedded: bool,
     /// There, a scalar got a text that does not fit its type.
     has_misfit: bool,
+    /// Where the lists and maps above the walk were written.
+    way: Vec<Origin>,
     /// Why the last way that ended found nothing.
     dead_end: Option<(Node, usize)>,
 }
 
 impl<'w, 'c> Writer<'w, 'c> {
     pub(super) fn new(cx: &'w mut Context<'c>, path: &'w FieldPath, value: &'w Node, options: &'w Options) -> Self {
-        Self { cx, path, value, options, is_embedded: false, has_misfit: false, dead_end: None }
+        Self { cx, path, value, options, is_embedded: false, has_misfit: false, way: Vec::new(), dead_end: None }
     }
 
     pub fn write(mut self, object: &mut Node) -> Result<(), Fault> {
@@ -63,6 +66,8 @@ impl<'w, 'c> Writer<'w, 'c> {
         let path = self.path;
         let Some(step) = path.steps.get(depth).map(|step| Step::of(step)) else { return self.set(node).map(|()| 1) };
         self.cx.budget.spend(1 + node.items().len() / 4)?;
+        self.way.truncate(depth);
+        self.way.push(node.origin.clone());
         let (creates, length) = (self.options.creates, node.items().len());
         let chosen = match (step, &node.value) {
             _ if node.is_null() => Vec::new(),
@@ -179,10 +184,7 @@ impl<'w, 'c> Writer<'w, 'c> {
 
     /// A scalar that comes from the source's line, by way of the path's.
     fn derived(&self, scalar: Scalar) -> Node {
-        let mut node = copied(self.value, self.origin());
-        node.trail_mut().is_loose = false;
-        node.value = Value::Scalar(scalar);
-        node
+        Node::new(Value::Scalar(scalar), self.value.origin.clone()).along(&way_of(self.value, self.origin()))
     }
 
     fn set(&mut self, place: &mut Node) -> Result<(), Fault> {
@@ -203,13 +205,16 @@ impl<'w, 'c> Writer<'w, 'c> {
         }
         let mut new = self.derived(Scalar { text, style: Style::Plain, secret: self.value.holds_secret() });
         pay_for(self.cx, &new, self.path.steps.len())?;
-        if !self.keep_type(place, &mut new) {
-            let (needed, given) = (place.type_name(), new.shown());
+        let history = place.trail().map_or(&[][..], |trail| &trail.overrode);
+        let typed = history.iter().chain([&*place]).rfind(|it| misfit_of(it).is_none()).unwrap_or(place);
+        if !self.keep_type(typed, &mut new) {
+            let (needed, given) = (typed.type_name(), new.shown());
             let why = format!(
                 "the field keeps its type, {needed} from {}, and {given} is none; quote that value",
-                place.origin
+                typed.origin
             );
-            return Err(self.path.fault(Code::TypeMismatch, &why));
+            let fault = self.path.fault(Code::InvalidValue, &why);
+            new.trail_mut().altered.push(Alteration { fault, counts: Counts::Always });
         }
         if self.is_embedded {
             // It is printed again with the quotes and comments of this line.
@@ -239,7 +244,18 @@ impl<'w, 'c> Writer<'w, 'c> {
                 after.style = before.style;
                 is_loose(old)
             }
-            _ if is_loose(old) => true,
+            _ if before.style == Style::Typed && before.text.starts_with('!') => {
+                after.style = Style::Typed;
+                after.text = format!("{} {}", before.text.split(' ').next().unwrap_or_default(), after.text).into();
+                false
+            }
+            _ if is_loose(old) => {
+                // Between brackets, nothing is written as `''`.
+                if after.text.is_empty() && self.way.iter().any(is_at_bracket) {
+                    after.style = Style::Quoted;
+                }
+                true
+            }
             (Resolved::String, _) if !needs_quotes(&after.text) => false,
             _ if is_annotation || matches!(had, Resolved::String) => {
                 after.style = Style::Quoted;
@@ -248,7 +264,8 @@ impl<'w, 'c> Writer<'w, 'c> {
             (Resolved::Float(_), Resolved::Integer(_)) => false,
             _ if discriminant(&had) == discriminant(&has) => false,
             _ if self.is_embedded => {
-                (after.text, self.has_misfit) = (embedded::with_tag(&had, &after.text), true);
+                (after.text, after.style) = (embedded::with_tag(&had, &after.text), Style::Typed);
+                self.has_misfit = true;
                 false
             }
             _ => return false,

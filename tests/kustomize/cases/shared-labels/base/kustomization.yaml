@@ -1,0 +1,2 @@
+resources: [objects.yaml]
+labels: [{pairs: {team: old, tier: old}, includeSelectors: true}]
