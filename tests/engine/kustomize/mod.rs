@@ -1,14 +1,14 @@
 //! Kustomizations, through the engine and through `manifestry kustomize`.
 
+mod answers;
 mod bounds;
 mod builds;
-mod command;
-mod memory;
-mod secrecy;
-mod sharing;
-mod answers;
 mod bundle;
 mod command;
+mod command;
 mod grammar;
+mod memory;
 mod overlays;
 mod patches;
+mod secrecy;
+mod sharing;

@@ -10,10 +10,10 @@ mod schema;
 
 use manifestry_value::{Code, Fault, Key, Node, Place, Reading, Style, Value};
 
-use super::values::{overwrite, overwrite_in_style, raw_text};
+use super::values::{misfit_of, overwrite, overwrite_in_style, raw_text};
 use crate::kustomize::Context;
 use crate::kustomize::dialect::as_spelled;
-use crate::kustomize::objects::is_loose;
+use crate::kustomize::objects::{is_loose, is_string};
 pub use schema::Schema;
 use schema::Shape;
 
@@ -245,14 +245,14 @@ impl<'m> Merger<'m, '_> {
     }
 }
 
-/// `key:` goes and `key: null` stays. A loose value that reads as no string gets quotes, and so becomes one.
+/// `key:` goes and `key: null` stays. What kubectl would take for no string gets quotes, unless kustomize has a type for it.
 fn untouched_scalar(old: &Node, layer: Layer<'_>) -> Merged {
     let text = raw_text(old);
-    if !is_loose(old) {
-        let goes = as_spelled(old).is_null() && (text.is_empty() || matches!(layer, Layer::Itself));
-        return if goes { Merged::Removed } else { Merged::Same };
+    if as_spelled(old).is_null() && !is_loose(old) && misfit_of(old).is_none() {
+        return if text.is_empty() || matches!(layer, Layer::Itself) { Merged::Removed } else { Merged::Same };
     }
-    if text.is_empty() || matches!(Reading::of_plain(text), Reading::String(_)) {
+    let is_word = || text.len() <= 3 && old.as_scalar().is_some_and(|it| it.style == Style::Plain) && is_string(text);
+    if !(is_loose(old) || is_word()) || text.is_empty() || matches!(Reading::of_plain(text), Reading::String(_)) {
         return Merged::Same;
     }
     let mut quoted = old.clone();
