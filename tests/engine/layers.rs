@@ -18,6 +18,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("tree", &["chart"]),
     ("kustomize", &["tree", "chart", "schema", "model"]),
     ("render", &["kustomize", "tree", "chart", "schema", "model"]),
+    ("gitops", &["render", "kustomize", "tree", "chart", "schema", "model"]),
     ("store", &[]),
     ("service", &["store"]),
     ("http", &["service"]),

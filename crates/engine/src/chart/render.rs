@@ -6,7 +6,7 @@ use super::builtins::{self, Scope, VALUES};
 use super::values::{self, Choice, Member, Reader, Reads, ignored};
 use super::{Chart, KubeVersion, Release, Rendered, Setting, load, schema, typing};
 use crate::schema::kubernetes;
-use manifestry_gotemplate::{Context, Error, Machine, Map, Outside, Program, Sites, TemplateFile, Text};
+use manifestry_gotemplate::{Context, Error, Machine, Map, Outside, Program, Sites, TemplateFile, Text, Value};
 use manifestry_value::{Code, Failed, Fault, Findings, Node, Path, Step, Version, VersionRange, did_you_mean};
 
 pub struct Request<'a> {
@@ -85,9 +85,14 @@ impl Chart {
 
         let capabilities = builtins::capabilities(&request.kubernetes, request.api_versions);
         let shared = Map::from_iter([("Release", request.release.to_map().into()), ("Capabilities", capabilities)]);
-        let mut scopes = Vec::new();
-        let ran =
-            builtins::add_scopes(cx, &root, None, values.clone(), &shared, &mut scopes).and_then(|_| run(cx, &scopes));
+        let (mut scopes, mut watched_files) = (Vec::new(), Vec::new());
+        let ran = builtins::add_scopes(cx, &root, None, values.clone(), &shared, &mut scopes).and_then(|dot| {
+            if let Some(Value::Map(files)) = dot.peek("Files").filter(|_| self.file_starts.is_some()) {
+                let names = self.files.iter().map(|(name, _)| name).filter(|name| !name.starts_with("crds/"));
+                watched_files.extend(names.filter_map(|name| Some((name, files.watch(name)?))));
+            }
+            run(cx, &scopes)
+        });
         // Its errors come first, but its work last, since another thread may still be compiling a schema.
         validation.check(findings)?;
         let has_stand_ins = findings.suppresses();
@@ -104,6 +109,11 @@ impl Chart {
             if tested.is_empty() { Vec::new() } else { ignored::false_strings(&given, &tested, &mut cx.marks) };
         let rendered = Rendered::new(crds, outputs, std::mem::take(&mut cx.marks), sites, request, findings);
         let mut rendered = findings.check(rendered)?;
+        if self.file_starts.is_some() {
+            rendered.trace_embedded_values();
+            let unread = watched_files.into_iter().filter(|(_, is_read)| !is_read.get());
+            rendered.unread_files = unread.map(|(name, _)| name.to_owned()).collect();
+        }
         if !switches.is_empty() {
             // People write `"false"` to get the word past an `if` that would leave out the boolean.
             let printed = rendered.printed_values();

@@ -22,6 +22,7 @@ pub use documents::component::{Component, Parameter};
 pub use documents::document::identify;
 pub use documents::document::{Document, Spec};
 pub use documents::edits::{Assignment, Patch, Target, Written};
+pub(crate) use documents::fields::Fields;
 pub use documents::file_list::FileList;
 pub use documents::input::{ReadOptions, read_documents, read_tree, read_trees};
 pub use documents::input::{parse_document, read_layers};

@@ -12,19 +12,20 @@ mod deletion;
 mod handover;
 mod import;
 mod input;
-mod object;
+pub(crate) mod object;
 mod output;
 mod pipeline;
 mod prerendered;
 mod preview;
-mod secret_data;
+pub(crate) mod secret_data;
 mod secret_sources;
-mod secrets;
+pub(crate) mod secrets;
 mod stages;
 
 pub use crate::chart::{Files, Outside};
 pub use crate::schema::values::Declared;
 pub use as_printed::check_as_printed;
+pub(crate) use as_printed::check_unchanged;
 pub use credit::{Credit, Credits, Outline};
 pub use deletion::{Departure, departure};
 pub use handover::check_handover;
@@ -47,6 +48,7 @@ pub use stages::charts::{Cluster, Fetched, Package, Rotation, State, System};
 pub use stages::check::{Previous, Transition};
 pub use stages::kustomization::{Access, Batch, Kustomization, Snapshot};
 pub use stages::policy::Policies;
+pub(crate) use stages::policy::Selector;
 pub use stages::run::Options;
 
 /// Our version, and the newest release of Kubernetes whose types are embedded.

@@ -39,7 +39,7 @@ pub(super) fn listed(list: &Node) -> impl Iterator<Item = Node> {
 }
 
 /// With each `List` replaced by its items.
-pub(super) fn unlisted(objects: &[Node]) -> Vec<Node> {
+pub(crate) fn unlisted(objects: &[Node]) -> Vec<Node> {
     let items = |object: &Node| match &Vec::from_iter(listed(object))[..] {
         [] if object.text_at("kind") == Some("List") => Vec::new(),
         [] => vec![object.clone()],
@@ -52,16 +52,16 @@ pub(super) fn is(object: &Node, api_version: &str, kind: &str) -> bool {
     object.text_at("kind") == Some(kind) && object.text_at("apiVersion") == Some(api_version)
 }
 
-pub(super) fn is_secret(object: &Node) -> bool {
+pub(crate) fn is_secret(object: &Node) -> bool {
     is(object, "v1", "Secret")
 }
 
-pub(super) fn is_crd(object: &Node) -> bool {
+pub(crate) fn is_crd(object: &Node) -> bool {
     is(object, "apiextensions.k8s.io/v1", "CustomResourceDefinition")
 }
 
 /// A field of `metadata`, unless it is null or empty.
-pub(super) fn metadata<'a>(object: &'a Node, field: &str) -> Option<&'a Node> {
+pub(crate) fn metadata<'a>(object: &'a Node, field: &str) -> Option<&'a Node> {
     object.get("metadata")?.field(field).filter(|node| node.text() != Some(""))
 }
 
@@ -85,7 +85,7 @@ pub(super) fn id(object: &Node) -> ObjectId {
 }
 
 /// `Deployment/web`
-pub(super) fn label(object: &Node) -> String {
+pub(crate) fn label(object: &Node) -> String {
     id(object).to_string()
 }
 

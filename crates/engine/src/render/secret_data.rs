@@ -26,7 +26,7 @@ pub(super) fn data(secret: &Node) -> IndexMap<&str, Datum<'_>> {
 }
 
 /// Base64, which may be broken into lines.
-pub(super) fn decode(text: &str) -> Option<Vec<u8>> {
+pub(crate) fn decode(text: &str) -> Option<Vec<u8>> {
     BASE64_STANDARD.decode(text.replace(['\r', '\n'], "")).ok()
 }
 

@@ -6,7 +6,7 @@ use manifestry_value::{Code, Fault, Findings, Node, Origin, Place};
 
 use super::object;
 
-pub(super) const SECRET_FIELDS: [&str; 2] = ["data", "stringData"];
+pub(crate) const SECRET_FIELDS: [&str; 2] = ["data", "stringData"];
 
 /// Makes the data of every Secret secret, also within a `List`, and warns of what was written in the open.
 pub(super) fn mark(objects: &mut [Node], lines: &mut Lines, findings: &mut Findings) {

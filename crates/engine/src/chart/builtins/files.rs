@@ -3,13 +3,20 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use crate::chart::{Files, Glob};
+use crate::chart::{Chart, Glob};
 use manifestry_gotemplate::types::{self, Element};
-use manifestry_gotemplate::{Args, Context, Function, List, Map, Param, Result, Text, Type, Value, to_yaml};
+use manifestry_gotemplate::{
+    Args, Buffer, Context, Function, Key, List, Map, Mark, Param, Result, Text, Type, Value, to_yaml,
+};
+use manifestry_value::{Node, Origin, Style};
 
 static FILES: Type = Type::new("engine.files", "map", Element::Bytes).with(&[
-    Function::moves("Get", &[Param::Text], |cx, args| cx.chosen_by(content(args).into(), &args.all()[1..])),
-    Function::moves("GetBytes", &[Param::Text], |cx, args| cx.chosen_by(Value::Bytes(content(args)), &args.all()[1..])),
+    Function::moves("Get", &[Param::Text], |cx, args| {
+        content(cx, args).and_then(|text| cx.chosen_by(text.into(), &args.all()[1..]))
+    }),
+    Function::moves("GetBytes", &[Param::Text], |cx, args| {
+        content(cx, args).and_then(|text| cx.chosen_by(Value::Bytes(text), &args.all()[1..]))
+    }),
     Function::moves("Lines", &[Param::Text], lines),
     Function::moves("Glob", &[Param::Text], glob),
     Function::moves("AsConfig", &[], |cx, args| by_base_name(cx, args.map(0), Text::clone)),
@@ -18,20 +25,38 @@ static FILES: Type = Type::new("engine.files", "map", Element::Bytes).with(&[
     }),
 ]);
 
-pub(super) fn object(files: &Files) -> Map {
-    files
-        .iter()
-        .map(|(name, bytes)| (name, Value::Bytes(Text::of_file(bytes.clone()))))
-        .collect::<Map>()
-        .retyped(&FILES)
+/// In a traced chart, the mark of a file's name says where the file starts.
+pub(super) fn object(cx: &mut Context<'_>, chart: &Chart) -> Map {
+    let mut starts = chart.file_starts.iter().flatten();
+    let entries = chart.files.iter().map(|(name, bytes)| {
+        let mark = starts.next().map_or(Mark::NONE, |start| cx.marks.key(&manifestry_value::Key::new("", start)));
+        (Key::new(name, mark), Value::Bytes(Text::of_file(bytes.clone())))
+    });
+    entries.collect::<Map>().retyped(&FILES)
 }
 
-fn content(args: Args<'_>) -> Text {
-    if let Some(Value::Bytes(text)) = args.map(0).get(&args.text(1).to_str()) { text } else { "".into() }
+/// Each line has a mark of its own, if the file's text is known.
+fn content(cx: &mut Context<'_>, args: Args<'_>) -> Result<Text> {
+    let (files, name) = (args.map(0), args.text(1).to_str());
+    let Some(Value::Bytes(text)) = files.get(&name) else { return Ok("".into()) };
+    let start = files.key_mark(&name).and_then(|mark| cx.marks.origin(mark)).filter(|_| !text.is_empty()).cloned();
+    let Some(start) = start else { return Ok(text) };
+    let (mut marked, by_line) = (Buffer::with_capacity(text.len()), !start.source.text().is_empty());
+    for (line, bytes) in (1..).zip(text.bytes().split_inclusive(|byte| by_line && *byte == b'\n')) {
+        cx.meter.spend(1)?;
+        let node = Node::scalar("", Style::Literal, &Origin { line, ..start.clone() });
+        marked.push_marked(bytes, cx.marks.written(&node));
+    }
+    Ok(marked.finish())
+}
+
+/// Whether `node` stands for a line of a file.
+pub(in crate::chart) fn is_line_of_file(node: &Node) -> bool {
+    node.as_scalar().is_some_and(|scalar| scalar.style == Style::Literal && scalar.text.is_empty())
 }
 
 fn lines(cx: &mut Context<'_>, args: Args<'_>) -> Result<Value> {
-    let (text, mut start) = (content(args), 0);
+    let (text, mut start) = (content(cx, args)?, 0);
     let whole = text.bytes().strip_suffix(b"\n").unwrap_or(text.bytes());
     let ends = || memchr::memchr_iter(b'\n', whole).chain((!text.is_empty()).then_some(whole.len()));
     cx.meter.allocate(whole.len() + 160 * ends().count())?;

@@ -7,6 +7,7 @@ mod files;
 
 pub use capabilities::KubeVersion;
 pub(super) use capabilities::capabilities;
+pub(super) use files::is_line_of_file;
 
 use super::load::metadata::{TEXT_FIELDS, field, line};
 use super::values::Member;
@@ -94,7 +95,7 @@ pub(super) fn add_scopes<'a>(
         subcharts.insert(subchart.name.as_str(), add_scopes(cx, subchart, Some(&path), own, shared, scopes)?);
     }
     dot.insert("Chart", about(cx, member, parent.is_none()));
-    dot.insert("Files", files::object(&member.chart.files));
+    dot.insert("Files", files::object(cx, member.chart));
     dot.insert("Values", values.retyped(&VALUES));
     dot.insert("Subcharts", subcharts);
     Ok(dot)

@@ -3,6 +3,7 @@
 //! Only what every render needs is parsed here. Templates and schemas wait until a render enables their chart.
 
 pub mod archive;
+mod assembly;
 mod files;
 mod ignore;
 pub(super) mod metadata;
@@ -18,10 +19,11 @@ pub use values::read_values;
 
 use super::schema::SchemaFile;
 use manifestry_gotemplate::TemplateFile;
-use manifestry_value::{Code, Extent, Fault, Node, Source, Text};
+use manifestry_value::{Code, Extent, Fault, Node, Origin, Source, Text};
 
 const MAX_NESTING: usize = 16;
 
+#[derive(Clone)]
 pub struct Chart {
     pub metadata: Metadata,
     /// What its files are called in messages, before the `/`.
@@ -32,6 +34,8 @@ pub struct Chart {
     pub(super) templates: Vec<(String, TemplateFile)>,
     /// What `.Files` holds.
     pub(super) files: Files,
+    /// Where each of `files` starts. Nothing unless the chart is [traced](Self::trace).
+    pub(super) file_starts: Option<Vec<Origin>>,
     pub(super) subcharts: Vec<Chart>,
     /// The document that it is, or is part of.
     pub(super) document: Option<Arc<Source>>,
@@ -127,9 +131,19 @@ impl Loader<'_> {
         let metadata = Metadata::read(all, folder)?;
         Dependency::check_distinct(metadata.dependencies.as_deref().unwrap_or_default())?;
         let is_first_format = metadata.text("apiVersion") == "v1";
-        let (defaults, schema, templates, files, subcharts, document) = Default::default();
-        let mut chart =
-            Chart { metadata, folder: folder.to_owned(), defaults, schema, templates, files, subcharts, document };
+        let (defaults, schema, templates, files, file_starts, subcharts, document) = Default::default();
+        let folder_name = folder.to_owned();
+        let mut chart = Chart {
+            metadata,
+            folder: folder_name,
+            defaults,
+            schema,
+            templates,
+            files,
+            file_starts,
+            subcharts,
+            document,
+        };
         let mut inner: BTreeMap<&str, Files> = BTreeMap::new();
         for (name, bytes) in all.iter() {
             let path = || Arc::from(within(folder, name));

@@ -5,6 +5,7 @@
 mod advice;
 mod arrival;
 mod documents;
+mod embedded;
 mod fields;
 mod generated;
 mod objects;
@@ -29,6 +30,8 @@ pub struct Rendered {
     pub documents: Vec<Document>,
     /// The values that reach no field as they were meant, if the request keeps values. Otherwise they are warnings.
     pub lost_values: Vec<Fault>,
+    /// If the chart is traced, the names in its own `.Files` whose contents made no difference.
+    pub unread_files: Vec<String>,
     marks: Marks,
     sites: Sites,
     keeps_values: bool,
@@ -44,8 +47,8 @@ impl Rendered {
         &Request { keeps_objects, keeps_values, .. }: &Request<'_>,
         findings: &mut Findings,
     ) -> Result<Self, Fault> {
-        let mut rendered =
-            Self { crds: Vec::new(), documents: Vec::new(), lost_values: Vec::new(), marks, sites, keeps_values };
+        let (documents, lost_values, unread_files) = Default::default();
+        let mut rendered = Self { crds: Vec::new(), documents, lost_values, unread_files, marks, sites, keeps_values };
         let (mut extent, mut warnings) = (Extent::default(), Vec::new());
         for (path, text) in crds {
             let file = rendered.read_file(path, text, keeps_objects, &mut extent)?;

@@ -20,7 +20,7 @@ impl Rendered {
         }
     }
 
-    fn node(&self, tree: &Yaml<'_>, text: &Text, fallback: &Origin, altered: &Alterations) -> Node {
+    pub(super) fn node(&self, tree: &Yaml<'_>, text: &Text, fallback: &Origin, altered: &Alterations) -> Node {
         let mut node = self.traced(tree, text, fallback, altered);
         for alteration in altered.get(&address(tree)).into_iter().flatten() {
             // A string that was read as a list or map is intact if a string field gets the same text back.

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::{Document, Rendered};
+use crate::chart::builtins::is_line_of_file;
 use manifestry_gotemplate::yaml::{Kind, Yaml};
 use manifestry_gotemplate::{Cause, Mark, Text};
 use manifestry_value::{Extent, Node, Origin};
@@ -41,6 +42,10 @@ impl Rendered {
         causes.sort_by_key(|cause| !matches!(cause, Cause::Written(mark, _) if self.marks.is_users(*mark)));
         for cause in causes {
             match cause {
+                // Of a file's lines that follow each other, the first stands for all.
+                Cause::Written(_, node)
+                    if is_line_of_file(node)
+                        && found.values.last().is_some_and(|(last, _)| last.origin.is_in(&node.origin.source)) => {}
                 Cause::Written(mark, node) => found.values.push((node, self.marks.overridden(mark).collect())),
                 Cause::Key(origin) => found.keys.push(origin),
                 Cause::Generated(call) => found.generated.push(call),

@@ -58,6 +58,31 @@ impl Setting {
         Ok(settings)
     }
 
+    /// As if its text stood where `written` does, and were as secret. `has_own_path` says that its keys are in that text.
+    #[must_use]
+    pub fn written_at(mut self, written: &Node, has_own_path: bool) -> Self {
+        let secret = written.holds_secret();
+        self.value.for_each_mut(&mut |node| {
+            let value = node.value.clone();
+            *node = written.clone();
+            node.value = value;
+        });
+        if secret {
+            self.value.mark_secret();
+        }
+        for step in &mut self.steps {
+            if let Step::Key(key) = step {
+                (key.origin, key.secret) = (written.origin.clone(), secret && has_own_path);
+            }
+        }
+        self
+    }
+
+    /// Its path, with nothing for each index.
+    pub fn keys(&self) -> impl Iterator<Item = Option<&str>> {
+        self.steps.iter().map(|step| if let Step::Key(key) = step { Some(key.as_str()) } else { None })
+    }
+
     pub(in crate::chart) fn apply(&self, cx: &mut Context<'_>, values: &Map) -> Result<()> {
         let value = yaml::from_node(&self.value, true, &mut cx.marks);
         let value = if self.has_integers { with_integers(value, &self.value) } else { value };

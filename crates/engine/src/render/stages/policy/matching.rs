@@ -17,7 +17,7 @@ pub(super) struct Request<'a> {
 pub(super) const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
 /// A label selector. An absent one selects all.
-pub(super) struct Selector<'a>(pub Option<&'a Node>);
+pub(crate) struct Selector<'a>(pub Option<&'a Node>);
 
 impl Selector<'_> {
     pub fn matches<'l>(&self, label: &dyn Fn(&str) -> Option<&'l str>) -> bool {

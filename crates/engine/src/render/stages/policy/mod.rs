@@ -4,6 +4,8 @@ mod matching;
 mod read;
 mod variables;
 
+pub(crate) use matching::Selector;
+
 use std::collections::HashSet;
 use std::sync::Arc;
 
