@@ -1,5 +1,6 @@
 //! Which of an archive's kustomizations are components.
 
+use crate::render::stages::kustomization::Work;
 use crate::render::{Batch, Kustomization, Snapshot};
 use crate::tree::{self, Tree};
 use manifestry_value::{Code, Fault};
@@ -7,13 +8,15 @@ use manifestry_value::{Code, Fault};
 /// How many an error names.
 const MOST_NAMED: usize = 10;
 
-/// Builds those at `paths`, or else the one that no other uses, for as long as `take` wants more.
+/// Builds those at `paths`, or else the one that no other uses, for as long as `take` wants more. Adds to `work`.
 pub(super) fn build_each(
     snapshot: &Snapshot,
     paths: &[String],
+    work: Work,
     take: &mut dyn FnMut(Kustomization) -> bool,
-) -> Result<(), Fault> {
+) -> Result<Work, Fault> {
     let (all, mut batch) = (snapshot.kustomizations(), Batch::new(snapshot, false));
+    batch.work = work;
     let chosen = |path: &String| {
         let folder =
             snapshot.find(&tree::join("/", path))?.map(|it| it.path).filter(|it| all.binary_search(it).is_ok());
@@ -22,7 +25,7 @@ pub(super) fn build_each(
     };
     let mut folders = paths.iter().map(chosen).collect::<Result<Vec<_>, _>>()?;
     if folders.is_empty() {
-        folders = if all.len() == 1 { all.clone() } else { batch.unused(&all) };
+        folders = if all.len() == 1 { all.clone() } else { batch.unused(&all)? };
         if folders.len() != 1 {
             let candidates = listed(if folders.is_empty() { &all } else { &folders });
             let message = format!("say with `?path=` which of the archive's kustomizations to build: {candidates}");
@@ -30,7 +33,7 @@ pub(super) fn build_each(
         }
     }
     folders.iter().all(|folder| take(batch.build(folder).0));
-    Ok(())
+    Ok(batch.work)
 }
 
 fn listed(folders: &[String]) -> String {

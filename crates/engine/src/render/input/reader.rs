@@ -11,6 +11,7 @@ use manifestry_value::{Code, Extent, Fault, Findings, Origin};
 
 use super::kustomizations;
 use super::live::Live;
+use crate::render::stages::kustomization::Work;
 use crate::render::{Fetched, Input, Kustomization, Snapshot};
 
 /// Of all archives in one input.
@@ -44,6 +45,7 @@ pub struct Reader {
     bytes: usize,
     /// The size of the archives' files.
     unpacked: u64,
+    work: Work,
     /// For a kustomization at the top of an archive, where no folder names it.
     component: Option<Name>,
 }
@@ -105,14 +107,16 @@ impl Reader {
         if archive::is_archive(bytes) && fetched.is_none() && Snapshot::is_in(bytes, !paths.is_empty()) {
             let stem = name.and_then(|it| it.rsplit('/').next()?.split('.').next());
             let otherwise = self.component.as_ref().map(Name::as_str).or(stem).map(String::from);
-            let added = Snapshot::unpack(bytes).and_then(|snapshot| {
-                self.count_unpacked(&snapshot.files)?;
-                kustomizations::build_each(&snapshot, paths, &mut |kustomization| {
+            let added = Snapshot::unpack(bytes).and_then(|(snapshot, size)| {
+                self.count_unpacked(size)?;
+                kustomizations::build_each(&snapshot, paths, self.work, &mut |kustomization| {
                     self.add_kustomization(kustomization, otherwise.as_deref(), options.namespace.as_ref());
                     !self.findings.is_past_a_limit()
                 })
             });
-            return added.unwrap_or_else(|fault| self.findings.error(in_archive(fault, options)));
+            return added
+                .map(|work| self.work = work)
+                .unwrap_or_else(|fault| self.findings.error(in_archive(fault, options)));
         }
         if archive::is_archive(bytes) {
             let mut allowance = Allowance::default();
@@ -144,7 +148,7 @@ impl Reader {
         let namespace =
             |annotated| fetched_for.or(annotated).or(options.namespace.clone()).unwrap_or_else(Name::default_namespace);
         let input = archive::unpack_subcharts(files, &mut allowance).and_then(|files| {
-            self.count_unpacked(&files)?;
+            self.count_unpacked(files.iter().map(|(_, bytes)| bytes.len() as u64).sum())?;
             Input::of_chart(files, folder, fetched, namespace)
         });
         match input.and_then(|input| input.package().map_or(Ok(()), |it| it.chart.check_complete()).map(|()| input)) {
@@ -174,8 +178,8 @@ impl Reader {
         }
     }
 
-    fn count_unpacked(&mut self, files: &Files) -> Result<(), Fault> {
-        self.unpacked += files.iter().map(|(_, bytes)| bytes.len() as u64).sum::<u64>();
+    fn count_unpacked(&mut self, bytes: u64) -> Result<(), Fault> {
+        self.unpacked += bytes;
         let message = "the archives are larger than the limit of 200 MiB unpacked; send them in parts";
         if self.unpacked > MAX_UNPACKED_BYTES { Err(Fault::new(Code::LimitExceeded, message)) } else { Ok(()) }
     }

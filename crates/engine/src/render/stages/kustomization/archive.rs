@@ -32,14 +32,15 @@ impl Snapshot {
         has_one
     }
 
-    pub(crate) fn unpack(archive: &[u8]) -> Result<Snapshot, Fault> {
+    /// Also gives the size that it unpacked to.
+    pub(crate) fn unpack(archive: &[u8]) -> Result<(Snapshot, u64), Fault> {
         // Headers count too, so this also bounds the number of files.
         let mut stream = MultiGzDecoder::new(archive).take(Allowance::MAX_BYTES);
         let snapshot = read_entries(&mut stream);
         if stream.limit() == 0 {
             return Err(Fault::new(Code::LimitExceeded, "the archive is larger than the limit of 100 MiB unpacked"));
         }
-        snapshot
+        Ok((snapshot?, Allowance::MAX_BYTES - stream.limit()))
     }
 
     /// The same files give the same bytes.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 
+use super::Work;
 use super::charts::{Predictable, refuse_generated};
 use super::component::{Built, Content, Kustomization};
 use super::cut::{Contents, Cut};
@@ -13,13 +14,7 @@ use crate::chart::{Chart, Request};
 use crate::kustomize::{Build, Builder, Options};
 use crate::render::Cluster;
 use crate::tree::{self, Reads, Tree};
-use manifestry_value::limits::MAX_NODES;
 use manifestry_value::{Code, Extent, Fault, Findings, Node, Origin, Source};
-
-/// What a batch may build in all, as a number of the largest outputs.
-const MOST_OUTPUTS: usize = 10;
-/// What a revision's file counts as.
-const NODES_OF_FILE: usize = 50;
 
 pub struct Batch<'a> {
     tree: &'a dyn Tree,
@@ -29,13 +24,16 @@ pub struct Batch<'a> {
     keeps_names: bool,
     /// Whether any chart has asked for the time or for chance. One in a base does so only for the first overlay.
     has_drawn: bool,
-    nodes: usize,
+    /// The files that `work` has counted.
+    counted: HashSet<String>,
+    pub(crate) work: Work,
 }
 
 impl<'a> Batch<'a> {
     pub fn new(tree: &'a dyn Tree, keeps_names: bool) -> Self {
         let builder = Builder::new(Arc::new(tree));
-        Self { tree, builder, contents: Contents::new(), keeps_names, has_drawn: false, nodes: 0 }
+        let (contents, counted, work) = Default::default();
+        Self { tree, builder, contents, keeps_names, has_drawn: false, counted, work }
     }
 
     /// Also gives the files of the tree that it read. If the build fails, the result knows why.
@@ -45,19 +43,30 @@ impl<'a> Batch<'a> {
     }
 
     /// Those of `folders` that are neither a kustomize Component nor named by another. It builds none of them.
-    pub(crate) fn unused(&self, folders: &[String]) -> Vec<String> {
+    pub(crate) fn unused(&mut self, folders: &[String]) -> Result<Vec<String>, Fault> {
         let mut used = HashSet::new();
         for folder in folders {
             let Some((_, own)) = self.kustomization(folder) else { continue };
+            self.work.count_parsed(&own);
+            self.work.check()?;
             used.extend((own.text_at("kind") == Some("Component")).then(|| folder.clone()));
             let paths = own.children().flat_map(Node::items).filter_map(Node::text).map(|it| tree::join(folder, it));
             used.extend(paths.filter_map(|it| Some(self.tree.find(&it).ok()??.path)).filter(|it| it != folder));
         }
-        folders.iter().filter(|it| !used.contains(*it)).cloned().collect()
+        Ok(folders.iter().filter(|it| !used.contains(*it)).cloned().collect())
     }
 
     fn kustomization(&self, folder: &str) -> Option<(String, Node)> {
         self.builder.kustomization(folder, &mut Reads::default()).ok()?
+    }
+
+    /// Nothing if the file is not YAML, or if too much has been read already.
+    fn documents(&mut self, path: &str) -> Option<Vec<Node>> {
+        let documents = self.work.check().and_then(|()| self.builder.documents(path, &mut Reads::default())).ok()?;
+        if self.counted.insert(path.to_owned()) {
+            documents.iter().for_each(|document| self.work.count_parsed(document));
+        }
+        Some(documents)
     }
 
     /// `root` is that of a revision which has been cut before.
@@ -75,7 +84,8 @@ impl<'a> Batch<'a> {
             Ok(cut) => (cut, objects.map_err(Fault::from)),
             Err(fault) => (Cut::default(), objects.map_err(Fault::from).and(Err(fault))),
         };
-        let access = secrecy::find(&self.builder, &cut, &reads, objects.as_deref().ok());
+        let access =
+            secrecy::find(&cut, &reads, objects.as_deref().unwrap_or_default(), &mut |path| self.documents(path));
         cut.list.has_no_secret = access.values().all(Access::is_open);
 
         let (has_charts, mut extent) = (cut.list.files.keys().any(|it| is_of_chart(it)), Extent::default());
@@ -88,14 +98,10 @@ impl<'a> Batch<'a> {
             }
             Ok(objects)
         });
-        self.nodes += extent.nodes + NODES_OF_FILE * (cut.list.files.len() + 100);
-        let objects = objects.and_then(|objects| {
-            let message = "the kustomizations build more than the limit of 50,000,000 nodes; send them in parts";
-            (self.nodes <= MOST_OUTPUTS * MAX_NODES).then_some(objects).ok_or(Fault::new(Code::LimitExceeded, message))
-        });
-        // Past this much, keeping the objects would cost more than building them again for each render.
-        let built =
-            (self.nodes <= MAX_NODES || objects.is_err() || root.is_some()).then_some(Built { objects, warnings });
+        self.work.count_build(extent, cut.list.files.len());
+        let objects = self.work.check().and(objects);
+        let is_kept = self.work.may_keep_objects() || objects.is_err() || root.is_some();
+        let built = is_kept.then_some(Built { objects, warnings });
         let ((file, written), keeps_names) = (self.kustomization(folder).unzip(), self.keeps_names);
         let name = tree::name(folder).to_owned();
         (Content { cut, access, built, extent, written, file, name, has_charts, keeps_names }, reads)

@@ -16,11 +16,13 @@ mod hashes;
 mod secrecy;
 mod snapshot;
 mod stand_ins;
+mod work;
 
 pub use batch::Batch;
 pub use component::Kustomization;
 pub use secrecy::Access;
 pub use snapshot::Snapshot;
+pub(crate) use work::Work;
 
 use super::run::{App, Run};
 use crate::model::{Document, Instance};

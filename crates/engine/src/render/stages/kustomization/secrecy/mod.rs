@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use self::reached::Reached;
 use self::written::Written;
 use super::cut::Cut;
-use crate::kustomize::{Builder, FILE_NAMES, may_hold_secret};
+use crate::kustomize::{FILE_NAMES, may_hold_secret};
 use crate::model::{FileList, can_be_secret, lines_of};
 use crate::tree::{self, Reads};
 use manifestry_value::{MASK, Node, Origin, Style};
@@ -74,32 +74,28 @@ impl Access {
     }
 }
 
-/// By the paths of the revision. A build that failed has no `objects`.
+/// By the paths of the revision. `parse` takes a path of the tree.
 pub(super) fn find(
-    builder: &Builder<'_>,
     cut: &Cut,
     reads: &Reads,
-    objects: Option<&[Node]>,
+    objects: &[Node],
+    parse: &mut dyn FnMut(&str) -> Option<Vec<Node>>,
 ) -> BTreeMap<String, Access> {
-    let (objects, secret) =
-        (objects.unwrap_or_default(), HashSet::<_>::from_iter(reads.secret.iter().map(|it| cut.own(it))));
+    let secret = HashSet::<_>::from_iter(reads.secret.iter().map(|it| cut.own(it)));
     let (reached, nothing) = (Reached::in_secrets(objects, cut), Reached::default());
-    let charts = Vec::from_iter(
-        cut.list
-            .files
-            .keys()
-            .filter_map(|it| it.strip_suffix("Chart.yaml"))
-            .filter(|it| it.is_empty() || it.ends_with('/')),
-    );
+    let charts = HashSet::<_>::from_iter(cut.list.files.keys().filter_map(|it| it.strip_suffix("Chart.yaml")));
+    let is_named = |path: &str| FILE_NAMES.contains(&tree::name(path));
+    let linked = HashSet::<_>::from_iter(cut.list.links.iter().filter(|(path, _)| is_named(path)).map(|it| &**it.1));
     let in_tree = BTreeMap::from_iter(reads.files.iter().map(|path| (cut.own(path), path)));
 
     let (mut access, mut parsed) = (BTreeMap::new(), Vec::new());
     for (path, bytes) in cut.snapshot.files.iter() {
         let reached = reached.get(path).unwrap_or(&nothing);
-        let in_chart = charts.iter().filter_map(|folder| path.strip_prefix(folder)).max_by_key(|it| it.len());
+        let starts = [0].into_iter().chain(path.match_indices('/').map(|(at, _)| at + 1));
+        let in_chart = starts.map(|at| path.split_at(at)).find(|(folder, _)| charts.contains(folder)).map(|it| it.1);
         let is_template = in_chart.is_some_and(|it| it.split('/').any(|step| step == "templates"));
-        let documents = || {
-            let documents = builder.documents(in_tree.get(path)?, &mut Reads::default()).ok()?;
+        let mut documents = || {
+            let documents = parse(in_tree.get(path)?)?;
             // Of two equal keys a kustomization may have, the tree has only the last.
             let is_partial = |it: &Node| it.trail().is_some_and(|trail| !trail.altered.is_empty());
             documents.iter().all(|it| it.text().is_none() && !is_partial(it)).then_some(documents)
@@ -110,7 +106,7 @@ pub(super) fn find(
         } else if in_chart.is_some() && (is_template || reached.is_empty()) {
             open_if(reached.is_empty() && !in_chart.is_some_and(FileList::may_be_stray))
         } else if let Some(documents) = documents() {
-            let written = Written::of(&documents, FILE_NAMES.contains(&tree::name(path)));
+            let written = Written::of(&documents, is_named(path) || linked.contains(path));
             parsed.push((path, documents, written, reached));
             continue;
         } else if reached.is_empty() {
