@@ -51,7 +51,8 @@ def target(event: Event) -> tuple[object, bool, object]:
 def hash_of(event: Event) -> str:
     if event.get("format") is None:
         return digest(event[column] for column in (*PLAIN, "digest", *CLAIMS, "entry"))
-    claims = digest(event[column] for column in ("claims_salt", *CLAIMS))
+    attested = [] if event.get("attested") is None else ["attested"]
+    claims = digest(event[column] for column in ("claims_salt", *CLAIMS, *attested))
     return digest(
         [event["format"], *(event[column] for column in PLAIN), event["salted_digest"], claims, event["entry"]]
     )
@@ -61,7 +62,8 @@ def salts_fit(event: Event, is_erased: bool) -> bool:
     """Checks the columns that the hash does not cover."""
     if event.get("format") is None:
         return all(
-            event.get(column) is None for column in ("salted_digest", "digest_salt", "claims_salt", "entry_salt")
+            event.get(column) is None
+            for column in ("salted_digest", "digest_salt", "claims_salt", "entry_salt", "attested")
         )
     if event["format"] != 2 or (event["entry"] is None) != (event["entry_salt"] is None):
         return False

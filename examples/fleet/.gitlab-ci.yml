@@ -10,8 +10,10 @@ variables:
 plan:
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
-  variables:
-    MANIFESTRY_TOKEN: $PLAN_TOKEN
+  # The ID token lasts this long; without it, five minutes.
+  timeout: 30m
+  id_tokens:
+    MANIFESTRY_TOKEN: {aud: manifestry}
   script:
     - bash pipeline.sh plan "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
   after_script:
@@ -24,7 +26,9 @@ apply:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   # One at a time, so that two commits do not mix.
   resource_group: fleet
-  variables:
-    MANIFESTRY_TOKEN: $APPLY_TOKEN
+  # The ID token lasts this long; without it, five minutes.
+  timeout: 30m
+  id_tokens:
+    MANIFESTRY_TOKEN: {aud: manifestry}
   script:
     - bash pipeline.sh apply "$CI_COMMIT_BRANCH" "$CI_PROJECT_URL/-/commit/$CI_COMMIT_SHA"

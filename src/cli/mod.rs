@@ -100,6 +100,12 @@ enum Command {
     /// Delete a document, or one version of a component
     #[cfg(feature = "server")]
     Delete(Box<remote::delete::Args>),
+    /// Sign in to a server, in a browser
+    #[cfg(feature = "server")]
+    Login(Box<remote::credentials::login::Args>),
+    /// Forget the session with a server
+    #[cfg(feature = "server")]
+    Logout(Box<remote::credentials::login::LogoutArgs>),
     /// Make, list and revoke tokens
     #[cfg(feature = "server")]
     #[command(subcommand)]
@@ -165,6 +171,10 @@ fn run() -> ExitCode {
         Command::Rotate(args) => remote::holds::rotate(&args),
         #[cfg(feature = "server")]
         Command::Delete(args) => remote::delete::run(&args),
+        #[cfg(feature = "server")]
+        Command::Login(args) => remote::credentials::login::log_in(&args),
+        #[cfg(feature = "server")]
+        Command::Logout(args) => remote::credentials::login::log_out(&args),
         #[cfg(feature = "server")]
         Command::Token(args) => remote::token::run(&args),
 

@@ -1,6 +1,7 @@
 //! `manifestry verify`
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 
 use super::database::DatabaseArg;
 use super::diagnostics::printable;
@@ -8,7 +9,7 @@ use super::keys::KeyFiles;
 use super::{Failure, progress, runtime};
 use manifestry_engine::model::Checkpoint;
 use manifestry_engine::render::ENGINE;
-use manifestry_server::service::{self, Verdict};
+use manifestry_server::service::{self, SignedCheckpoint, Verdict};
 
 #[derive(clap::Args)]
 #[command(after_help = "Changes nothing, and can run beside a server. Exits 1 if it finds a flaw.")]
@@ -20,6 +21,12 @@ pub struct Args {
     /// A head of the chain that was noted earlier, and must still be part of it; may be repeated
     #[arg(long, value_name = "SEQ:HASH")]
     checkpoint: Vec<Checkpoint>,
+    /// The same as a saved answer of /v1/events/checkpoint, whose signature is checked first; may be repeated
+    #[arg(long, requires = "public_key", value_name = "FILE")]
+    signed_checkpoint: Vec<PathBuf>,
+    /// The public half of the server's signing key, in PEM
+    #[arg(long, requires = "signed_checkpoint", value_name = "FILE")]
+    public_key: Option<PathBuf>,
     /// Also render every record again, compare the bytes, and check the search index
     #[arg(long)]
     replay: bool,
@@ -27,8 +34,12 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<(), Failure> {
     let (database, keys) = (args.database.url()?, args.keys.read()?);
+    let mut checkpoints = args.checkpoint.clone();
+    for (file, key) in args.signed_checkpoint.iter().filter_map(|file| Some((file, args.public_key.as_ref()?))) {
+        checkpoints.push(SignedCheckpoint::read(file, key).map_err(Failure::Usage)?);
+    }
     let verdict = progress::counting("verifying", |progress| {
-        runtime::run(service::verify(&database, &keys, &args.checkpoint, args.replay, progress))
+        runtime::run(service::verify(&database, &keys, &checkpoints, args.replay, progress))
     })?;
     let Verdict { audit, replayed, superseded } = verdict.map_err(|error| Failure::Other(error.to_string()))?;
     if !superseded.is_empty() {

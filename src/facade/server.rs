@@ -9,7 +9,7 @@ use std::time::Duration;
 use tokio::sync::oneshot;
 
 use manifestry_server::http;
-use manifestry_server::service::Service;
+use manifestry_server::service::{Service, Settings};
 use manifestry_server::store::{DatabaseUrl, Keys};
 use manifestry_value::limits::STACK_BYTES;
 
@@ -140,7 +140,8 @@ async fn serve(
     stopped: oneshot::Receiver<()>,
 ) -> Result<(), ServerError> {
     let database: DatabaseUrl = database.parse().map_err(ServerError::of)?;
-    let service = Service::open(&database, &Keys::default(), admin_token.as_deref()).await.map_err(ServerError::of)?;
+    let settings = Settings { admin_token, ..Settings::default() };
+    let service = Service::open(&database, &Keys::default(), settings).await.map_err(ServerError::of)?;
     let outcome = listen(&service, address, ready, stopped).await;
     let _ = tokio::time::timeout(CLOSING_TIME, service.close()).await;
     outcome
@@ -159,7 +160,7 @@ async fn listen(
     let listener = TcpListener::bind(address);
     let listener = listener.map_err(|error| ServerError::of(format!("cannot listen on {address}: {error}")))?;
     let address = listener.local_addr().map_err(ServerError::of)?;
-    let server = http::run(service.clone(), listener, CLIENT_TIMEOUT, async { _ = stopped.await });
+    let server = http::run(service.clone(), listener, None, CLIENT_TIMEOUT, async { _ = stopped.await });
     let server = server.map_err(ServerError::of)?;
     let _ = ready.send(address);
 

@@ -25,6 +25,7 @@ mod hazards;
 mod history;
 mod holds;
 mod kustomizations;
+mod identity;
 mod openapi;
 mod operations;
 mod pages;

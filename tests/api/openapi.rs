@@ -4,6 +4,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::support::issuer::Issuer;
 use crate::support::spec::{Operation, Spec};
 use crate::support::{Backend, TestApp};
 
@@ -145,12 +146,19 @@ fn admits(need: &Need, namespace: &str, held: &str) -> bool {
 }
 
 fn every_operation_admits_exactly_the_tokens_that_it_should(backend: Backend) {
-    let app = TestApp::start(backend);
+    const PERMISSIONS: [&str; 5] = ["read", "plan", "pull", "write", "admin"];
+    let issuer = Issuer::start();
+    let rule = |it| json!({"when": format!("claims.sub == '{it}'"), "grants": [{"namespaces": ["demo"], "permissions": [it]}]});
+    let trusted = json!({"name": "ci", "url": issuer.url, "audience": "manifestry", "rules": PERMISSIONS.map(rule)});
+    let app =
+        TestApp::with_files(backend, &[("--identity", "identity.json", &json!({"issuers": [trusted]}).to_string())]);
+    let identity = |subject| app.with_token(Some(&issuer.token(&json!({"sub": subject}))));
+    let without_rule = identity("nobody");
     let spec = Spec::of(&app);
-    let mut tokens = Vec::new();
+    let mut tokens = Vec::from(PERMISSIONS.map(|permission| ("demo", permission, identity(permission))));
     app.install_example();
     for namespace in ["other", "demo", "*"] {
-        for permission in ["read", "plan", "pull", "write", "admin"] {
+        for permission in PERMISSIONS {
             tokens.push((namespace, permission, app.token(&format!("t{}", tokens.len()), namespace, permission)));
         }
     }
@@ -162,6 +170,8 @@ fn every_operation_admits_exactly_the_tokens_that_it_should(backend: Backend) {
             let answer = operation.try_out(&app.with_token(stranger), "application/yaml");
             assert_eq!(answer.status, if need == Need::Nothing { 200 } else { 401 }, "{}", answer.request);
         }
+        let answer = operation.try_out(&without_rule, "application/yaml");
+        assert_eq!(answer.status, if need == Need::Nothing { 200 } else { 403 }, "{}", answer.request);
         // A dry run takes only `plan`, unless it is of an erasure.
         let parameters = operation.described["parameters"].as_array().unwrap();
         if parameters.iter().any(|it| it["name"] == "dryRun") {

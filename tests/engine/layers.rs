@@ -19,6 +19,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("kustomize", &["tree", "chart", "schema", "model"]),
     ("render", &["kustomize", "tree", "chart", "schema", "model"]),
     ("gitops", &["render", "kustomize", "tree", "chart", "schema", "model"]),
+    ("identity", &["schema", "model"]),
     ("store", &[]),
     ("service", &["store"]),
     ("http", &["service"]),

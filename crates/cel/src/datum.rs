@@ -206,6 +206,11 @@ impl Datum {
         matches!(self.form, Form::Null) || self.written().is_some_and(Node::is_null)
     }
 
+    /// Of Kubernetes' dialect, in which every scalar has its type.
+    pub fn as_string(&self) -> Option<&str> {
+        if let Form::String(text) = &self.form { Some(text) } else { None }
+    }
+
     pub fn is_list(&self) -> bool {
         matches!(self.form, Form::List(_) | Form::Written(Node { value: Value::List(_), .. }))
     }

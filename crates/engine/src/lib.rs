@@ -3,10 +3,12 @@
 //! ```text
 //! gitops ─▶ render ─▶ kustomize ─▶ tree ─▶ chart ─▶ schema
 //!              └────▶ model
+//! identity ─▶ schema, model
 //! ```
 
 pub mod chart;
 pub mod gitops;
+pub mod identity;
 pub mod kustomize;
 pub mod model;
 pub mod render;

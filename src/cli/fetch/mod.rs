@@ -26,7 +26,7 @@ use std::collections::HashMap;
 pub(super) use checkouts::check_out;
 pub(super) use credentials::Login;
 pub(super) use folders::Folder;
-pub(super) use settings::{Settings, Tls};
+pub(super) use settings::{Settings, Tls, config_folder};
 
 use self::cache::Cache;
 use self::client::Client;

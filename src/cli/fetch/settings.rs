@@ -40,8 +40,7 @@ pub(in crate::cli) struct Settings {
 
 impl Settings {
     pub fn from_environment() -> Settings {
-        let configs = folder("XDG_CONFIG_HOME", "APPDATA", "Library/Preferences", ".config");
-        let helm = variable("HELM_CONFIG_HOME").or(configs.map(|configs| configs.join("helm")));
+        let helm = variable("HELM_CONFIG_HOME").or(config_folder().map(|configs| configs.join("helm")));
         let helm_file = |name, file| variable(name).or_else(|| Some(helm.as_ref()?.join(file)));
         let docker = variable("DOCKER_CONFIG").or_else(|| Some(env::home_dir()?.join(".docker")));
         let caches = folder("XDG_CACHE_HOME", "LOCALAPPDATA", "Library/Caches", ".cache");
@@ -56,6 +55,11 @@ impl Settings {
             timeout: Duration::from_secs(300),
         }
     }
+}
+
+/// Where programs keep a user's settings.
+pub(in crate::cli) fn config_folder() -> Option<PathBuf> {
+    folder("XDG_CONFIG_HOME", "APPDATA", "Library/Preferences", ".config")
 }
 
 fn variable(name: &str) -> Option<PathBuf> {

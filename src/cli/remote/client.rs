@@ -10,6 +10,7 @@ use serde_json::Value;
 use ureq::http::{HeaderMap, Method, Request, Response, StatusCode, Uri, header};
 use ureq::tls::RootCerts;
 
+use super::credentials;
 use crate::cli::diagnostics::DiagnosticsArgs;
 use crate::cli::{Failure, files};
 use manifestry_engine::model::{Diagnostic, Report};
@@ -33,6 +34,9 @@ pub(in crate::cli) struct ServerArgs {
     /// The token; prefer the variable, since other users of a machine can read flags
     #[arg(long, env = "MANIFESTRY_TOKEN", hide_env_values = true)]
     token: Option<String>,
+    /// Without a token, in GitHub Actions: the audience of the ID token to ask for
+    #[arg(long, env = "MANIFESTRY_AUDIENCE", default_value = "manifestry")]
+    audience: String,
     /// Trust the certificate authorities in this PEM file, instead of the system's
     #[arg(long, env = "MANIFESTRY_CA_FILE", value_name = "FILE")]
     ca_file: Option<PathBuf>,
@@ -121,16 +125,54 @@ impl ServerArgs {
 }
 
 impl Client<'_> {
+    pub(super) fn server(&self) -> &str {
+        self.args.server.trim_end_matches('/')
+    }
+
+    pub(super) fn timeout(&self) -> Duration {
+        Duration::from_secs(self.args.timeout.into())
+    }
+
+    pub(super) fn has_token(&self) -> bool {
+        self.token.is_some()
+    }
+
     pub(super) fn url(&self, path: &str, query: &Query) -> Result<Uri, Failure> {
         let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(&query.0).finish();
-        outbound::parse_url(&format!("{}{path}?{query}", self.args.server.trim_end_matches('/')))
+        outbound::parse_url(&format!("{}{path}?{query}", self.server()))
             .ok_or_else(|| Failure::Usage("--message, --author, --source or another value is too long".into()))
     }
 
     pub(super) fn send(&self, method: &Method, url: &Uri, body: &[u8]) -> Result<Answer, Problem> {
-        let credentials = self.token.map(|it| format!("Bearer {it}")).or_else(|| outbound::basic_credentials(url));
-        let deadline = Instant::now() + Duration::from_secs(self.args.timeout.into());
+        let bearer = |token: &str| format!("Bearer {token}");
+        self.send_as(method, url, body, &|| match self.token.map(bearer).or_else(|| outbound::basic_credentials(url)) {
+            None => Ok(credentials::find(self, url, &self.args.audience)?.as_deref().map(bearer)),
+            given => Ok(given),
+        })
+    }
+
+    /// For signing in.
+    pub(super) fn ask_anonymously<T: DeserializeOwned>(
+        &self,
+        method: &Method,
+        path: &str,
+        body: &[u8],
+    ) -> Result<T, Problem> {
+        let url = self.url(path, &Query::default()).map_err(|_| unavailable("--server is too long".into()))?;
+        self.read(&self.send_as(method, &url, body, &|| Ok(None))?)
+    }
+
+    /// `authorization` is asked for each try.
+    fn send_as(
+        &self,
+        method: &Method,
+        url: &Uri,
+        body: &[u8],
+        authorization: &dyn Fn() -> Result<Option<String>, Problem>,
+    ) -> Result<Answer, Problem> {
+        let deadline = Instant::now() + self.timeout();
         let send = || {
+            let credentials = authorization()?;
             let (tls, time_left) = (outbound::trusting(self.roots.clone()), deadline - Instant::now());
             let agent = outbound::agent(url, tls, time_left).map_err(unavailable)?;
             let request = Request::builder().method(method).uri(url);
@@ -184,7 +226,7 @@ impl Client<'_> {
     }
 
     /// Prints the problem.
-    fn failure(&self, Problem { errors, warnings, .. }: Problem) -> Failure {
+    pub(super) fn failure(&self, Problem { errors, warnings, .. }: Problem) -> Failure {
         self.diagnostics.print(&Report { errors, warnings, ..Report::default() }).err().unwrap_or(Failure::Documents)
     }
 

@@ -3,6 +3,7 @@
 
 pub(super) mod apply;
 pub(super) mod client;
+pub(super) mod credentials;
 pub(super) mod delete;
 pub(super) mod diff;
 pub(super) mod get;

@@ -11,8 +11,7 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 
 use crate::support::TestApp;
-use crate::support::charts::Chart;
-use crate::support::history::run;
+use crate::support::certificates::certificates;
 
 pub struct TlsProxy {
     pub url: String,
@@ -23,7 +22,7 @@ pub struct TlsProxy {
 impl TlsProxy {
     /// It adds `headers`, each with its line end, to every request.
     pub fn before(app: &TestApp, headers: &'static str) -> TlsProxy {
-        let [trusted, own, key] = certificates(app);
+        let [trusted, own, key] = certificates();
         let authority = app.database.folder.path().join("authority.pem");
         fs::write(&authority, trusted).unwrap();
         let chain = vec![CertificateDer::from_pem_slice(own.as_bytes()).unwrap()];
@@ -45,17 +44,6 @@ impl TlsProxy {
         });
         TlsProxy { url, authority }
     }
-}
-
-/// An authority's certificate, and the certificate and key of 127.0.0.1, as a chart makes them.
-fn certificates(app: &TestApp) -> [String; 3] {
-    let template = r#"{{ $ca := genCAWithKey "ca" 1 (genPrivateKey "ecdsa") }}
-        {{- $own := genSignedCertWithKey "proxy" (list "127.0.0.1") nil 1 $ca (genPrivateKey "ecdsa") -}}
-        made: {{ list $ca.Cert $own.Cert $own.Key | toJson }}"#;
-    let chart = app.database.folder.path().join("certificates.tgz");
-    fs::write(&chart, Chart::new("certificates", "1.0.0").with("templates/made.yaml", template).archive()).unwrap();
-    let output = run(&["template", chart.to_str().unwrap()]).unwrap();
-    serde_json::from_str(output.split_once("made: ").unwrap().1).unwrap()
 }
 
 fn pass_on(client: StreamOwned<ServerConnection, TcpStream>, server: &str, headers: &str) -> io::Result<()> {

@@ -3,8 +3,9 @@
 use std::path::Path;
 use std::process::Command;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use crate::support::issuer::{Issuer, RUNNER_TOKEN};
 use crate::support::shell::{Shell, blocks, is_installed};
 use crate::support::{Backend, TestApp};
 
@@ -18,49 +19,68 @@ fn read(path: &str) -> Value {
     yaml_serde::from_str(&std::fs::read_to_string(Path::new(EXAMPLE).join(path)).unwrap()).unwrap()
 }
 
-fn github(job: &str) -> String {
-    read(GITHUB)["jobs"][job]["steps"][1]["run"].as_str().unwrap().into()
+/// A job's command, with the variables through which its service lets it have an ID token.
+fn github(job: &str, issuer: &Issuer) -> String {
+    let (event, reference) =
+        if job == "apply" { ("push", "refs/heads/main") } else { ("pull_request", "refs/pull/1/merge") };
+    issuer.state().visitor = json!({"repository": "acme/fleet", "event_name": event, "ref": reference});
+    let job = &read(GITHUB)["jobs"][job];
+    assert_eq!(job["permissions"]["id-token"], "write");
+    let (runner, command) = (&issuer.url, job["steps"][1]["run"].as_str().unwrap());
+    format!(
+        "ACTIONS_ID_TOKEN_REQUEST_URL={runner}/runner?api-version=2.0 ACTIONS_ID_TOKEN_REQUEST_TOKEN={RUNNER_TOKEN}\n{command}"
+    )
 }
 
-fn gitlab(job: &str) -> String {
-    read(".gitlab-ci.yml")[job]["script"][0].as_str().unwrap().into()
+fn gitlab(job: &str, issuer: &Issuer) -> String {
+    let (branch, is_protected) = if job == "apply" { ("main", "true") } else { ("topic", "false") };
+    let job = &read(".gitlab-ci.yml")[job];
+    let token = issuer.token(&json!({
+        "iss": format!("{}/gitlab", issuer.url), "aud": job["id_tokens"]["MANIFESTRY_TOKEN"]["aud"],
+        "project_path": "acme/fleet", "ref_type": "branch", "ref": branch, "ref_protected": is_protected,
+    }));
+    format!("MANIFESTRY_TOKEN={token}\n{}", job["script"][0].as_str().unwrap())
 }
 
 /// A clone of the example that is set up as its README says, and whose first commit is applied.
 struct Fleet {
     app: TestApp,
     shell: Shell,
-    command_of: fn(&str) -> String,
+    issuer: Issuer,
+    command_of: fn(&str, &Issuer) -> String,
 }
 
 impl Fleet {
-    fn new(command_of: fn(&str) -> String) -> Option<Fleet> {
+    fn new(command_of: fn(&str, &Issuer) -> String) -> Option<Fleet> {
         if !is_installed("git") || !is_installed("jq") {
             return None;
         }
-        let app = TestApp::start(Backend::Sqlite);
+        let issuer = Issuer::start();
+        let identity = include_str!("../../../examples/fleet/identity.yaml")
+            .replace("https://token.actions.githubusercontent.com", &issuer.url)
+            .replace("https://gitlab.com", &format!("{0}/gitlab\n    keysUrl: {0}/keys", issuer.url));
+        let app = TestApp::with_files(Backend::Sqlite, &[("--identity", "identity.yaml", &identity)]);
         let mut shell = Shell::new(&app);
         shell.set("SOPS_AGE_KEY_FILE", "fleet.key");
         let set_up = Vec::from_iter(blocks(include_str!("../../../examples/fleet/README.md"))[0].lines());
         shell.run(&format!("cp -r '{EXAMPLE}'/. ."));
         if is_installed("sops") && is_installed("age-keygen") {
-            shell.run(&set_up[..2].join("\n"));
+            shell.run(&set_up.join("\n"));
         } else {
             shell.run("cp secrets/example.yaml secrets/fleet.sops.yaml");
             shell.stand_in("sops", "cat \"$2\"");
         }
-        shell.run(&format!("{} > plan.token; {} > apply.token", set_up[2], set_up[3]));
         shell.run(
             "git init -qb main; git init -q --bare origin.git; git remote add origin origin.git
              git config user.name '--Zoë $(id)'; git config user.email zoe@example.com",
         );
-        let fleet = Fleet { app, shell, command_of };
+        let fleet = Fleet { app, shell, issuer, command_of };
         fleet.merge("true", "Start").unwrap();
         Some(fleet)
     }
 
     fn job(&self, job: &str) -> Result<String, String> {
-        let script = format!("{VARIABLES} MANIFESTRY_TOKEN=$(cat {job}.token)\n{}", (self.command_of)(job));
+        let script = format!("{VARIABLES} MANIFESTRY_TOKEN= {}", (self.command_of)(job, &self.issuer));
         self.shell.try_run(&script).map_err(|(_, printed)| printed)
     }
 

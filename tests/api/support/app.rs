@@ -41,7 +41,22 @@ impl TestApp {
         TestApp::launch(database, Some(ADMIN_TOKEN), flags)
     }
 
-    fn launch(database: Arc<TestDatabase>, admin_token: Option<&'static str>, flags: &[&str]) -> TestApp {
+    /// With an admin token and some files, each given as its flag, if it has one, its name and its text.
+    pub fn with_files(backend: Backend, files: &[(&str, &str, &str)]) -> TestApp {
+        TestApp::on_with_files(Arc::new(TestDatabase::new(backend)), files)
+    }
+
+    pub fn on_with_files(database: Arc<TestDatabase>, files: &[(&str, &str, &str)]) -> TestApp {
+        let mut flags = vec![format!("--database={}", database.url)];
+        for (flag, name, text) in files {
+            let path = database.folder.path().join(name);
+            std::fs::write(&path, text).unwrap();
+            flags.extend((!flag.is_empty()).then(|| format!("{flag}={}", path.display())));
+        }
+        TestApp::with_flags(database, &Vec::from_iter(flags.iter().map(String::as_str)))
+    }
+
+    pub fn launch(database: Arc<TestDatabase>, admin_token: Option<&'static str>, flags: &[&str]) -> TestApp {
         let log = NamedTempFile::new().unwrap();
         let mut command = TestApp::command();
         command.args(["serve", "--listen", "127.0.0.1:0"]).args(flags);
@@ -63,6 +78,7 @@ impl TestApp {
         for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("MANIFESTRY_")) {
             command.env_remove(name);
         }
+        command.env_remove("ACTIONS_ID_TOKEN_REQUEST_URL");
         command
     }
 
@@ -95,7 +111,7 @@ impl TestApp {
         self.with_token(self.post("/v1/tokens", token.to_string()).expect(201).json()["token"].as_str())
     }
 
-    fn log(&self) -> String {
+    pub fn log(&self) -> String {
         std::fs::read_to_string(self.log.path()).unwrap()
     }
 }

@@ -39,7 +39,10 @@ pub fn checked_events(client: &Client) -> Vec<Value> {
             assert_eq!(event["digest"].is_null(), event["digestSalt"].is_null(), "{event}");
             assert_eq!(event["claimsWithheld"] == true, event["claimsSalt"].is_null(), "{event}");
             assert!(event["digest"].is_null() || event["saltedDigest"] == digest_of(event, "digestSalt digest"));
-            let claims = digest_of(event, "claimsSalt message author source");
+            let attested = event.get("attested").map(|attested| Value::from(attested.to_string()));
+            let claims = row_digest(
+                ["claimsSalt", "message", "author", "source"].map(|it| &event[it]).into_iter().chain(&attested),
+            );
             assert_eq!(event["saltedClaims"] == claims, event["claimsWithheld"] != true, "{event}");
         }
     }

@@ -1,10 +1,12 @@
 mod app;
+pub mod certificates;
 pub mod chain;
 pub mod charts;
 mod client;
 mod database;
 pub mod documents;
 pub mod history;
+pub mod issuer;
 pub mod keys;
 pub mod lock;
 pub mod receiver;

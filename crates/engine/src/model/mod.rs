@@ -38,7 +38,7 @@ pub use documents::version_index::VersionIndex;
 pub use documents::version_pin::VersionPin;
 pub use history::acceptance::Acceptance;
 pub use history::credit::{Byline, ChangedBy, Placement, SetBy};
-pub use history::event::{Action, Attribution, Checkpoint, Claims, Event, Subject};
+pub use history::event::{Action, Attested, Attribution, Checkpoint, Claims, Event, Subject};
 pub use history::record::GeneratedField;
 pub use history::record::{Details, Fetch, Hold, HoldReason, Record, RecordInput, Superseded};
 pub use history::revision::{Labels, Revision};

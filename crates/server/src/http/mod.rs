@@ -16,7 +16,9 @@ mod pages;
 mod problem;
 mod routes;
 mod server;
+mod tls;
 mod trace;
 
 pub use api::collection_name;
 pub use server::run;
+pub use tls::tls;

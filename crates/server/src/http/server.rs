@@ -29,6 +29,7 @@ const CONNECTIONS_PER_WORKER: usize = 4096;
 pub fn run(
     service: Arc<Service>,
     listener: TcpListener,
+    tls: Option<rustls::ServerConfig>,
     patience: Duration,
     stop: impl Future<Output = ()> + Send + 'static,
 ) -> io::Result<Server> {
@@ -54,11 +55,16 @@ pub fn run(
         .on_connect(peer::remember)
         .tcp_nodelay(true)
         .max_connections(CONNECTIONS_PER_WORKER)
+        .max_connection_rate(CONNECTIONS_PER_WORKER)
+        .tls_handshake_timeout(patience)
         .keep_alive(KEEP_ALIVE)
         .client_request_timeout(patience)
         .shutdown_signal(stop)
         .shutdown_timeout(GRACE_SECONDS);
-    Ok(server.listen(listener)?.run())
+    Ok(match tls {
+        Some(config) => server.listen_rustls_0_23(listener, config)?.run(),
+        None => server.listen(listener)?.run(),
+    })
 }
 
 async fn no_route(request: HttpRequest) -> Result<HttpResponse> {

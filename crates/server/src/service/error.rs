@@ -44,6 +44,8 @@ pub enum Error {
     /// It is the caller's own other requests that are too many.
     #[error("this token has more than its share of work waiting; send less at once, or try again shortly")]
     OverShare,
+    #[error("the issuer cannot be reached, or does not answer as it should; the server's log has the cause")]
+    IssuerUnavailable,
 }
 
 /// Why the server failed. It is for the log alone: a caller is shown none of it.
@@ -150,7 +152,7 @@ impl Error {
                 rejection.report.errors.first().map_or(Code::InvalidDocument, |first| first.code)
             }
             Error::Store(store::Error::Corrupt(_)) | Error::Internal(_) => Code::Internal,
-            Error::Store(_) | Error::Overloaded(_) | Error::OverShare => Code::Unavailable,
+            Error::Store(_) | Error::Overloaded(_) | Error::OverShare | Error::IssuerUnavailable => Code::Unavailable,
         }
     }
 }

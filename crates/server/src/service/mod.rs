@@ -4,7 +4,7 @@
 //! Each folder uses only those to its right. The files beside this one are what all of them share.
 //!
 //! ```text
-//! write ─▶ delivery ─▶ read ─▶ rendering ─▶ cache ─▶ view ─▶ auth ─▶ queue
+//! write ─▶ delivery ─▶ read ─▶ rendering ─▶ cache ─▶ view ─▶ auth ─▶ queue, outbound
 //! ```
 
 mod auth;
@@ -14,19 +14,23 @@ mod error;
 mod format;
 mod memory;
 mod metrics;
+pub mod outbound;
 mod page;
 mod queue;
 mod read;
 mod rendering;
+mod settings;
+mod signing;
 mod view;
 mod write;
 
 use std::sync::Arc;
 
 pub use auth::caller::{Caller, Scope};
+pub use auth::identity::sign_in::{Attempt, Authorization, Proof, Session};
+pub use auth::identity::trust::IdentityFile;
 pub use delivery::deployables::Deployable;
 pub use delivery::manifests::Pull;
-pub use delivery::outbound;
 pub use delivery::registry::{MANIFEST_TYPE, RegistryContent};
 pub use error::{Error, Rejection, Result};
 pub use format::Format;
@@ -56,6 +60,8 @@ pub use read::records::Which;
 pub use read::replay::Replay;
 pub use read::upgrades::ChartChange;
 pub use read::verify::{Verdict, verify};
+pub use settings::{Settings, read_setting};
+pub use signing::{SignedCheckpoint, SigningKey};
 pub use write::apply::Precondition;
 pub use write::commit::transaction::WriteOptions;
 pub use write::erase::Erasure;
@@ -105,6 +111,8 @@ pub struct Service {
     polls: delivery::manifests::PollCache,
     fetches: delivery::fetches::FetchLog,
     artifacts: delivery::registry::ManifestCache,
+    signing_keys: Arc<[SigningKey]>,
+    signed_subjects: delivery::registry::Subjects,
     dispatcher: delivery::webhooks::DispatcherWaker,
     metrics: Metrics,
 }
@@ -113,10 +121,10 @@ impl Service {
     /// Migrates the database, refuses a missing or wrong key, and starts the background tasks on the current runtime.
     ///
     /// It encrypts content with a key that [`DatabaseUrl::admit`] has let in.
-    pub async fn open(url: &DatabaseUrl, keys: &Keys, admin_token: Option<&str>) -> Result<Arc<Service>, OpenError> {
+    pub async fn open(url: &DatabaseUrl, keys: &Keys, settings: Settings) -> Result<Arc<Service>, OpenError> {
         url.migrate().await?;
         url.check_keys(keys).await?;
-        let service = Arc::new(Service::new(url, keys, admin_token));
+        let service = Arc::new(Service::new(url, keys, settings));
         tokio::spawn(Service::note_old_secrets(Arc::downgrade(&service)));
         tokio::spawn(Service::keep_index(Arc::downgrade(&service)));
         tokio::spawn(Service::keep_credits(Arc::downgrade(&service)));
@@ -127,7 +135,8 @@ impl Service {
     }
 
     /// Touches the database only when it is asked to.
-    fn new(url: &DatabaseUrl, keys: &Keys, admin_token: Option<&str>) -> Service {
+    fn new(url: &DatabaseUrl, keys: &Keys, settings: Settings) -> Service {
+        let Settings { admin_token, identity_file, signing_keys } = settings;
         let database = |connections| Database::new(url, keys, connections);
         let (writing, watching) = (database(1), database(1));
         let writer = Writer::start(writing.clone());
@@ -144,7 +153,7 @@ impl Service {
             heavy_requests: queue::Quota::new(2 * queue::cores(), WAITING_HEAVY_REQUESTS),
             commits: queue::Quota::new(QUEUED_COMMITS, WAITING_COMMITS),
             connections: queue::ConnectionShares::new(),
-            authenticator: auth::authenticate::Authenticator::new(admin_token),
+            authenticator: auth::authenticate::Authenticator::new(admin_token.as_deref(), identity_file),
             parsed: cache::parsed::ParsedCache::new(),
             expiries: Default::default(),
             secrecy: Default::default(),
@@ -152,6 +161,8 @@ impl Service {
             paths_are_noted: tokio::sync::watch::Sender::new(false),
             polls: delivery::manifests::PollCache::new(),
             artifacts: delivery::registry::ManifestCache::new(),
+            signing_keys: signing_keys.into(),
+            signed_subjects: Default::default(),
             dispatcher: delivery::webhooks::DispatcherWaker::default(),
             metrics: Metrics::new(),
         }

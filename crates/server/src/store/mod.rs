@@ -28,7 +28,7 @@ pub use rekey::{Rekeyed, rekey};
 pub use tables::indexes::{credits, spans};
 pub use tables::journal::Journal;
 pub use tables::{
-    artifacts, blobs, dependencies, documents, erasures, events, fetches, holds, outbox, ownerships, records,
+    artifacts, blobs, dependencies, documents, erasures, events, fetches, holds, identity, outbox, ownerships, records,
     revisions, secret_paths, tokens, versions, webhooks,
 };
 pub use writer::Writer;

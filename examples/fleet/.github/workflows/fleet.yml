@@ -21,13 +21,12 @@ jobs:
     permissions:
       contents: read
       pull-requests: write
+      id-token: write
     steps:
       - uses: actions/checkout@v5
         with:
           fetch-depth: 0
       - name: Plan
-        env:
-          MANIFESTRY_TOKEN: ${{ secrets.PLAN_TOKEN }}
         run: bash pipeline.sh plan "origin/$GITHUB_BASE_REF"
       - name: Comment
         if: ${{ !cancelled() }}
@@ -43,6 +42,9 @@ jobs:
     container:
       image: ${{ vars.TOOLS_IMAGE }}
       options: --user root
+    permissions:
+      contents: read
+      id-token: write
     environment: fleet
     # One at a time, so that two commits do not mix.
     concurrency: fleet
@@ -52,6 +54,5 @@ jobs:
           fetch-depth: 0
       - name: Apply
         env:
-          MANIFESTRY_TOKEN: ${{ secrets.APPLY_TOKEN }}
           SOPS_AGE_KEY: ${{ secrets.SOPS_AGE_KEY }}
         run: bash pipeline.sh apply "$GITHUB_REF_NAME" "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/commit/$GITHUB_SHA"

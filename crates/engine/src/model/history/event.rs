@@ -19,6 +19,10 @@ pub struct Event {
     pub format: u32,
     #[serde(flatten)]
     pub attribution: Attribution,
+    /// What the issuer of the writer's ID token says. It is withheld together with `message`, `author` and `source`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub attested: Option<Attested>,
     pub at: Time,
     /// What happened, such as `document.updated` or `record.created`.
     pub action: String,
@@ -38,11 +42,11 @@ pub struct Event {
     pub entry: Option<Digest>,
     /// What `hash` covers in place of `digest`.
     pub salted_digest: Option<Digest>,
-    /// What `hash` covers in place of `message`, `author` and `source`.
+    /// What `hash` covers in place of `message`, `author`, `source` and `attested`.
     pub salted_claims: Option<Digest>,
     /// With `digest`, it gives `saltedDigest`. Null where `digest` is.
     pub digest_salt: Option<String>,
-    /// With `message`, `author` and `source`, it gives `saltedClaims`. Null where they are withheld.
+    /// With those four, it gives `saltedClaims`. Null where they are withheld.
     pub claims_salt: Option<String>,
     /// With the row, it gives `entry`. Null for a record, and where `digest` is withheld or erased.
     pub entry_salt: Option<String>,
@@ -53,10 +57,17 @@ pub struct Event {
 /// Who made a write, and what they said about it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Attribution {
-    /// The name of the token that was used.
+    /// The name of the token that was used, or `ISSUER:NAME` for an ID token.
     pub actor: String,
     #[serde(flatten)]
     pub claims: Claims,
+}
+
+impl Attribution {
+    /// The name of the issuer that vouched for the actor. No token's name has a colon.
+    pub fn issuer(&self) -> Option<&str> {
+        Some(self.actor.split_once(':')?.0)
+    }
 }
 
 /// What a writer says about a write. Nothing checks that it is true.
@@ -69,6 +80,20 @@ pub struct Claims {
     /// True if `message`, `author` and `source` are null because the write was to a namespace that you cannot read.
     #[serde(rename = "claimsWithheld", default, skip_serializing_if = "std::ops::Not::not")]
     pub withheld: bool,
+}
+
+/// The claims of an ID token that the history keeps. Unlike a writer's own, their issuer has signed them.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Attested {
+    /// The issuer's URL.
+    pub issuer: String,
+    pub subject: String,
+    /// The commit that a pipeline ran on.
+    pub commit: Option<String>,
+    /// The id of that run.
+    pub run: Option<String>,
+    /// The account that started it.
+    pub user: Option<String>,
 }
 
 /// The head of the chain. Kept somewhere else, it makes the history up to here tamper-evident.
@@ -114,6 +139,8 @@ pub enum Action {
     TokenRevoked,
     WebhookCreated,
     WebhookDeleted,
+    IdentityChanged,
+    IdentityRemoved,
     VersionChosen,
     VersionWithdrawn,
     Owned,
@@ -143,6 +170,8 @@ impl Action {
             Action::TokenRevoked => "token.revoked",
             Action::WebhookCreated => "webhook.created",
             Action::WebhookDeleted => "webhook.deleted",
+            Action::IdentityChanged => "identity.changed",
+            Action::IdentityRemoved => "identity.removed",
             Action::VersionChosen => "version.chosen",
             Action::VersionWithdrawn => "version.withdrawn",
             Action::Owned => "document.owned",

@@ -9,6 +9,7 @@ use std::io::ErrorKind;
 use std::net::TcpStream;
 use std::sync::Arc;
 
+use actix_tls::accept::rustls_0_23::TlsStream;
 use actix_web::HttpRequest;
 use actix_web::dev::Extensions;
 
@@ -28,7 +29,9 @@ impl Peer for Socket {
 
 /// For each new connection. Without a handle, its client counts as present until the connection is reset.
 pub fn remember(connection: &dyn Any, data: &mut Extensions) {
-    if let Some(stream) = connection.downcast_ref::<actix_web::rt::net::TcpStream>()
+    type Plain = actix_web::rt::net::TcpStream;
+    let beneath_tls = || Some(connection.downcast_ref::<TlsStream<Plain>>()?.get_ref().0);
+    if let Some(stream) = connection.downcast_ref::<Plain>().or_else(beneath_tls)
         && let Ok(socket) = socket2::SockRef::from(stream).try_clone()
         && socket.set_nonblocking(true).is_ok()
     {

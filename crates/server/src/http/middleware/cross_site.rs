@@ -1,16 +1,13 @@
 //! Keeps web pages from using their visitor's browser against this server.
 
-use std::net::IpAddr;
-
 use actix_web::body::{BoxBody, MessageBody};
 use actix_web::dev::{ServiceRequest, ServiceResponse};
 use actix_web::http::header::{self, HeaderValue};
-use actix_web::http::uri::Authority;
 use actix_web::middleware::Next;
 
 use crate::http::answer::NO_STORE;
 use crate::http::extract::caller::service_of;
-use crate::service::{Error, Result};
+use crate::service::{Error, Result, outbound};
 
 pub async fn refuse_other_sites(
     request: ServiceRequest,
@@ -37,7 +34,7 @@ async fn check(request: &ServiceRequest) -> Result<()> {
     }
     // An open server trusts whoever reaches it, and a page can reach it by pointing its own name at 127.0.0.1.
     let service = service_of(request.request());
-    if !service.is_known_to_be_protected() && !is_loopback(host) && service.is_open().await? {
+    if !service.is_known_to_be_protected() && !outbound::is_loopback_host(host) && service.is_open().await? {
         let advice =
             "a server without tokens answers only as localhost; set MANIFESTRY_ADMIN_TOKEN to use another name";
         return Err(Error::Forbidden(advice.into()));
@@ -48,25 +45,4 @@ async fn check(request: &ServiceRequest) -> Result<()> {
 /// The scheme is not compared, because a proxy that ends TLS hides it.
 fn is_same_origin(origin: &str, host: &str) -> bool {
     origin.split_once("://").is_some_and(|(_, authority)| authority.eq_ignore_ascii_case(host))
-}
-
-fn is_loopback(host: &str) -> bool {
-    let Some(authority) = host.parse::<Authority>().ok().filter(|_| !host.contains('@')) else { return false };
-    let name = authority.host().trim_matches(['[', ']']);
-    name.eq_ignore_ascii_case("localhost") || name.parse::<IpAddr>().is_ok_and(|ip| ip.to_canonical().is_loopback())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_localhost_and_loopback_addresses_are_loopback() {
-        for host in ["localhost", "LOCALHOST:8080", "127.0.0.1:1", "127.8.8.8", "[::1]:8080"] {
-            assert!(is_loopback(host), "{host}");
-        }
-        for host in ["", "example.com", "localhost.example.com", "127.0.0.1.example.com", "a@localhost", "0.0.0.0"] {
-            assert!(!is_loopback(host), "{host}");
-        }
-    }
 }

@@ -82,7 +82,7 @@ fn document() -> Value {
                 },
             },
             "securitySchemes": {
-                "bearer": {"type": "http", "scheme": "bearer"},
+                "bearer": {"type": "http", "scheme": "bearer", "description": "One of the server's tokens, or an ID token from an issuer that it trusts"},
                 "basic": {"type": "http", "scheme": "basic", "description": "Any user name, with the token as password"},
             },
         },

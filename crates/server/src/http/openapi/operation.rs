@@ -22,7 +22,11 @@ const PROBLEMS: [(&str, &str, &str); 12] = [
     ("413", "TooLarge", "The body is larger than the limit"),
     ("422", "Unprocessable", "The documents are invalid or do not render"),
     ("429", "TooManyRequests", "The token has more than its share of work waiting; see `Retry-After`"),
-    ("503", "Unavailable", "The server is overloaded or cannot reach its database; see `Retry-After`"),
+    (
+        "503",
+        "Unavailable",
+        "The server is overloaded or cannot reach its database or the token's issuer; see `Retry-After`",
+    ),
 ];
 
 const REGISTRY_ERROR: &str = "RegistryError";

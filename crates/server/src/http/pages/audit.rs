@@ -14,7 +14,7 @@ use super::parts::{self, history, kind_names};
 use crate::http::extract::path::malformed;
 use crate::http::extract::query::Query;
 use crate::service::{Caller, Error, EventFilter, Order, Page, Paging, Result, Service};
-use manifestry_engine::model::{DocumentKey, Event, Name, Time};
+use manifestry_engine::model::{Attested, DocumentKey, Event, Name, Time};
 
 /// As a form sends them: a field that was left blank is there, and empty.
 #[derive(Default, Deserialize)]
@@ -148,7 +148,7 @@ fn form(filters: &Filters) -> Markup {
             label {
                 "Subject" input name="subject" value=(filters.subject) placeholder="Part of a name" autocapitalize="none";
             }
-            label { "Token" input name="actor" value=(filters.actor) autocapitalize="none"; }
+            label { "Actor" input name="actor" value=(filters.actor) autocapitalize="none"; }
             label { "Since (UTC)" (time_field("since", &filters.since)) }
             label { "Until (UTC)" (time_field("until", &filters.until)) }
             div.actions { button.primary { "Filter" } a.button href="/audit" { "Clear" } }
@@ -181,13 +181,25 @@ fn row(event: &Event, filters: &Filters) -> Markup {
                 (message(history::message_text(claims).unwrap_or_default()))
                 div.byline {
                     span {
-                        a.actor href=(filters.and("actor", actor)) title={ "Only the events of the token " (actor) } { (actor) }
-                        @if let Some(author) = &claims.author { " for " span.author { (author) } }
+                        a.actor href=(filters.and("actor", actor)) title={ "Only the events of " (actor) } { (actor) }
+                        (history::standing(&event.attribution))
                     }
                     (history::source(&event.attribution))
                 }
+                @if let Some(it) = &event.attested { (attested(it)) }
             }
             td.tight.quiet { (parts::time(event.at)) }
+        }
+    }
+}
+
+fn attested(Attested { issuer, subject, commit, run, user }: &Attested) -> Markup {
+    let facts =
+        [("subject", Some(subject)), ("commit", commit.as_ref()), ("run", run.as_ref()), ("started by", user.as_ref())];
+    html! {
+        details.attested.quiet {
+            summary { "What " (issuer) " attests" }
+            @for (name, fact) in facts { @if let Some(fact) = fact { div { (name) " " code { (fact) } } } }
         }
     }
 }
@@ -221,8 +233,8 @@ pub fn action(event: &Event) -> Markup {
     }
     let (words, tone) = match event.action.as_str() {
         "document.created" | "token.created" | "webhook.created" => ("Created", "good"),
-        "document.updated" => ("Changed", "plain"),
-        "document.deleted" | "webhook.deleted" => ("Deleted", "bad"),
+        "document.updated" | "identity.changed" => ("Changed", "plain"),
+        "document.deleted" | "webhook.deleted" | "identity.removed" => ("Deleted", "bad"),
         "document.owned" => ("Owner set", "plain"),
         "document.disowned" => ("Owner removed", "warn"),
         "record.created" => ("Rendered", "good"),

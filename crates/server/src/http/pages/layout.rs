@@ -109,7 +109,7 @@ fn account(request: &HttpRequest, actor: &str) -> Markup {
     html! {
         div.account {
             @if service_of(request).is_known_to_be_protected() {
-                span.actor title="The token that you are using" { (actor) }
+                span.actor title="The name under which the server knows you" { (actor) }
                 @if session::cookie(request).is_some() {
                     form method="post" action="/sign-out" { button { "Sign out" } }
                 }

@@ -37,7 +37,12 @@ pub fn mount(config: &mut web::ServiceConfig) {
         web::resource("/assets/{name}").route(get().to(assets::serve)),
         web::resource("/sign-in").route(get().to(session::show)).route(web::post().to(session::sign_in)),
         web::resource("/sign-out").route(web::post().to(session::sign_out)),
+        web::resource("/sign-in/{issuer}").route(web::get().to(session::issuer::start)),
+        web::resource("/sign-in/{issuer}/callback").route(web::get().to(session::issuer::callback)),
     ];
+    // These two answer `manifestry login`, so their errors are no pages.
+    config.route("/sign-in.json", web::get().to(session::issuer::list));
+    config.route("/sign-in/{issuer}/token", web::post().to(session::issuer::token));
     let general = [
         web::resource("/fleet").route(get().to(fleet::objects::show)),
         web::resource("/compare").route(get().to(fleet::compare::show)),

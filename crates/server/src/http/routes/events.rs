@@ -4,8 +4,8 @@ use actix_web::web::{Data, Json};
 
 use crate::http::api::Api;
 use crate::http::extract::query::Query;
-use crate::service::{Caller, EventFilter, Page, Paging, Result, Service};
-use manifestry_engine::model::{Checkpoint, Event};
+use crate::service::{Caller, EventFilter, Page, Paging, Result, Service, SignedCheckpoint};
+use manifestry_engine::model::Event;
 
 pub fn register(api: &mut Api) {
     api.add(__path_list_events, list_events);
@@ -14,7 +14,8 @@ pub fn register(api: &mut Api) {
 
 /// List events
 ///
-/// The events of the namespaces that you can `read`; with `admin` on `*`, those about tokens and webhooks too.
+/// The events of the namespaces that you can `read`; with `admin` on `*`, those about tokens, webhooks and the
+/// identity file too.
 #[utoipa::path(
     get, path = "/v1/events", tag = "Audit",
     params(EventFilter, Paging),
@@ -32,11 +33,11 @@ async fn list_events(
 /// Get a checkpoint
 ///
 /// The head of the hash chain. Keep it somewhere else, and `manifestry verify --checkpoint SEQ:HASH` will notice if
-/// the history up to it is ever rewritten. Needs `read` in any namespace.
+/// the history up to it is ever rewritten. A server with a signing key signs it. Needs `read` in any namespace.
 #[utoipa::path(
     get, path = "/v1/events/checkpoint", tag = "Audit",
-    responses((status = 200, description = "The last event's `seq` and `hash`", body = Checkpoint)),
+    responses((status = 200, description = "The last event's `seq` and `hash`", body = SignedCheckpoint)),
 )]
-async fn get_checkpoint(caller: Caller, service: Data<Service>) -> Result<Json<Checkpoint>> {
-    service.checkpoint(&caller).map(Json)
+async fn get_checkpoint(caller: Caller, service: Data<Service>) -> Result<Json<SignedCheckpoint>> {
+    service.signed_checkpoint(&caller).map(Json)
 }

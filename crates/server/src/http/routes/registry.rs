@@ -81,7 +81,8 @@ async fn list_tags(
 
 /// Get an artifact's manifest
 ///
-/// A `GET` counts as a fetch of the record, and a `HEAD` does not. Needs `pull`.
+/// A `GET` counts as a fetch of the record, and a `HEAD` does not. If the server has a signing key, the tags
+/// `sha256-HEX.sig` and `sha256-HEX.att` have the signature and the provenance of the artifact with that digest. Needs `pull`.
 #[utoipa::path(
     get, path = "/v2/{namespace}/{application}/manifests/{reference}", tag = "OCI registry",
     responses(
@@ -120,22 +121,22 @@ async fn get_artifact_blob(caller: Caller, service: Data<Service>, request: Http
 
 /// List what refers to an artifact
 ///
-/// Nothing does, since no signature or attestation can be pushed here. Needs `pull`.
+/// If the server has a signing key, these are the Sigstore bundles of its signature and its provenance. Needs `pull`.
 #[utoipa::path(
     get, path = "/v2/{namespace}/{application}/referrers/{digest}", tag = "OCI registry",
     responses((
-        status = 200, description = "An empty OCI image index",
+        status = 200, description = "An OCI image index",
         body = Object, content_type = "application/vnd.oci.image.index.v1+json",
     )),
 )]
 async fn list_referrers(caller: Caller, service: Data<Service>, request: HttpRequest) -> Result<HttpResponse> {
-    service.require_repository(&caller, &application(&request)?).await?;
     let digest = segment(&request, "digest");
+    let referrers = service.referrers(&caller, &application(&request)?, digest).await?;
     if !is_digest(digest) {
         return Err(Error::Malformed(format!("{digest:?} is not a digest")));
     }
     // Also for a digest that is not here: a 404 would tell clients that there is no such route.
-    let index = json!({"schemaVersion": 2, "mediaType": INDEX_TYPE, "manifests": []});
+    let index = json!({"schemaVersion": 2, "mediaType": INDEX_TYPE, "manifests": referrers});
     Ok(HttpResponse::Ok().content_type(INDEX_TYPE).json(index))
 }
 

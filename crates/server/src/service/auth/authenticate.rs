@@ -1,4 +1,4 @@
-//! From a token's secret to a [`Caller`].
+//! From a token's secret, or an ID token, to a [`Caller`].
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use jiff::Timestamp;
 use quick_cache::sync::Cache;
 
+use super::identity::{self, trust::IdentityFile};
 use crate::service::{Caller, Error, Requester, Result, Service};
 use crate::store::tokens;
 use manifestry_engine::model::{Checkpoint, Digest, Grant, NamespacePattern, Permission, Time};
@@ -17,6 +18,7 @@ const MISSING: Error = Error::Unauthenticated("this needs a token; send it as `A
 
 pub struct Authenticator {
     admin_token: Option<Digest>,
+    identity_file: Option<IdentityFile>,
     /// Once set, it stays set: no revocation opens a server again.
     protected: AtomicBool,
     /// The head under which the database was last seen to have no tokens.
@@ -26,10 +28,11 @@ pub struct Authenticator {
 }
 
 impl Authenticator {
-    pub fn new(admin_token: Option<&str>) -> Authenticator {
+    pub fn new(admin_token: Option<&str>, identity_file: Option<IdentityFile>) -> Authenticator {
         Authenticator {
             admin_token: admin_token.map(Digest::of),
-            protected: AtomicBool::new(admin_token.is_some()),
+            protected: AtomicBool::new(admin_token.is_some() || identity_file.is_some()),
+            identity_file,
             open_at: Default::default(),
             known: Cache::new(4096),
             everything: Arc::new([Grant {
@@ -39,21 +42,21 @@ impl Authenticator {
         }
     }
 
-    pub fn has_admin_token(&self) -> bool {
-        self.admin_token.is_some()
+    /// Whether the server was started with a way in that needs no stored token.
+    pub fn has_other_way_in(&self) -> bool {
+        self.admin_token.is_some() || self.identity_file.is_some()
     }
 
     fn superuser(&self, actor: &str, head: Checkpoint) -> Caller {
-        Caller {
-            requester: Requester::new(actor.into()),
-            grants: self.everything.clone(),
-            head,
-            purpose: Default::default(),
-        }
+        Caller::new(Requester::new(actor.into()), self.everything.clone(), head)
     }
 }
 
 impl Service {
+    pub(in crate::service) fn identity_file(&self) -> Option<&IdentityFile> {
+        self.authenticator.identity_file.as_ref()
+    }
+
     /// The quick half of [`Service::is_open`], which asks no database.
     pub fn is_known_to_be_protected(&self) -> bool {
         self.authenticator.protected.load(Ordering::Relaxed)
@@ -73,11 +76,17 @@ impl Service {
             return Ok(self.authenticator.superuser(LOCAL, head));
         }
         // Digests are compared, so the time that takes says nothing about the secret.
-        let secret = Digest::of(secret.ok_or(MISSING)?);
-        if self.authenticator.admin_token == Some(secret) {
+        let secret = secret.ok_or(MISSING)?;
+        let digest = Digest::of(secret);
+        if self.authenticator.admin_token == Some(digest) {
             return Ok(self.authenticator.superuser(ADMIN, head));
         }
-        match self.find_token(secret, head).await? {
+        if let Some(file) = self.identity_file().filter(|_| identity::is_id_token(secret)) {
+            let admitted = self.admit_id_token(&file.trust(), secret, digest).await?;
+            let caller = Caller::new(Requester::new(admitted.actor.clone()), admitted.grants.clone(), head);
+            return Ok(Caller { attested: Some(admitted.attested.clone()), ..caller });
+        }
+        match self.find_token(digest, head).await? {
             (_, Some(expiry)) if expiry.timestamp() <= Timestamp::now() => {
                 Err(Error::Unauthenticated("the token has expired"))
             }
@@ -92,8 +101,7 @@ impl Service {
         let token = tokens::by_secret(&mut self.db().await?, secret).await?;
         let token = token.ok_or(Error::Unauthenticated("the token is unknown or has been revoked"))?;
         let requester = Requester::new(token.name.as_str().into());
-        let known =
-            (Caller { requester, grants: token.grants.into(), head, purpose: Default::default() }, token.expires_at);
+        let known = (Caller::new(requester, token.grants.into(), head), token.expires_at);
         self.authenticator.known.insert(secret, known.clone());
         Ok(known)
     }

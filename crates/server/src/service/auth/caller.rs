@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use crate::service::{Error, Peer, Requester, Result};
-use manifestry_engine::model::{Checkpoint, DocumentKey, Grant, Name, NamespacePattern, Permission, Revision, Secrecy};
+use manifestry_engine::model::{
+    Attested, Checkpoint, DocumentKey, Grant, Name, NamespacePattern, Permission, Revision, Secrecy,
+};
 
 /// Whoever made a request. Only [`Service::authenticate`](crate::service::Service::authenticate) makes one.
 #[derive(Clone)]
@@ -13,6 +15,8 @@ pub struct Caller {
     /// The chain's head as read after the request arrived. What was cached under it is fresh enough.
     pub(in crate::service) head: Checkpoint,
     pub(in crate::service) purpose: Purpose,
+    /// If it showed an ID token.
+    pub(in crate::service) attested: Option<Arc<Attested>>,
 }
 
 /// How a caller's renders get at stored secrets.
@@ -43,10 +47,19 @@ pub enum Scope<'a> {
 }
 
 impl Caller {
+    pub(super) fn new(requester: Requester, grants: Arc<[Grant]>, head: Checkpoint) -> Caller {
+        Caller { requester, grants, head, purpose: Purpose::Real, attested: None }
+    }
+
     /// Stands for whoever is told of records without a token, as a webhook's receiver is.
     pub(in crate::service) fn any_reader() -> Caller {
         let grants = [Grant { namespaces: vec![NamespacePattern::ALL], permissions: vec![Permission::Read] }].into();
-        Caller { requester: Requester::server(), grants, head: Checkpoint::EMPTY, purpose: Purpose::Real }
+        Caller::new(Requester::server(), grants, Checkpoint::EMPTY)
+    }
+
+    /// The same, within this caller's share. It is for deciding what may be shown to all.
+    pub(in crate::service) fn as_any_reader(&self) -> Caller {
+        Caller { grants: Caller::any_reader().grants, ..self.clone() }
     }
 
     /// For the reads that finish the answer to a stored write, which must not be refused for the token's share.
@@ -54,7 +67,7 @@ impl Caller {
         Caller { requester: Requester::server(), ..self.clone() }
     }
 
-    /// The token's name, `admin` for the admin token, or `local` on an open server.
+    /// The token's name, `ISSUER:NAME` for an ID token, `admin` for the admin token, or `local` on an open server.
     pub fn actor(&self) -> &Arc<str> {
         self.requester.token()
     }

@@ -173,16 +173,8 @@ mod tests {
     fn seen_by(namespace: &str, found: &[Diagnostic]) -> String {
         let grants = json!([{"namespaces": [namespace], "permissions": ["read"]}]);
         let grants = serde_json::from_value::<Vec<_>>(grants).unwrap().into();
-        json!(diagnostics(
-            &Caller {
-                requester: Requester::new("reader".into()),
-                grants,
-                head: Checkpoint::EMPTY,
-                purpose: Default::default()
-            },
-            found.to_vec()
-        ))
-        .to_string()
+        json!(diagnostics(&Caller::new(Requester::new("reader".into()), grants, Checkpoint::EMPTY), found.to_vec()))
+            .to_string()
     }
 
     #[test]

@@ -5,4 +5,5 @@
 
 pub(super) mod authenticate;
 pub(super) mod caller;
+pub(super) mod identity;
 pub(super) mod masking;

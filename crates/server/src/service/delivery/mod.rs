@@ -7,6 +7,5 @@ pub(super) mod deployables;
 mod failure_log;
 pub(super) mod fetches;
 pub(super) mod manifests;
-pub mod outbound;
 pub(super) mod registry;
 pub(super) mod webhooks;

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::service::{Caller, Error, Page, Paging, Result, Scope, Service};
+use crate::service::{Caller, Error, Page, Paging, Result, Scope, Service, SignedCheckpoint};
 use crate::store::events::{self, Filter};
 use manifestry_engine::model::{Checkpoint, Event, Name, Permission, Subject, Time};
 
@@ -105,6 +105,10 @@ impl Service {
     pub fn checkpoint(&self, caller: &Caller) -> Result<Checkpoint> {
         caller.require(Permission::Read, Scope::Anywhere)?;
         Ok(caller.head)
+    }
+
+    pub fn signed_checkpoint(&self, caller: &Caller) -> Result<SignedCheckpoint> {
+        Ok(SignedCheckpoint::new(self.checkpoint(caller)?, jiff::Timestamp::now().into(), &self.signing_keys))
     }
 }
 

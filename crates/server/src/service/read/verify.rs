@@ -37,7 +37,7 @@ pub async fn verify(
     let db = &mut url.snapshot(keys).await?;
     db.progress = progress;
     let mut audit = Audit::of(db, checkpoints).await.map_err(Error::from)?;
-    let (service, mut superseded) = (Service::new(&url.for_snapshots(), keys, None), Vec::new());
+    let (service, mut superseded) = (Service::new(&url.for_snapshots(), keys, Default::default()), Vec::new());
     if audit.flaws.is_empty() {
         service.check_credits(db, &mut audit).await?;
     }

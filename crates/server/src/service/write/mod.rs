@@ -9,6 +9,7 @@ mod delete;
 pub(super) mod erase;
 mod hazards;
 mod history_only;
+mod identity;
 mod in_use;
 mod kept_back;
 pub(super) mod outcome;

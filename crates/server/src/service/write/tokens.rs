@@ -71,7 +71,7 @@ async fn create(mut write: Write<'_>, new: NewToken) -> Result<IssuedToken> {
         )));
     }
     let now = write.journal.at();
-    if !write.service.authenticator.has_admin_token() && !tokens::ever_made(write.db, None).await? {
+    if !write.service.authenticator.has_other_way_in() && !tokens::ever_made(write.db, None).await? {
         let is_admin =
             |it: &Grant| it.permissions.contains(&Permission::Admin) && it.namespaces.contains(&NamespacePattern::ALL);
         if !grants.iter().any(is_admin) || expires_at.is_some_and(|expiry| expiry <= now) {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::commit::transaction::Write;
-use crate::service::delivery::outbound;
+use crate::service::outbound;
 use crate::service::{Caller, Error, Page, Paging, Result, Scope, Service, WriteOptions};
 use crate::store::webhooks;
 use manifestry_engine::model::{Name, NamespacePattern, Permission, Webhook};

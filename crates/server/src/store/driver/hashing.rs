@@ -32,6 +32,7 @@ pub mod column {
     pub const DIGEST_SALT: usize = 16;
     pub const CLAIMS_SALT: usize = 17;
     pub const ENTRY_SALT: usize = 18;
+    pub const ATTESTED: usize = 19;
 }
 
 /// The salts of one write. Asking the system for each would slow a change to many applications.
@@ -55,12 +56,18 @@ pub fn salted(salt: &Cell, cells: &[Cell]) -> Digest {
     row_digest(std::iter::once(salt).chain(cells))
 }
 
+/// `attested` came later, so a null one is left out.
+pub fn salted_claims(salt: &Cell, claims: &[Cell], attested: &Cell) -> Digest {
+    row_digest(std::iter::once(salt).chain(claims).chain(Some(attested).filter(|cell| **cell != Cell::Null)))
+}
+
 /// What the `hash` of this row of `events` must be.
 pub fn hash(event: &[Cell]) -> Digest {
     if event[column::FORMAT] == Cell::Null {
         return row_digest(&event[..column::HASH]);
     }
-    let claims = Cell::from(salted(&event[column::CLAIMS_SALT], &event[column::CLAIMS]));
+    let claims =
+        Cell::from(salted_claims(&event[column::CLAIMS_SALT], &event[column::CLAIMS], &event[column::ATTESTED]));
     let plain = std::iter::once(&event[column::FORMAT]).chain(&event[column::SEQ..=column::NUMBER]);
     row_digest(plain.chain([&event[column::SALTED_DIGEST], &claims, &event[column::ENTRY]]))
 }

@@ -32,6 +32,7 @@ const STEPS: &[Step] = &[
     step!(4, "owners and search", "0004_owners_and_search.sql"),
     step!(5, "safety", "0005_safety.sql"),
     step!(6, "repositories", "0006_repositories.sql"),
+    step!(7, "identity", "0007_identity.sql"),
 ];
 
 pub(super) const LATEST: i64 = STEPS[STEPS.len() - 1].version;

@@ -82,6 +82,17 @@ pub async fn layer(db: &mut Connection, key: &DocumentKey, digest: Digest) -> Re
     Ok(sql.first(db, read).await?.map(|(_, part)| part))
 }
 
+/// The digests of an application's last manifests, the newest first.
+pub async fn newest(db: &mut Connection, key: &DocumentKey, limit: usize) -> Result<Vec<Digest>> {
+    Sql::new("SELECT manifest_digest FROM artifacts")
+        .then("WHERE namespace =", cell::namespace(key))
+        .then("AND name =", &key.name)
+        // The sum keeps the database from walking every application's artifacts in that order.
+        .then("ORDER BY record + 0 DESC LIMIT", limit)
+        .all(db, Row::parse)
+        .await
+}
+
 fn select(columns: &'static [&'static str]) -> Sql {
     Sql::new(format!("SELECT {} FROM artifacts", columns.join(", "))).opening(&TABLE, columns)
 }

@@ -7,7 +7,7 @@ use crate::store::driver::hashing;
 use crate::store::driver::sql::Sql;
 use crate::store::driver::table::Table;
 use crate::store::driver::table::Type::{Int, Text};
-use crate::store::{Connection, Result};
+use crate::store::{Connection, Error, Result};
 use manifestry_engine::model::{Checkpoint, Claims, Event, Time};
 
 pub(in crate::store) static TABLE: Table = Table {
@@ -32,6 +32,7 @@ pub(in crate::store) static TABLE: Table = Table {
         ("digest_salt", Text),
         ("claims_salt", Text),
         ("entry_salt", Text),
+        ("attested", Text),
     ],
     on_conflict: "",
 };
@@ -130,6 +131,12 @@ pub struct Filter<'a> {
     pub newest_first: bool,
 }
 
+pub async fn get(db: &mut Connection, seq: u64) -> Result<Option<Event>> {
+    let between = (seq.saturating_sub(1), seq.saturating_add(1));
+    let filter = Filter { between, subject: None, actor: None, audience: None, newest_first: false };
+    Ok(list(db, filter, None, 1).await?.pop())
+}
+
 /// With `part`, only the events whose subject has it. It is in lower case. No index serves that.
 pub async fn list(db: &mut Connection, filter: Filter<'_>, part: Option<&str>, limit: usize) -> Result<Vec<Event>> {
     let Filter { between: (above, below), subject, actor, audience, newest_first } = filter;
@@ -158,7 +165,7 @@ pub async fn list(db: &mut Connection, filter: Filter<'_>, part: Option<&str>, l
     Sql::new(format!(
         "SELECT seq, actor, message, author, source, at, action, subject, audience, number, digest,
              CASE WHEN action = 'document.owned' THEN (SELECT o.owner FROM ownerships o WHERE o.seq = events.seq) END,
-             entry, prev, hash, format, salted_digest, digest_salt, claims_salt, entry_salt
+             entry, prev, hash, format, salted_digest, digest_salt, claims_salt, entry_salt, attested
          FROM events WHERE {range}"
     ))
     .bind(above)
@@ -178,6 +185,7 @@ fn read(row: &mut Row) -> Result<Event> {
     let mut event = Event {
         seq: row.int()?,
         attribution: row.attribution()?,
+        attested: None,
         at: row.parse()?,
         action: row.text()?,
         subject: row.text()?,
@@ -197,6 +205,10 @@ fn read(row: &mut Row) -> Result<Event> {
     };
     let Claims { message, author, source, .. } = &event.attribution.claims;
     let claims = cells![message.as_deref(), author.as_deref(), source.as_deref()];
-    event.salted_claims = event.claims_salt.as_deref().map(|salt| hashing::salted(&salt.into(), &claims));
+    let attested = row.optional(Row::text)?;
+    let unreadable = |_| Error::Corrupt("the column `attested` should hold JSON".into());
+    event.attested = attested.as_deref().map(serde_json::from_str).transpose().map_err(unreadable)?;
+    let salted = |salt: &str| hashing::salted_claims(&salt.into(), &claims, &attested.into());
+    event.salted_claims = event.claims_salt.as_deref().map(salted);
     Ok(event)
 }

@@ -3,11 +3,11 @@
 use jiff::SignedDuration;
 
 use super::{events, outbox, records, secret_paths};
-use crate::store::driver::cell::{Cell, cells};
+use crate::store::driver::cell::{self, Cell, cells};
 use crate::store::driver::hashing::{self, Salts, column};
 use crate::store::driver::table::{Table, insert_all};
 use crate::store::{Connection, Result};
-use manifestry_engine::model::{Action, Attribution, Checkpoint, Claims, Digest, Subject, Time};
+use manifestry_engine::model::{Action, Attested, Attribution, Checkpoint, Claims, Digest, Subject, Time};
 
 /// Clocks that differ by less are taken to agree.
 const CLOCK_SKEW: SignedDuration = SignedDuration::from_mins(1);
@@ -18,6 +18,7 @@ pub struct Journal {
     /// Whether an event must first say that `at` is before the head's time. A write that adds nothing needs none.
     sets_clock_back: bool,
     attribution: Attribution,
+    attested: Cell,
     /// The head at the start, if there is a webhook to tell of the records after it.
     announce_after: Option<u64>,
     salts: Salts,
@@ -41,7 +42,13 @@ impl Journal {
         // would misdate every write until the others had caught up.
         let sets_clock_back = last.timestamp().duration_since(now.timestamp()) > CLOCK_SKEW;
         let at = if sets_clock_back { now } else { now.max(last.tick()) };
-        Ok(Journal { head, at, sets_clock_back, attribution, announce_after, salts: Salts::new()?, rows: Vec::new() })
+        let (attested, salts) = (Cell::Null, Salts::new()?);
+        Ok(Journal { head, at, sets_clock_back, attribution, attested, announce_after, salts, rows: Vec::new() })
+    }
+
+    /// For a writer with an ID token.
+    pub fn attesting(self, attested: Option<&Attested>) -> Journal {
+        Journal { attested: attested.map(cell::json).into(), ..self }
     }
 
     pub fn head(&self) -> Checkpoint {
@@ -99,6 +106,7 @@ impl Journal {
         let mut row = cells![seq, self.head.hash, self.at, actor, action, subject.name, subject.audience];
         row.extend(cells![number, digest, claims.message, claims.author, claims.source, entry, Cell::Null]);
         row.extend(cells![hashing::FORMAT, salted_digest, digest_salt, self.salts.make(), entry_salt]);
+        row.push(self.attested.clone());
         self.head = Checkpoint { seq, hash: hashing::hash(&row) };
         row[column::HASH] = self.head.hash.into();
         self.insert(&events::TABLE, row);

@@ -12,6 +12,7 @@ pub mod erasures;
 pub mod events;
 pub mod fetches;
 pub mod holds;
+pub mod identity;
 pub mod indexes;
 pub(super) mod journal;
 pub mod outbox;

@@ -48,7 +48,19 @@ pub fn byline(attribution: &Attribution, at: Time) -> Markup {
 pub fn who(attribution: &Attribution) -> Markup {
     html! {
         a.actor href=(links::audit("actor", &attribution.actor)) { (attribution.actor) }
-        @if let Some(author) = &attribution.claims.author { " for " span.author { (author) } }
+        (standing(attribution))
+    }
+}
+
+/// What follows an actor's name: whether an issuer vouches for it, and the author, for whom nobody does.
+pub fn standing(attribution: &Attribution) -> Markup {
+    html! {
+        @if let Some(issuer) = attribution.issuer() {
+            " " span.tag.good title={ "The issuer " (issuer) " signed this name" } { "attested" }
+        }
+        @if let Some(author) = &attribution.claims.author {
+            " for " span.author { (author) } " " span.quiet title="The writer says so; nothing checked it" { "(claimed)" }
+        }
     }
 }
 

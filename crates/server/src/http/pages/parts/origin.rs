@@ -100,7 +100,8 @@ pub fn setter(field: &ExplainedField) -> Markup {
     let doubt = if *uncertain { ", or by an erased revision before it" } else { "" };
     let why = claims.message.as_ref().map(|message| format!(": {}", clip(message, 80))).unwrap_or_default();
     let place = clip(file.as_ref().unwrap_or(document), 200);
-    let title = format!("Set by {actor} at {} in {place}:{line}{doubt}{why}", by.at);
+    let claimed = if claims.author.is_some() { ", who claims this author," } else { "" };
+    let title = format!("Set by {actor}{claimed} at {} in {place}:{line}{doubt}{why}", by.at);
     html! {
         a.setter title=(title) href=[DocumentKey::from_text(document).map(|key| links::revision(&key, *revision))] {
             (clip(claims.author.as_ref().unwrap_or(actor), 40)) @if *uncertain { "?" }

@@ -11,6 +11,7 @@ use crate::store::artifacts::{Artifact, Part};
 use manifestry_engine::model::{Digest, Name, Record};
 
 pub const MANIFEST_TYPE: &str = "application/vnd.oci.image.manifest.v1+json";
+pub(super) const CONFIG_TYPE: &str = "application/vnd.oci.empty.v1+json";
 pub(super) const CONFIG: &[u8] = b"{}";
 
 pub fn build(record: &Record, yaml: &[u8]) -> io::Result<Artifact> {
@@ -22,7 +23,7 @@ pub fn build(record: &Record, yaml: &[u8]) -> io::Result<Artifact> {
         "schemaVersion": 2,
         "mediaType": MANIFEST_TYPE,
         "artifactType": "application/vnd.manifestry.manifests.v1",
-        "config": {"mediaType": "application/vnd.oci.empty.v1+json", "digest": Digest::of(CONFIG), "size": CONFIG.len()},
+        "config": {"mediaType": CONFIG_TYPE, "digest": Digest::of(CONFIG), "size": CONFIG.len()},
         "layers": [{
             "mediaType": "application/vnd.oci.image.layer.v1.tar+gzip",
             "digest": layer.digest(),

@@ -3,11 +3,13 @@
 //! Flux and Argo CD already pull from registries, so a cluster needs nothing of ours installed.
 
 mod artifact;
+mod signatures;
 
 use bytes::Bytes;
 use quick_cache::sync::Cache;
 
 pub use artifact::MANIFEST_TYPE;
+pub use signatures::Subjects;
 
 use crate::service::read::records;
 use crate::service::{Caller, Error, Format, Pull, Result, Service, Which};
@@ -58,7 +60,7 @@ impl Service {
     }
 
     /// Succeeds if the caller may pull from the repository, and it exists. It outlives its application.
-    pub async fn require_repository(&self, caller: &Caller, key: &DocumentKey) -> Result<()> {
+    async fn require_repository(&self, caller: &Caller, key: &DocumentKey) -> Result<()> {
         caller.require_on(Permission::Pull, key)?;
         records::find(&mut self.db().await?, key, Which::Latest).await.map(drop)
     }
@@ -75,7 +77,10 @@ impl Service {
         let unknown = || Error::NotFound(format!("{key} has no tag or manifest {reference:?}"));
         let (record, manifest) = if reference.contains(':') {
             let digest = reference.parse().map_err(|_| unknown())?;
-            let (record, part) = artifacts::manifest(&mut self.db().await?, key, digest).await?.ok_or_else(unknown)?;
+            let stored = artifacts::manifest(&mut self.db().await?, key, digest).await?;
+            let Some((record, part)) = stored else {
+                return Box::pin(self.signature_manifest(caller, key, reference)).await?.ok_or_else(unknown);
+            };
             (record, checked(part)?)
         } else {
             let pull = match number_of(reference) {
@@ -84,7 +89,7 @@ impl Service {
                     record => Pull::of(&record),
                 },
                 None if reference == LATEST => self.find_current(caller, key).await?,
-                None => return Err(unknown()),
+                None => return Box::pin(self.signature_manifest(caller, key, reference)).await?.ok_or_else(unknown),
             };
             (pull.seq, self.artifacts.0.get_or_insert_async(&pull.seq, self.load_or_build(caller, key, pull)).await?)
         };
@@ -102,7 +107,10 @@ impl Service {
             records::find(&mut self.db().await?, key, Which::Latest).await?;
             return Ok(RegistryContent { digest, bytes: Bytes::from_static(artifact::CONFIG) });
         }
-        let layer = artifacts::layer(&mut *self.db_for(caller).await?, key, digest).await?.ok_or_else(unknown)?;
+        let layer = artifacts::layer(&mut *self.db_for(caller).await?, key, digest).await?;
+        let Some(layer) = layer else {
+            return Box::pin(self.signature_blob(caller, key, digest)).await?.ok_or_else(unknown);
+        };
         self.unpacking.run(caller, move || checked(layer)).await?
     }
 

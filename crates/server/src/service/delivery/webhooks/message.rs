@@ -12,7 +12,8 @@ use sha2::Sha256;
 use ureq::Agent;
 use ureq::http::{StatusCode, Uri, header};
 
-use crate::service::delivery::{outbound, registry};
+use crate::service::delivery::registry;
+use crate::service::outbound;
 use manifestry_engine::model::{Action, Kind, Record};
 
 /// Reading a short answer to its end lets the connection serve the next message.

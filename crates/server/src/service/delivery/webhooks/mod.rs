@@ -16,7 +16,7 @@ use ureq::tls::RootCerts;
 
 use self::message::Undelivered;
 use super::failure_log::FailureLog;
-use super::outbound;
+use crate::service::outbound;
 use crate::service::{Caller, Error, Result, Service};
 use crate::store::webhooks::{self, Claim, Release};
 use crate::store::{self, Connection, outbox};

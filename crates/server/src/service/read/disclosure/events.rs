@@ -36,7 +36,7 @@ impl Service {
                 event.entry_salt = None;
             }
             if event.attribution.claims.withheld {
-                event.claims_salt = None;
+                (event.claims_salt, event.attested) = (None, None);
             }
         }
         Ok(())

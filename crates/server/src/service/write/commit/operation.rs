@@ -68,7 +68,8 @@ struct Run<O> {
     caller: Caller,
     options: WriteOptions,
     operation: O,
-    token: Revoked,
+    /// Nothing for an ID token, which has no revocation.
+    token: Option<Revoked>,
     reads: ReadSet,
     results: Results,
     permit: Option<Permit>,
@@ -98,10 +99,12 @@ impl Service {
     ) -> Result<O::Output> {
         check_claims(&options.claims)?;
         let (started, dry_run) = (Instant::now(), options.dry_run);
-        let token =
-            Revoked(Name::parse(caller.actor()).map_err(|_| Error::internal("writing", "the actor is no name"))?);
+        let name = caller.attested.is_none().then(|| Name::parse(caller.actor())).transpose();
+        let token = name.map_err(|_| Error::internal("writing", "the actor is no name"))?.map(Revoked);
         let mut reads = ReadSet::after(caller.head);
-        reads.insert(token.clone(), false);
+        if let Some(token) = &token {
+            reads.insert(token.clone(), false);
+        }
         let (service, caller, results) = (self.clone(), caller.clone(), Results::default());
         let run = Run { service, caller, options, operation, token, reads, results, permit: None };
         let answer = Box::pin(run.finish()).await;
@@ -147,7 +150,9 @@ impl<O: Operation> Run<O> {
             (view.knowing(take(&mut self.reads)), Loader::reusing(take(&mut self.results), &self.caller));
         let mut draft = Draft { view, loader, caller: &self.caller, options: &self.options, permit: &mut self.permit };
         // Rendering can take minutes, and a revocation must not leave a write of that token still to come.
-        if draft.view.ask(self.token.clone()).await? {
+        if let Some(token) = &self.token
+            && draft.view.ask(token.clone()).await?
+        {
             return Err(Error::Unauthenticated("the token has been revoked"));
         }
         let plan = self.operation.plan(&mut draft).await;

@@ -110,7 +110,7 @@ where
 
 pub(in crate::service) async fn open_journal(db: &mut Connection, caller: &Caller, claims: Claims) -> Result<Journal> {
     let attribution = Attribution { actor: caller.actor().to_string(), claims };
-    Ok(Journal::open(db, attribution, Timestamp::now().into()).await?)
+    Ok(Journal::open(db, attribution, Timestamp::now().into()).await?.attesting(caller.attested.as_deref()))
 }
 
 pub(in crate::service) fn check_claims(claims: &Claims) -> Result<()> {

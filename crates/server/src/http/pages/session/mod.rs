@@ -1,11 +1,15 @@
-//! Signing in and out. The cookie is the token itself, so it is checked on every request and only this file reads it.
+//! Signing in and out. The cookie is the token itself, so it is checked on every request and only this folder reads it.
+
+mod cookies;
+pub mod issuer;
 
 use actix_web::http::header;
 use actix_web::{HttpMessage, HttpRequest, HttpResponse, ResponseError};
 use maud::html;
-use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 
+pub use self::cookies::token as cookie;
 use super::layout::View;
 use super::parts::sentence;
 use crate::http::extract::body::Body;
@@ -13,8 +17,6 @@ use crate::http::extract::caller::{self, Actor};
 use crate::http::extract::query::Query;
 use crate::service::{Caller, Error, Result, Scope};
 use manifestry_engine::model::Permission;
-
-const COOKIE: &str = "manifestry_token";
 
 #[derive(Deserialize)]
 struct SignIn {
@@ -45,7 +47,11 @@ pub async fn visitor(request: &HttpRequest) -> Result<Caller> {
 }
 
 async fn reader(request: &HttpRequest, token: Option<&str>) -> Result<Caller> {
-    let caller = caller::authenticate(request, token).await?;
+    let caller = caller::authenticate(request, token).await.inspect_err(|error| {
+        if matches!(error, Error::Forbidden(_)) {
+            request.extensions_mut().insert(CannotRead);
+        }
+    })?;
     if caller.may(Permission::Read, Scope::Anywhere) {
         return Ok(caller);
     }
@@ -55,14 +61,6 @@ async fn reader(request: &HttpRequest, token: Option<&str>) -> Result<Caller> {
         false => "has no permission",
     };
     Err(Error::Forbidden(format!("the token {} {what_it_does}; the pages need one with `read`", caller.actor())))
-}
-
-pub fn cookie(request: &HttpRequest) -> Option<String> {
-    // As bytes, because another application on this host may have set a cookie that is not ASCII.
-    let mut pairs =
-        request.headers().get_all(header::COOKIE).flat_map(|all| all.as_bytes().split(|byte| *byte == b';'));
-    let value = pairs.find_map(|pair| str::from_utf8(pair).ok()?.trim().strip_prefix(COOKIE)?.strip_prefix('='))?;
-    Some(percent_decode_str(value).decode_utf8_lossy().into())
 }
 
 pub fn comes_from_elsewhere(request: &HttpRequest) -> bool {
@@ -77,14 +75,14 @@ pub async fn show(request: HttpRequest, Query(Destination { next }): Query<Desti
 pub async fn sign_in(request: HttpRequest, body: Body) -> Result<HttpResponse> {
     let SignIn { token, next } = body.form(64 << 10, "64 KiB").await?;
     match reader(&request, Some(token.trim())).await {
-        Ok(_) => Ok(go_to(own_path(&next), set_cookie(&request, token.trim()))),
+        Ok(_) => Ok(go_to(own_path(&next), cookies::keep_token(token.trim(), is_sent_over_https(&request)))),
         Err(error @ (Error::Unauthenticated(_) | Error::Forbidden(_))) => Ok(form(&request, &next, &error, true)),
         Err(error) => Err(error),
     }
 }
 
 pub async fn sign_out(request: HttpRequest) -> HttpResponse {
-    go_to("/", set_cookie(&request, "") + "; Max-Age=0")
+    go_to("/", cookies::drop_token(&request, is_sent_over_https(&request)))
 }
 
 /// The form, if the error is that the request came with no token, or with one that opens no page.
@@ -102,13 +100,19 @@ pub fn challenge(request: &HttpRequest, error: &Error) -> Option<HttpResponse> {
 fn form(request: &HttpRequest, next: &str, error: &Error, had_token: bool) -> HttpResponse {
     let (next, refusal) = (own_path(next), had_token.then(|| error.to_string()));
     let refusal = refusal.as_deref();
+    let issuers = caller::service_of(request).sign_in_issuers();
+    let then = format!("?next={}", utf8_percent_encode(next, NON_ALPHANUMERIC));
     let content = html! {
         form.card.sign-in #sign-in method="post" action="/sign-in" {
             h1 { "Sign in" }
-            p.quiet { "Use a token that has the " code { "read" } " permission, or the admin token." }
             @if let Some(refusal) = refusal { p.notice.bad #refusal role="alert" { (sentence(refusal)) } }
+            @for issuer in &issuers { a.button.issuer href={ "/sign-in/" (issuer) (then) } { "Sign in with " (issuer) } }
+            p.quiet {
+                @if issuers.is_empty() { "Use" } @else { "Or use" }
+                " a token that has the " code { "read" } " permission, or the admin token."
+            }
             label for="token" { "Token" }
-            input #token name="token" type="password" required autofocus autocomplete="current-password"
+            input #token name="token" type="password" required autofocus[issuers.is_empty()] autocomplete="current-password"
                 aria-describedby=[refusal.map(|_| "refusal")];
             input type="hidden" name="next" value=(next);
             button.primary { "Sign in" }
@@ -117,7 +121,7 @@ fn form(request: &HttpRequest, next: &str, error: &Error, had_token: bool) -> Ht
             @if comes_from_elsewhere(request) {
                 p.quiet {
                     "Already signed in? "
-                    a #continue href={ "/sign-in?next=" (utf8_percent_encode(next, NON_ALPHANUMERIC)) } { "Continue" }
+                    a #continue href={ "/sign-in" (then) } { "Continue" }
                 }
             }
         }
@@ -134,18 +138,17 @@ fn form(request: &HttpRequest, next: &str, error: &Error, had_token: bool) -> Ht
     response
 }
 
-fn set_cookie(request: &HttpRequest, token: &str) -> String {
-    // TLS ends at a proxy, so only the browser knows whether it was used.
-    let is_https = request.headers().get(header::ORIGIN).is_some_and(|origin| origin.as_bytes().starts_with(b"https:"));
-    let secure = if is_https { "; Secure" } else { "" };
-    format!("{COOKIE}={}; Path=/; HttpOnly; SameSite=Strict{secure}", utf8_percent_encode(token, NON_ALPHANUMERIC))
+/// TLS may end at a proxy, so only the browser knows whether it was used for a form.
+fn is_sent_over_https(request: &HttpRequest) -> bool {
+    request.headers().get(header::ORIGIN).is_some_and(|origin| origin.as_bytes().starts_with(b"https:"))
 }
 
-fn go_to(path: &str, cookie: String) -> HttpResponse {
-    HttpResponse::SeeOther()
-        .insert_header((header::LOCATION, path))
-        .insert_header((header::SET_COOKIE, cookie))
-        .finish()
+fn go_to(path: &str, cookies: impl Iterator<Item = String>) -> HttpResponse {
+    let mut response = HttpResponse::SeeOther();
+    for cookie in cookies {
+        response.append_header((header::SET_COOKIE, cookie));
+    }
+    response.insert_header((header::LOCATION, path)).finish()
 }
 
 /// `path`, unless a browser could take it for an address on another host.

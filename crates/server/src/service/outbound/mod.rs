@@ -1,8 +1,9 @@
-//! The HTTP client of webhooks and of the command line.
+//! The HTTP client of webhooks, of requests to issuers, and of the command line.
 
 mod forwarding;
 mod proxy;
 
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,6 +12,8 @@ use base64::prelude::BASE64_STANDARD;
 use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 use percent_encoding::percent_decode_str;
+use rustls::crypto::CryptoProvider;
+use ureq::http::uri::Authority;
 use ureq::http::{HeaderMap, Uri, header};
 use ureq::tls::{Certificate, PemItem, RootCerts, TlsConfig, TlsConfigBuilder, parse_pem};
 use ureq::unversioned::resolver::DefaultResolver;
@@ -26,6 +29,22 @@ pub fn parse_url(text: &str) -> Option<Uri> {
     let (authority, host) = (url.authority()?, url.host().filter(|host| !host.is_empty())?);
     let has_valid_port = authority.port_u16().is_some() || authority.as_str().ends_with(host);
     (matches!(url.scheme_str()?, "http" | "https") && has_valid_port).then_some(url)
+}
+
+/// Whether nobody on the way can read or change what is sent there.
+pub fn is_private_channel(url: &Uri) -> bool {
+    url.scheme_str() == Some("https") || is_loopback(url)
+}
+
+pub fn is_loopback(url: &Uri) -> bool {
+    url.host().is_some_and(is_loopback_host)
+}
+
+/// `host` may have a port.
+pub fn is_loopback_host(host: &str) -> bool {
+    let Some(authority) = host.parse::<Authority>().ok().filter(|_| !host.contains('@')) else { return false };
+    let name = authority.host().trim_matches(['[', ']']);
+    name.eq_ignore_ascii_case("localhost") || name.parse::<IpAddr>().is_ok_and(|ip| ip.to_canonical().is_loopback())
 }
 
 /// The URL as it may be shown. In one that does not parse, any part could be the password.
@@ -47,9 +66,7 @@ pub fn basic_credentials(url: &Uri) -> Option<String> {
 ///
 /// It is only for the server of `url`, which decides its proxy. An error says that this proxy cannot be used.
 pub fn agent(url: &Uri, tls: TlsConfigBuilder, timeout: Duration) -> Result<Agent, String> {
-    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but sqlx uses it and it needs no CMake")]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let tls = tls.unversioned_rustls_crypto_provider(provider).build();
+    let tls = tls.unversioned_rustls_crypto_provider(cryptography()).build();
     let config = |proxy| {
         Agent::config_builder()
             .tls_config(tls.clone())
@@ -68,6 +85,11 @@ pub fn agent(url: &Uri, tls: TlsConfigBuilder, timeout: Duration) -> Result<Agen
         }
         proxy => config(proxy).build().new_agent(),
     })
+}
+
+pub fn cryptography() -> Arc<CryptoProvider> {
+    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but sqlx uses it and it needs no CMake")]
+    Arc::new(rustls::crypto::ring::default_provider())
 }
 
 /// The settings for a server whose certificate comes from one of `roots`.
@@ -116,6 +138,16 @@ pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_localhost_and_loopback_addresses_are_loopback() {
+        for host in ["localhost", "LOCALHOST:8080", "127.0.0.1:1", "127.8.8.8", "[::1]:8080"] {
+            assert!(is_loopback_host(host), "{host}");
+        }
+        for host in ["", "example.com", "localhost.example.com", "127.0.0.1.example.com", "a@localhost", "0.0.0.0"] {
+            assert!(!is_loopback_host(host), "{host}");
+        }
+    }
 
     #[test]
     fn a_password_is_not_shown_whether_or_not_its_url_parses() {
