@@ -24,13 +24,11 @@ enum Form {
 }
 
 impl DiagnosticsArgs {
-    #[cfg(feature = "server")]
     pub fn is_for_people(&self) -> bool {
         matches!(self.diagnostics, Form::Text)
     }
 
     /// For a person who is waiting. JSON stays one object.
-    #[cfg(feature = "server")]
     pub fn note(&self, text: &str) {
         if self.is_for_people() {
             writeln!(anstream::stderr(), "note: {text}").ok();
@@ -53,7 +51,7 @@ impl DiagnosticsArgs {
     }
 }
 
-fn show(level: Level<'_>, diagnostic: &Diagnostic) -> String {
+pub(super) fn show(level: Level<'_>, diagnostic: &Diagnostic) -> String {
     let mut lines = diagnostic.message.lines();
     let mut group = Group::with_title(
         level.primary_title(printable(lines.next().unwrap_or_default())).id(diagnostic.code.to_string()),

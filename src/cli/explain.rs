@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use manifestry_engine::model::Location;
-use manifestry_engine::render::{self, ExplainFilter, ExplainedField};
+use manifestry_engine::render::{self, ExplainFilter, ExplainedField, Manifests};
 use manifestry_value::Path;
 
 use super::Failure;
@@ -11,11 +11,14 @@ use super::diagnostics::printable;
 #[cfg(feature = "server")]
 use super::remote;
 use super::render::{Format, InputArgs};
+use super::repository;
 
 #[derive(clap::Args)]
 #[cfg_attr(feature = "server", command(
-    after_help = "With --application and no PATH, it explains a record on a server.",
-    mut_arg("paths", |it| it.required(false).required_unless_present("application").conflicts_with_all(["record", "at"])),
+    after_help = "With --application and no PATH, it explains a record on a server. In a repository, that takes --record, --at or --server.",
+    mut_arg("paths", |it| it.conflicts_with_all(["record", "at"])),
+    mut_arg("record", |it| it.requires("application")),
+    mut_arg("at", |it| it.requires("application")),
     mut_arg("values", |it| it.requires("paths")),
     mut_arg("set", |it| it.requires("paths")),
 ))]
@@ -45,18 +48,35 @@ const COLUMN: usize = 48;
 pub(super) fn run(args: &Args) -> Result<(), Failure> {
     let filter = ExplainFilter { object: args.object.clone(), path: args.path.clone() };
     #[cfg(feature = "server")]
-    if let Some(application) = args.input.application.as_ref().filter(|_| args.input.paths.is_empty()) {
+    if let Some(application) = args.input.application.as_ref().filter(|_| is_for_a_server(args)) {
         return stored(args, application, &filter);
     }
-    let manifests = args.input.render()?;
+    let Some(checkout) = repository::find(&args.input.paths)? else {
+        return print(args.input.render()?, &filter, args.format);
+    };
+    if args.input.application.is_none() {
+        return Err(Failure::Usage("say which of the repository's applications to explain, with --application CLUSTER/NAME".into()));
+    }
+    let (chosen, verdict) = args.input.walk(&checkout, false)?;
+    chosen.concealed().map_or(Ok(()), |manifests| print(&manifests, &filter, args.format)).and(verdict)
+}
+
+#[cfg(feature = "server")]
+fn is_for_a_server(args: &Args) -> bool {
+    // The parsed flag does not tell whether it came from the environment, where it is set for all commands.
+    let is_named = std::env::args_os().any(|it| it.to_string_lossy().split('=').next() == Some("--server"));
+    args.input.paths.paths.is_empty() && (is_named || args.record.is_given() || repository::nearest().is_none())
+}
+
+fn print(manifests: &Manifests, filter: &ExplainFilter, format: Format) -> Result<(), Failure> {
     let mut out = String::new();
     let mut line = |text: &str, field: Option<&ExplainedField>| match field {
         Some(field) => writeln!(out, "{text:COLUMN$} # {}", printable(&story(field))).ok(),
         None => writeln!(out, "{text}").ok(),
     };
-    match args.format {
+    match format {
         Format::Json => {
-            line(&serde_json::json!({"items": render::explain(manifests, &filter)}).to_string(), None);
+            line(&serde_json::json!({"items": render::explain(manifests, filter)}).to_string(), None);
         }
         Format::Yaml if filter.object.is_none() && filter.path.is_none() => {
             for explained in render::explain_lines(manifests) {
@@ -64,7 +84,7 @@ pub(super) fn run(args: &Args) -> Result<(), Failure> {
             }
         }
         Format::Yaml => {
-            for field in render::explain(manifests, &filter) {
+            for field in render::explain(manifests, filter) {
                 line(&whole(&field), Some(&field));
             }
         }

@@ -9,7 +9,7 @@ use manifestry_value::{Extent, Failed, Findings};
 
 use super::Failure;
 use super::diagnostics::DiagnosticsArgs;
-use super::files::Found;
+use super::files::{Found, OnDisk};
 use super::input::Kustomizations;
 
 #[derive(clap::Args)]
@@ -25,9 +25,9 @@ pub struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<(), Failure> {
-    let (mut found, mut findings) = (Found::under(&args.paths, false)?, Findings::default());
-    let kustomizations = Kustomizations::build(&mut found, &args.paths, &Default::default(), &mut findings).overlays;
-    let (files, has_failed) = (found.read(&args.paths)?, !findings.errors.is_empty());
+    let (mut found, mut findings) = (Found::under(&OnDisk, &args.paths, false)?, Findings::default());
+    let kustomizations = Kustomizations::build(&OnDisk, &mut found, &args.paths, &Default::default(), &mut findings).overlays;
+    let (files, has_failed) = (found.read(&OnDisk, &args.paths)?, !findings.errors.is_empty());
     let objects = findings.stage(|findings| {
         if files.iter().map(|file| file.bytes.len()).sum::<usize>() > MAX_INPUT_BYTES {
             return Err(findings.fail(input_too_large()));

@@ -11,6 +11,7 @@ mod copy;
 #[cfg(feature = "server")]
 mod database;
 mod diagnostics;
+mod diff;
 mod explain;
 #[cfg(feature = "server")]
 mod fetch;
@@ -18,19 +19,21 @@ mod files;
 #[cfg_attr(not(feature = "server"), allow(dead_code, reason = "only fetching sets bounds on git"))]
 mod git;
 mod import;
+mod init;
 mod input;
 #[cfg(feature = "server")]
 mod keys;
 mod kustomize;
 #[cfg(feature = "server")]
 mod log;
-#[cfg(feature = "server")]
 mod progress;
 #[cfg(feature = "server")]
 mod rekey;
 #[cfg(feature = "server")]
 mod remote;
 mod render;
+mod report;
+mod repository;
 #[cfg(feature = "server")]
 mod runtime;
 #[cfg(feature = "server")]
@@ -60,7 +63,7 @@ enum Command {
     /// Run the service
     #[cfg(feature = "server")]
     Serve(Box<serve::Args>),
-    /// Render documents to manifests, with no server
+    /// Render documents, or an Argo CD or Flux repository, with no server
     Render(Box<render::Args>),
     /// Print each field of a render or a stored record with the place that set it
     Explain(Box<explain::Args>),
@@ -70,12 +73,13 @@ enum Command {
     Kustomize(Box<kustomize::Args>),
     /// Print a Component that renders these manifests unchanged
     Import(import::Args),
+    /// Describe an Argo CD or Flux repository in a manifestry.yaml
+    Init(init::Args),
     /// Store documents on a server, all or none, and render what they affect
     #[cfg(feature = "server")]
     Apply(Box<remote::apply::Args>),
-    /// Show what `apply` would change in every application, or how two records differ
-    #[cfg(feature = "server")]
-    Diff(Box<remote::diff::Args>),
+    /// Review a change against a commit or a server, or show how two records differ
+    Diff(Box<diff::Args>),
     /// List documents, or print one
     #[cfg(feature = "server")]
     Get(Box<remote::get::Args>),
@@ -133,8 +137,13 @@ enum Failure {
     /// Exit 2.
     Usage(String),
     /// The command has codes of its own, and has printed all that there is to say.
-    #[cfg(feature = "server")]
     Exit(u8),
+}
+
+impl From<manifestry_value::Fault> for Failure {
+    fn from(fault: manifestry_value::Fault) -> Self {
+        Failure::Other(diagnostics::printable(&fault.message))
+    }
 }
 
 pub fn main() -> ExitCode {
@@ -150,11 +159,11 @@ fn run() -> ExitCode {
         Command::Explain(args) => explain::run(&args),
         Command::Template(args) => template::run(&args),
         Command::Kustomize(args) => kustomize::run(&args),
+        Command::Init(args) => init::run(&args),
         Command::Import(args) => import::run(&args),
         #[cfg(feature = "server")]
         Command::Apply(args) => remote::apply::run(&args),
-        #[cfg(feature = "server")]
-        Command::Diff(args) => remote::diff::run(&args),
+        Command::Diff(args) => diff::run(&args),
         #[cfg(feature = "server")]
         Command::Get(args) => remote::get::run(&args),
         #[cfg(feature = "server")]
@@ -189,7 +198,6 @@ fn run() -> ExitCode {
     let (message, code) = match outcome {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Failure::Documents) => return ExitCode::FAILURE,
-        #[cfg(feature = "server")]
         Err(Failure::Exit(code)) => return ExitCode::from(code),
         Err(Failure::Other(message)) => (message, 1),
         Err(Failure::Usage(message)) => (message, 2),

@@ -1,14 +1,11 @@
 //! A line on stderr that shows that long work goes on. Only a terminal gets it, and it leaves no trace.
 
-use std::collections::HashMap;
 use std::io::IsTerminal;
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::diagnostics::printable;
-use manifestry_server::store::Progress;
 
 /// It shows until it is dropped.
 pub(super) fn spinner(doing: &str) -> ProgressBar {
@@ -23,14 +20,18 @@ pub(super) fn spinner(doing: &str) -> ProgressBar {
 }
 
 /// Runs `work` with a spinner that counts the rows which it reads.
-pub(super) fn counting<T>(doing: &str, work: impl FnOnce(Progress) -> T) -> T {
+#[cfg(feature = "server")]
+pub(super) fn counting<T>(doing: &str, work: impl FnOnce(manifestry_server::store::Progress) -> T) -> T {
+    use std::collections::HashMap;
+    use std::sync::{Arc, Mutex};
+
     let (bar, counts) = (spinner(doing), Mutex::new(HashMap::<&str, u64>::new()));
     let shown = bar.clone();
     let outcome = work(Some(Arc::new(move |table, rows| {
         let Ok(mut counts) = counts.lock() else { return };
         let count = counts.entry(table).or_default();
         *count += rows as u64;
-        shown.set_message(format!(": {} {table}", HumanCount(*count)));
+        shown.set_message(format!(": {} {table}", indicatif::HumanCount(*count)));
     })));
     bar.finish_and_clear();
     outcome

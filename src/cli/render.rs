@@ -9,6 +9,9 @@ use manifestry_value::Findings;
 
 use super::diagnostics::DiagnosticsArgs;
 use super::input::{Gathered, PathArgs};
+use super::report::WarningArgs;
+use super::repository::render::{Chosen, OutputArgs};
+use super::repository::{self, Checkout, Walking};
 use super::{Failure, files};
 
 #[derive(clap::Args)]
@@ -18,6 +21,8 @@ pub struct Args {
     /// Multi-document YAML, or a JSON List
     #[arg(long, value_enum, default_value = "yaml")]
     format: Format,
+    #[command(flatten)]
+    output: OutputArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -34,7 +39,7 @@ pub(super) struct InputArgs {
     /// The namespace of the documents that name none [default: default]
     #[arg(long, short, value_parser = Name::parse_namespace)]
     pub namespace: Option<Name>,
-    /// Render only this application
+    /// Render only this application; in a repository, CLUSTER/NAME
     #[arg(long, value_name = "[NAMESPACE/]NAME")]
     pub application: Option<String>,
     /// The instance that --values and --set are for, if there are several
@@ -53,10 +58,19 @@ pub(super) struct InputArgs {
     #[arg(long)]
     strict: bool,
     #[command(flatten)]
+    warnings: WarningArgs,
+    #[command(flatten)]
     pub diagnostics: DiagnosticsArgs,
 }
 
 pub(super) fn run(args: &Args) -> Result<(), Failure> {
+    if let Some(checkout) = repository::find(&args.input.paths)? {
+        let (chosen, verdict) = args.input.walk(&checkout, !args.output.mask)?;
+        return args.output.write(&chosen, matches!(args.format, Format::Json)).and(verdict);
+    }
+    if args.output.are_given() {
+        return Err(Failure::Usage("--output-dir and --mask are for a repository; `manifestry init` describes one".into()));
+    }
     let manifests = args.input.render()?;
     match args.format {
         Format::Yaml => super::print(manifests.yaml().as_bytes()),
@@ -65,6 +79,20 @@ pub(super) fn run(args: &Args) -> Result<(), Failure> {
 }
 
 impl InputArgs {
+    /// Prints the diagnostics too, and says whether there were errors. What has none is still worth printing.
+    pub fn walk(&self, checkout: &Checkout, is_live: bool) -> Result<(Chosen, Result<(), Failure>), Failure> {
+        let has_values = self.instance.is_some() || !self.values.is_empty() || !self.set.is_empty();
+        if has_values || self.strict || self.namespace.is_some() {
+            let flags = "--namespace, --instance, --values, --set and --strict";
+            return Err(Failure::Usage(format!("{flags} are not for a repository, whose files say all")));
+        }
+        let application = self.application.as_deref();
+        let walk = checkout.walk_with(&Walking { application, is_live, kubernetes: self.kube_version.as_ref() })?;
+        let chosen = Chosen::new(walk, application);
+        let verdict = chosen.print_diagnostics(&self.warnings, &self.diagnostics);
+        Ok((chosen, verdict))
+    }
+
     /// Prints the diagnostics too. The trees are left for the end of the process, which frees them at once.
     pub fn render(&self) -> Result<&'static Manifests, Failure> {
         let Gathered { mut report, loaded, .. } = self.paths.gather(self.namespace.as_ref())?;

@@ -1,7 +1,7 @@
-//! `docs/tutorial.md`, command by command, with the output that it shows.
+//! The pages that a reader follows, command by command, with the output that they show.
 
 use std::io::{BufRead, BufReader};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
@@ -21,6 +21,7 @@ fn steps(page: &str) -> Vec<Step<'_>> {
                 Some(script) => steps.push(Step { script, shown: Vec::new() }),
                 None => steps.last_mut().unwrap().shown.push(line),
             }),
+            ("yaml" | "text", _) => {}
             (language, _) => panic!("a block of {language:?} would not be run"),
         }
     }
@@ -60,17 +61,31 @@ impl Drop for Server {
 }
 
 #[test]
-fn every_command_prints_what_the_page_shows() {
-    let page = std::fs::read_to_string(Path::new(REPOSITORY).join("docs/tutorial.md")).unwrap();
+fn every_command_of_the_tutorial_prints_what_it_shows() {
+    follow("docs/tutorial.md", "manifestry rollback");
+}
+
+#[test]
+fn every_command_of_the_guide_to_repositories_prints_what_it_shows() {
+    follow("docs/gitops.md", "manifestry explain");
+}
+
+/// `late` starts one of the page's last commands.
+fn follow(page: &str, late: &str) {
+    let page = std::fs::read_to_string(Path::new(REPOSITORY).join(page)).unwrap();
     let (steps, folder) = (steps(&page), tempfile::tempdir().unwrap());
     std::os::unix::fs::symlink(Path::new(REPOSITORY).join("examples"), folder.path().join("examples")).unwrap();
     let binaries = Path::new(env!("CARGO_BIN_EXE_manifestry")).parent().unwrap();
     let path = format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap());
 
+    std::fs::write(folder.path().join(".gitconfig"), "[user]\nname = Ada\nemail = ada@example.com\n").unwrap();
+    // Each command has a shell of its own, which starts in the folder where the last one ended.
+    let place = folder.path().join(".place");
     let (mut server, mut url, mut status) = (None, "http://not-started.invalid".to_owned(), 0);
     for (index, Step { script, shown }) in steps.iter().enumerate() {
         let mut shell = Command::new("bash");
-        shell.current_dir(folder.path()).env_clear().env("PATH", &path).env("HOME", folder.path());
+        shell.current_dir(std::fs::read_to_string(&place).map_or(folder.path().into(), PathBuf::from));
+        shell.env_clear().env("PATH", &path).env("HOME", folder.path());
         shell.env("MANIFESTRY_LISTEN", "127.0.0.1:0").env("MANIFESTRY_SERVER", &url).args(["-o", "pipefail", "-c"]);
 
         let printed = if script.starts_with("manifestry serve") {
@@ -80,7 +95,8 @@ fn every_command_prints_what_the_page_shows() {
             line.rsplit(' ').next().unwrap().clone_into(&mut url);
             line.replace(&url, "http://127.0.0.1:8080")
         } else {
-            let output = shell.arg(format!("exec 2>&1; (exit {status}); {script}")).output().unwrap();
+            let keep_place = r#"trap 'printf %s "$PWD" > ~/.place' EXIT"#;
+            let output = shell.arg(format!("exec 2>&1; {keep_place}; (exit {status}); {script}")).output().unwrap();
             status = output.status.code().unwrap();
             String::from_utf8(output.stdout).unwrap()
         };
@@ -89,5 +105,5 @@ fn every_command_prints_what_the_page_shows() {
         let shows_status = steps.get(index + 1).is_some_and(|next| next.script == "echo $?");
         assert!(status == 0 || shows_status, "`{script}` exited with {status}");
     }
-    assert!(server.is_some() && steps.iter().any(|step| step.script.starts_with("manifestry rollback")));
+    assert!(steps.iter().any(|step| step.script.starts_with(late)));
 }

@@ -20,6 +20,7 @@ const LAYERS: &[(&str, &[&str])] = &[
     ("render", &["kustomize", "tree", "chart", "schema", "model"]),
     ("gitops", &["render", "kustomize", "tree", "chart", "schema", "model"]),
     ("identity", &["schema", "model"]),
+    ("review", &["gitops", "render", "chart", "schema", "model"]),
     ("store", &[]),
     ("service", &["store"]),
     ("http", &["service"]),

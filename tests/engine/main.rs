@@ -17,6 +17,8 @@ mod layers;
 mod output;
 mod properties;
 mod releases;
+#[cfg(unix)]
+mod review;
 mod support;
 mod templates;
 mod web;

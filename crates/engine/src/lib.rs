@@ -12,5 +12,6 @@ pub mod identity;
 pub mod kustomize;
 pub mod model;
 pub mod render;
+pub mod review;
 pub mod schema;
 pub mod tree;

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::repositories::{read_yaml, text};
 use super::selector::Selector;
 use super::{Error, Fetcher, Login, Result};
-use crate::cli::chart_folder;
+use crate::cli::files::Storage;
 use manifestry_engine::chart::{Allowance, Chart, Dependency, Files, Metadata, archive};
 use manifestry_value::{Code, Fault, Node};
 
@@ -13,9 +13,9 @@ type Outcome<T> = std::result::Result<T, Fault>;
 
 impl Fetcher {
     /// The files of the chart in `folder`, with all of its dependencies. `login` goes to each of their repositories.
-    pub fn complete(&mut self, folder: &Path, login: Option<&Login>, allowance: &mut Allowance) -> Outcome<Files> {
+    pub fn complete(&mut self, storage: &dyn Storage, folder: &Path, login: Option<&Login>, allowance: &mut Allowance) -> Outcome<Files> {
         let label = folder.to_string_lossy();
-        let (label, mut files) = (label.trim_end_matches('/'), chart_folder::read(folder, allowance)?);
+        let (label, mut files) = (label.trim_end_matches('/'), storage.chart(folder, allowance)?);
         // With an allowance of its own, since its subcharts are counted when it is loaded again.
         let incomplete = Chart::load(&files, label, &mut Allowance::default())?;
         let lock = ["Chart.lock", "requirements.lock"].into_iter().find_map(|name| Some((name, files.get(name)?)));
@@ -27,7 +27,7 @@ impl Fetcher {
                     .or_at(&wanted.origin)
             };
             let own = match wanted.repository.strip_prefix("file://") {
-                Some(path) => from_folder(&folder.join(path), wanted, allowance),
+                Some(path) => from_folder(storage, &folder.join(path), wanted, allowance),
                 None if wanted.repository.is_empty() => {
                     Err(Fault::new(Code::NotFound, "it is not in charts/, and has no `repository`"))
                 }
@@ -80,8 +80,8 @@ fn locked_version<'a>(lock: &'a Node, wanted: &Dependency, range: &Selector) -> 
     range.choose(&versions, &wanted.name).ok().map(|place| versions[place])
 }
 
-fn from_folder(path: &Path, wanted: &Dependency, allowance: &mut Allowance) -> Outcome<Files> {
-    let files = chart_folder::read(path, allowance)?;
+fn from_folder(storage: &dyn Storage, path: &Path, wanted: &Dependency, allowance: &mut Allowance) -> Outcome<Files> {
+    let files = storage.chart(path, allowance)?;
     let version = Metadata::read(&files, &path.to_string_lossy())?.version;
     if Selector::parse(&wanted.version)?.choose(&[version.original()], &wanted.name).is_err() {
         let message = format!("{} has the version {version}, which is not in {:?}", path.display(), wanted.version);

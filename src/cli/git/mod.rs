@@ -1,5 +1,7 @@
 //! Runs the user's own `git`, with their credentials and settings, so that no repository's content becomes a command.
 
+mod work_tree;
+
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -8,6 +10,7 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 pub(super) use manifestry_engine::tree::without_login;
+pub(super) use self::work_tree::WorkTree;
 use manifestry_value::{Code, Fault};
 
 /// A hook is run with these, and they would lead every command to the hook's repository.

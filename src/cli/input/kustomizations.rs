@@ -3,10 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use crate::cli::files::Found;
+use crate::cli::files::{Found, Storage};
 use crate::cli::tree::{Disk, FetchArgs, Fetching, Remotes};
 use manifestry_engine::model::{DocumentKey, Name};
 use manifestry_engine::render::{Batch, Kustomization};
+use manifestry_engine::tree::{Tree, join};
 use manifestry_value::{Fault, Findings};
 
 #[derive(Default)]
@@ -18,27 +19,39 @@ pub(in crate::cli) struct Kustomizations {
 
 impl Kustomizations {
     /// Takes the files that a build reads out of `found`, unless they are among the `named` paths.
-    pub fn build(found: &mut Found, named: &[PathBuf], flags: &FetchArgs, findings: &mut Findings) -> Self {
+    pub fn build(storage: &dyn Storage, found: &mut Found, named: &[PathBuf], flags: &FetchArgs, findings: &mut Findings) -> Self {
         if found.kustomizations.is_empty() {
             return Self::default();
         }
-        let remotes = Remotes::new(flags).with_local_repositories();
-        let built = findings.check(Self::build_with(found, named, &remotes)).unwrap_or_default();
+        // A change that nobody has reviewed may name no folder of this machine.
+        let remotes = Remotes::new(flags);
+        let remotes = if storage.tree().is_some() { remotes } else { remotes.with_local_repositories() };
+        let built = findings.check(Self::build_with(storage, found, named, &remotes)).unwrap_or_default();
         remotes.take_warnings().into_iter().for_each(|warning| findings.warn(warning));
         built
     }
 
-    fn build_with(found: &mut Found, named: &[PathBuf], remotes: &Remotes) -> Result<Self, Fault> {
-        let in_tree = |path: &Path| Disk::around(path).map(|(_, path)| path);
-        let bounds = found.kustomizations.iter().map(|folder| in_tree(&repository_of(folder)));
-        let mut bounds = bounds.collect::<Result<Vec<_>, _>>()?;
-        bounds.dedup();
-        let tree = Fetching { local: Disk::around(&found.kustomizations[0])?.0.bounded(bounds), remotes };
+    fn build_with(storage: &dyn Storage, found: &mut Found, named: &[PathBuf], remotes: &Remotes) -> Result<Self, Fault> {
+        let in_tree = |path: &Path| match storage.tree() {
+            Some((_, top)) => Ok(join(top, &storage.real(path).to_string_lossy())),
+            None => Disk::around(path).map(|(_, path)| path),
+        };
+        let disk;
+        let local: &dyn Tree = if let Some((tree, _)) = storage.tree() {
+            tree
+        } else {
+            let bounds = found.kustomizations.iter().map(|folder| in_tree(&repository_of(folder)));
+            let mut bounds = bounds.collect::<Result<Vec<_>, _>>()?;
+            bounds.dedup();
+            disk = Disk::around(&found.kustomizations[0])?.0.bounded(bounds);
+            &disk
+        };
+        let tree = Fetching { local, remotes };
 
         let (mut batch, mut seen, mut built) = (Batch::new(&tree, true), HashSet::new(), Vec::new());
         for folder in &found.kustomizations {
             let is_named =
-                named.iter().any(|path| path == folder || path.is_file() && Found::folder_of(path) == *folder);
+                named.iter().any(|path| path == folder || storage.is_file(path) && Found::folder_of(path) == *folder);
             let folder = in_tree(folder)?;
             if seen.insert(folder.clone()) {
                 let (kustomization, read) = batch.build(&folder);

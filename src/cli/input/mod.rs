@@ -6,6 +6,7 @@
 mod kustomizations;
 #[cfg_attr(not(feature = "server"), path = "no_network.rs")]
 mod network;
+mod sides;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -13,7 +14,7 @@ use std::path::PathBuf;
 pub(super) use self::kustomizations::Kustomizations;
 use self::network::Network;
 use super::Failure;
-use super::files::{File, Found};
+use super::files::{File, Found, OnDisk, Storage};
 use super::tree::FetchArgs;
 use manifestry_engine::chart::{Allowance, Files};
 use manifestry_engine::model::{Digest, DocumentKey, Name, ReadOptions, Report, Repository, VersionPin};
@@ -22,15 +23,11 @@ use manifestry_value::{Code, Fault, Findings};
 
 #[derive(clap::Args)]
 pub(super) struct PathArgs {
-    /// Files, folders, charts, kustomizations, or `-` for standard input
-    #[arg(required = true, value_name = "PATH")]
-    paths: Vec<PathBuf>,
-    /// Fetch charts from registries without TLS
-    #[arg(long)]
-    plain_http: bool,
-    /// Trust these authorities for charts' repositories, instead of the system's
-    #[arg(long, value_name = "FILE")]
-    chart_ca_file: Option<PathBuf>,
+    /// Files, folders, charts, kustomizations, or `-` for standard input; or a repository [default: the one in the current folder or above]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub fetching: FetchArgs,
 }
 
 #[cfg_attr(
@@ -50,26 +47,30 @@ pub(super) struct Gathered {
 }
 
 impl PathArgs {
-    #[cfg(feature = "server")]
-    pub fn is_empty(&self) -> bool {
-        self.paths.is_empty()
-    }
-
     /// `namespace` is for the documents that name none.
     pub fn gather(&self, namespace: Option<&Name>) -> Result<Gathered, Failure> {
-        let mut found = Found::under(&self.paths, true)?;
-        let (mut reader, mut network, mut findings) = (Reader::default(), Network::new(self), Findings::default());
-        let flags = FetchArgs { plain_http: self.plain_http, chart_ca_file: self.chart_ca_file.clone() };
-        let built = Kustomizations::build(&mut found, &self.paths, &flags, &mut findings);
-        let files = found.read(&self.paths)?;
+        self.gather_in(&OnDisk, &self.paths, &mut Network::new(&self.fetching), namespace)
+    }
+
+    fn gather_in(
+        &self,
+        storage: &dyn Storage,
+        paths: &[PathBuf],
+        network: &mut Network,
+        namespace: Option<&Name>,
+    ) -> Result<Gathered, Failure> {
+        let (mut found, mut reader, mut findings) = (Found::under(storage, paths, true)?, Reader::default(), Findings::default());
+        let built = Kustomizations::build(storage, &mut found, paths, &self.fetching, &mut findings);
+        let files = found.read(storage, paths)?;
         let options = |name: &str| ReadOptions { file: Some(name.into()), namespace: namespace.cloned() };
         files.iter().for_each(|file| reader.add(&file.bytes, &options(&file.name)));
 
         let (mut folders, mut fetched, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
         for path in found.charts {
             let mut allowance = Allowance::default();
-            let chart = network.folder(&path, &mut allowance);
-            let chart = chart.and_then(|chart| super::chart_folder::hidden_part(&path).map_or(Ok(chart), Err));
+            let chart = network.folder(storage, &path, &mut allowance);
+            let hidden = || storage.tree().is_none().then(|| super::chart_folder::hidden_part(&path)).flatten();
+            let chart = chart.and_then(|chart| hidden().map_or(Ok(chart), Err));
             if let Ok(chart) = findings.check(chart) {
                 reader.add_chart(&chart, allowance, &options(path.to_string_lossy().trim_end_matches('/')), None);
                 folders.push(chart);

@@ -2,20 +2,20 @@
 
 use std::path::Path;
 
-use super::PathArgs;
-use crate::cli::chart_folder;
+use crate::cli::files::Storage;
+use crate::cli::tree::FetchArgs;
 use manifestry_engine::chart::{Allowance, Files};
 use manifestry_value::{Code, Fault};
 
 pub(super) struct Network;
 
 impl Network {
-    pub fn new(_: &PathArgs) -> Self {
+    pub fn new(_: &FetchArgs) -> Self {
         Self
     }
 
-    pub fn folder(&mut self, path: &Path, allowance: &mut Allowance) -> Result<Files, Fault> {
-        chart_folder::read(path, allowance)
+    pub fn folder(&mut self, storage: &dyn Storage, path: &Path, allowance: &mut Allowance) -> Result<Files, Fault> {
+        storage.chart(path, allowance)
     }
 
     pub fn chart(&mut self, _: &str, _: &str, _: &str) -> Result<Vec<u8>, Fault> {

@@ -14,11 +14,11 @@ pub(super) mod search;
 mod submit;
 mod table;
 pub(super) mod token;
-mod warnings;
 
 use self::client::Query;
 use super::Failure;
-use manifestry_engine::model::{Acceptance, DocumentKey, Kind, Name};
+use super::report::AcceptArgs;
+use manifestry_engine::model::{DocumentKey, Kind, Name};
 use manifestry_server::http::collection_name;
 
 #[derive(clap::Args)]
@@ -39,13 +39,6 @@ struct ClaimArgs {
     /// Where the change comes from, such as a commit's URL
     #[arg(long, value_name = "URL")]
     source: Option<String>,
-}
-
-#[derive(clap::Args)]
-struct AcceptArgs {
-    /// Let a hazard through, for all applications or for one; may be repeated
-    #[arg(long, value_name = "CODE[:NAMESPACE/APPLICATION]")]
-    accept: Vec<Acceptance>,
 }
 
 impl AcceptArgs {

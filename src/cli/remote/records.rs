@@ -38,6 +38,10 @@ pub(in crate::cli) struct Args {
 }
 
 impl RecordArgs {
+    pub fn is_given(&self) -> bool {
+        self.record.is_some() || self.at.is_some()
+    }
+
     pub(super) fn path(&self, application: &DocumentKey) -> String {
         format!("{}/renders/{}", path_of(application), self.record.map_or("latest".into(), |number| number.to_string()))
     }

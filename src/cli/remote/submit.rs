@@ -6,7 +6,7 @@ use serde::Serialize;
 use ureq::http::Method;
 
 use super::client::{Client, Problem, ServerArgs};
-use super::warnings::WarningArgs;
+use crate::cli::report::WarningArgs;
 use super::{AcceptArgs, ClaimArgs, qualified};
 use crate::cli::diagnostics::DiagnosticsArgs;
 use crate::cli::input::{Gathered, PathArgs};
@@ -20,7 +20,7 @@ use manifestry_value::limits::{MAX_INPUT_BYTES, input_too_large};
 use manifestry_value::{Code, Version, stream};
 
 #[derive(clap::Args)]
-pub(super) struct SubmitArgs {
+pub(in crate::cli) struct SubmitArgs {
     #[command(flatten)]
     pub paths: PathArgs,
     /// The namespace of the documents that name none [default: default]
@@ -29,7 +29,7 @@ pub(super) struct SubmitArgs {
     #[command(flatten)]
     claims: ClaimArgs,
     #[command(flatten)]
-    accepted: AcceptArgs,
+    pub accepted: AcceptArgs,
     /// Take over the live release whose objects are in this file, as `helm get manifest` prints them; may be repeated
     #[arg(long, value_name = "FILE")]
     live: Vec<PathBuf>,
@@ -54,7 +54,7 @@ pub(super) struct SubmitArgs {
     #[command(flatten)]
     pub warnings: WarningArgs,
     #[command(flatten)]
-    diagnostics: DiagnosticsArgs,
+    pub diagnostics: DiagnosticsArgs,
     #[command(flatten)]
     server: ServerArgs,
 }

@@ -73,6 +73,14 @@ impl Disk {
         self.bounds.is_empty() || self.bounds.iter().any(is_in)
     }
 
+    /// `real` is where `path` leads, if that is beneath the top.
+    pub fn admit(&self, real: Option<String>, path: &str) -> Result<String, Fault> {
+        real.filter(|real| self.allows(real)).ok_or_else(|| {
+            let message = format!("{} leads out of its repository's files, so it is not read", self.shown(path));
+            Fault::new(Code::Forbidden, message)
+        })
+    }
+
     fn resolve(&self, path: &str) -> io::Result<(PathBuf, fs::Metadata)> {
         let (folder, name) = path.rsplit_once('/').unwrap_or_default();
         let folders = || self.folders.lock().unwrap_or_else(PoisonError::into_inner);
@@ -103,10 +111,7 @@ impl Tree for Disk {
             }
             Err(error) => return Err(unreadable(&self.shown(path), &error)),
         };
-        let Some(real) = self.path_of(&real).filter(|real| self.allows(real)) else {
-            let message = format!("{} leads out of its repository's files, so it is not read", self.shown(path));
-            return Err(Fault::new(Code::Forbidden, message));
-        };
+        let real = self.admit(self.path_of(&real), path)?;
         // A pipe or a device may never end.
         if !about.is_dir() && !about.is_file() {
             return Err(unreadable(&self.shown(path), &"it is neither a file nor a folder"));

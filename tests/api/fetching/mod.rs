@@ -10,6 +10,8 @@ pub mod mock;
 mod proxies;
 mod registries;
 mod repositories;
+#[cfg(unix)]
+mod reviews;
 
 use std::fs;
 use std::path::PathBuf;

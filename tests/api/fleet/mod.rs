@@ -7,6 +7,8 @@ mod histories;
 mod owners;
 mod pipelines;
 mod planning;
+#[cfg(unix)]
+mod reviews;
 mod search;
 
 use crate::support::documents::WEB;

@@ -72,6 +72,12 @@ impl Repository {
         repository.filter(|_| findings.errors.is_empty()).ok_or_else(|| findings.into())
     }
 
+    /// The paths of its mirrors and of its clusters' `objects`, which a pipeline may put beside the checkout's files.
+    pub fn supplied_paths(&self) -> impl Iterator<Item = &str> {
+        let objects = self.clusters.iter().filter_map(|it| it.written.get("objects")).flat_map(Node::items);
+        self.mirrors.iter().map(|it| it.path.as_str()).chain(objects.filter_map(Node::text))
+    }
+
     fn from_fields(root: &Fields<'_, '_>) -> Option<Self> {
         root.allow_only(&["apiVersion", "kind", "metadata", "spec"]);
         root.require("apiVersion").choice("apiVersion", &[(VERSION, ())]);

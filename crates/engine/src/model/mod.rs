@@ -8,6 +8,7 @@ mod diagnostic;
 mod digest;
 mod documents;
 mod history;
+mod known;
 mod name;
 mod selector;
 mod time;
@@ -42,6 +43,7 @@ pub use history::event::{Action, Attested, Attribution, Checkpoint, Claims, Even
 pub use history::record::GeneratedField;
 pub use history::record::{Details, Fetch, Hold, HoldReason, Record, RecordInput, Superseded};
 pub use history::revision::{Labels, Revision};
+pub use known::{mark_known, mark_known_warnings};
 pub use name::{DocumentKey, GroupKind, InvalidName, Kind, Name, ObjectId, Reference};
 pub use selector::LabelSelector;
 pub use time::Time;

@@ -8,7 +8,7 @@
 
 mod as_printed;
 mod credit;
-mod deletion;
+pub(crate) mod deletion;
 mod handover;
 mod import;
 mod input;
@@ -27,7 +27,7 @@ pub use crate::schema::values::Declared;
 pub use as_printed::check_as_printed;
 pub(crate) use as_printed::check_unchanged;
 pub use credit::{Credit, Credits, Outline};
-pub use deletion::{Departure, departure};
+pub use deletion::{Departure, departure, mass_deletions};
 pub use handover::check_handover;
 pub use import::import;
 pub use input::defaults::changed_defaults;
@@ -35,8 +35,8 @@ pub use input::library::{Library, index_versions};
 pub use input::live::Live;
 pub use input::reader::{Loaded, Reader, read};
 pub use input::{Input, direct};
-pub use object::{Identity, kind_called};
-pub use output::diff::{ChangeKind, Diff, FieldChange, ObjectChange, diff, diff_across};
+pub use object::{Identity, images_in, kind_called};
+pub use output::diff::{ChangeKind, Diff, FieldChange, ObjectChange, diff, diff_across, label_changes};
 pub use output::explain::{ExplainFilter, ExplainedField, ExplainedLine, explain, explain_lines, explain_part};
 pub use output::listing::Listing;
 pub use output::manifests::Manifests;
@@ -50,6 +50,14 @@ pub use stages::kustomization::{Access, Batch, Kustomization, Snapshot};
 pub use stages::policy::Policies;
 pub(crate) use stages::policy::Selector;
 pub use stages::run::Options;
+
+// For a review, which compares renders without a store.
+pub(crate) use input::defaults::with_subcharts;
+pub(crate) use output::diff::{CHANGED_MASK, field_change, pair_up};
+pub(crate) use output::explain::secret_lines;
+pub(crate) use preview::{Offline, applications};
+pub(crate) use secret_sources::SecretSources;
+pub(crate) use stages::check::check_update;
 
 /// Our version, and the newest release of Kubernetes whose types are embedded.
 pub const ENGINE: &str = concat!(

@@ -11,7 +11,7 @@ pub struct Identity([Text; 4]);
 
 impl Identity {
     /// An object that names no namespace is in `namespace`.
-    pub(super) fn of(object: &Node, namespace: &str, catalog: &Catalog) -> Self {
+    pub(crate) fn of(object: &Node, namespace: &str, catalog: &Catalog) -> Self {
         let own = metadata(object, "namespace").and_then(Node::text);
         let namespace = catalog.is_namespaced(object).then(|| own.unwrap_or(namespace));
         let (group, name) = (object.text_at("apiVersion").map(group_of), name(object).and_then(Node::text));
@@ -66,12 +66,12 @@ pub(crate) fn metadata<'a>(object: &'a Node, field: &str) -> Option<&'a Node> {
 }
 
 /// Its `name`, or else its `generateName`.
-pub(super) fn name(object: &Node) -> Option<&Node> {
+pub(crate) fn name(object: &Node) -> Option<&Node> {
     metadata(object, "name").or_else(|| metadata(object, "generateName"))
 }
 
 /// With the mask for any part that is secret.
-pub(super) fn id(object: &Node) -> ObjectId {
+pub(crate) fn id(object: &Node) -> ObjectId {
     let shown = |node: &Node| {
         let text = if node.holds_secret() { MASK } else { node.text().unwrap_or_default() };
         text[..text.floor_char_boundary(300)].to_owned()
@@ -93,6 +93,19 @@ pub(super) fn is_target(object: &Node, target: &Target) -> bool {
     let is_named = |wanted: &str| name(object).and_then(Node::text).unwrap_or_default() == wanted;
     target.kind.as_deref().is_none_or(|kind| object.text_at("kind") == Some(kind))
         && target.name.as_deref().is_none_or(is_named)
+}
+
+/// The images of every pod template in it, wherever that is, but for secret ones.
+pub fn images_in(object: &Node) -> Vec<String> {
+    let mut images = indexmap::IndexSet::new();
+    object.for_each(&mut |node| {
+        let items = |list| node.get(list).into_iter().flat_map(Node::items);
+        let containers = ["initContainers", "containers", "ephemeralContainers"].into_iter().flat_map(items);
+        let volumes = items("volumes").filter_map(|volume| volume.get("image")?.get("reference"));
+        let named = containers.filter_map(|container| container.get("image")).chain(volumes);
+        images.extend(named.filter(|image| !image.holds_secret()).filter_map(Node::text));
+    });
+    images.into_iter().map(String::from).collect()
 }
 
 /// A built-in kind by its plural or kubectl's short name, and any other as it is.

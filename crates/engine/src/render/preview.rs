@@ -17,7 +17,7 @@ pub fn preview(inputs: &[Input], options: &Options) -> Outcome {
     let policies = Policies::among(inputs);
     policies.idle().for_each(|(_, warning)| findings.warn(warning));
     let context = Context { policies: Some(&policies), ..Context::default() };
-    let applications = findings.check(select(inputs, options));
+    let applications = findings.check(applications(inputs, options));
     let mut system = System;
     let mut pipeline = Pipeline::new(&library, Run::new(options, &mut system, findings));
     let mut objects = applications.as_ref().map(|_| Vec::new()).map_err(|_| Failed);
@@ -34,7 +34,7 @@ pub fn preview(inputs: &[Input], options: &Options) -> Outcome {
     pipeline.finish(objects)
 }
 
-struct Offline<'a> {
+pub(crate) struct Offline<'a> {
     /// Of a component with several versions, the one that an instance with no pin follows.
     documents: HashMap<&'a DocumentKey, &'a Input>,
     versions: HashMap<&'a DocumentKey, VersionIndex<&'a Input>>,
@@ -42,7 +42,7 @@ struct Offline<'a> {
 }
 
 impl<'a> Offline<'a> {
-    fn new(inputs: &'a [Input]) -> Self {
+    pub fn new(inputs: &'a [Input]) -> Self {
         let mut documents = HashMap::new();
         for input in inputs {
             let highest = documents.entry(&input.document.key).or_insert(input);
@@ -72,7 +72,8 @@ impl Library for Offline<'_> {
     }
 }
 
-fn select(inputs: &[Input], options: &Options) -> Result<Vec<Input>, Fault> {
+/// Those to render.
+pub(crate) fn applications(inputs: &[Input], options: &Options) -> Result<Vec<Input>, Fault> {
     let of_kind = |kind| inputs.iter().map(|input| &input.document).filter(move |document| document.key.kind == kind);
     let is_wanted =
         |key: &DocumentKey| match options.application.as_deref().map(|wanted| wanted.split_once('/').ok_or(wanted)) {

@@ -19,7 +19,7 @@ pub struct SecretSources {
 
 impl SecretSources {
     /// `objects` must not be normalized yet, which may turn maps into text.
-    pub(super) fn of(objects: &[Node], flows: &Flows) -> Self {
+    pub(crate) fn of(objects: &[Node], flows: &Flows) -> Self {
         let objects = object::unlisted(objects);
         let secrets = objects.iter().filter(|object| object::is_secret(object));
         let data =
@@ -59,15 +59,20 @@ impl SecretSources {
         let entries = document.root.get("data").into_iter().flat_map(Node::children);
         let entries = BTreeSet::from_iter(entries.map(|entry| entry.origin.position()));
         each_value(&document.root, &mut |path, value| {
-            let (own, text) = (value.origin.position(), value.text().unwrap_or_default());
             // The values within a ConfigMap's entry have paths of their own.
-            let is_split = entries.contains(&own) && embedded(value).is_some();
-            let reaches = self.positions.range(if is_split { own..=own } else { span_of(value) }).next().is_some();
-            let is_a_name = || self.names.get(&own).is_some_and(|names| names.iter().any(|name| name.contains(text)));
-            if reaches && can_be_secret(value) && !is_a_name() {
+            let is_split = entries.contains(&value.origin.position()) && embedded(value).is_some();
+            if self.has(value, is_split) {
                 paths.insert(path);
             }
         });
         paths
+    }
+
+    /// Whether the scalar is among them, or unless it `is_split`, anything that was parsed from its text.
+    pub(crate) fn has(&self, value: &Node, is_split: bool) -> bool {
+        let (own, text) = (value.origin.position(), value.text().unwrap_or_default());
+        let reaches = self.positions.range(if is_split { own..=own } else { span_of(value) }).next().is_some();
+        let is_a_name = || self.names.get(&own).is_some_and(|names| names.iter().any(|name| name.contains(text)));
+        reaches && can_be_secret(value) && !is_a_name()
     }
 }

@@ -47,7 +47,7 @@ fn mark_as(typed: &Node, object: &mut Node, lines: &mut Lines, findings: &mut Fi
 
 /// The source lines on which secret values were written.
 #[derive(Default)]
-pub(super) struct Lines(HashSet<(usize, u32)>);
+pub(crate) struct Lines(HashSet<(usize, u32)>);
 
 impl Lines {
     /// Adds the lines of the secrets in `tree`, and of whatever they overrode.

@@ -1,33 +1,34 @@
-//! `manifestry diff`: a dry run of `apply`, or two stored records. The server makes the diff, since only it has the
+//! `manifestry diff` on a server: a dry run of `apply`, or two stored records. The server makes the diff, since only it has the
 //! records, and each file here prints it in one format.
 
 mod markdown;
 mod text;
 mod upgrades;
 
-use indexmap::IndexSet;
 use serde::Deserialize;
 use serde_json::Value;
 
-pub(super) use self::text::print_unified;
 use super::records::{RecordArgs, byline};
 use super::submit::{Outcome, SubmitArgs};
 use super::table::print_json;
 use crate::cli::diagnostics::printable;
+use crate::cli::report::colours::{print_lines, styled};
 use crate::cli::{Failure, print};
-use manifestry_engine::model::{ChangedBy, Diagnostic, Kind};
+use manifestry_engine::model::{ChangedBy, Kind};
 use manifestry_engine::render::{FieldChange, ObjectChange};
 use manifestry_server::service::{AppliedDocument, AppliedRender, ApplyResult, RecordDiff};
 
-/// As with `kubectl diff`, 1 says that something differs, so every failure is above it.
-const DIFFERENT: u8 = 1;
-const FAILED: u8 = 2;
+#[derive(Clone, Copy)]
+pub(in crate::cli) enum Format {
+    Text,
+    Markdown,
+    Json,
+}
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Exits 0 if nothing differs, 1 if something does, and 2 if the apply or the request would fail."
-)]
-#[command(mut_arg("paths", |it| it.required(false).required_unless_present("application").conflicts_with_all(["application", "record", "at", "from", "against"])))]
+#[group(id = "on_a_server")]
+#[command(mut_arg("paths", |it| it.conflicts_with_all(["application", "record", "at", "from", "against"])))]
+#[command(mut_arg("record", |it| it.requires("application")), mut_arg("at", |it| it.requires("application")))]
 pub(in crate::cli) struct Args {
     /// With no PATH: compare a stored record of this application with the one before
     #[arg(long, value_name = "[NAMESPACE/]NAME", conflicts_with_all = ["owner", "force", "live", "accept", "fail_on_held"])]
@@ -35,47 +36,27 @@ pub(in crate::cli) struct Args {
     #[command(flatten)]
     record: RecordArgs,
     /// Compare with the record of this number instead
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", requires = "application")]
     from: Option<u32>,
     /// Compare with this other application
-    #[arg(long, value_name = "[NAMESPACE/]NAME")]
+    #[arg(long, value_name = "[NAMESPACE/]NAME", requires = "application")]
     against: Option<String>,
-    /// How to print the changes
-    #[arg(long, short = 'o', value_enum, default_value = "text")]
-    format: Format,
     #[command(flatten)]
-    submit: SubmitArgs,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    /// A unified diff, coloured on a terminal
-    Text,
-    /// A comment for a pull request, printed even if the apply would fail
-    Markdown,
-    /// The server's answer
-    Json,
-}
-
-pub(in crate::cli) fn run(args: &Args) -> Result<(), Failure> {
-    match args.application.as_ref().map_or_else(|| dry_run(args), |application| stored(args, application)) {
-        Ok(false) => Ok(()),
-        Ok(true) => Err(Failure::Exit(DIFFERENT)),
-        // These would exit 1.
-        Err(Failure::Other(message)) => Err(Failure::Usage(message)),
-        Err(Failure::Documents) => Err(Failure::Exit(FAILED)),
-        Err(failure) => Err(failure),
-    }
+    pub submit: SubmitArgs,
 }
 
 /// Says whether anything differs.
-fn dry_run(args: &Args) -> Result<bool, Failure> {
+pub(in crate::cli) fn run(args: &Args, format: Format) -> Result<bool, Failure> {
+    args.application.as_ref().map_or_else(|| dry_run(args, format), |application| stored(args, application, format))
+}
+
+fn dry_run(args: &Args, format: Format) -> Result<bool, Failure> {
     let outcome = args.submit.send(true)?;
-    if let Format::Text = args.format {
+    if let Format::Text = format {
         text::print_lead(&outcome)?;
     }
     args.submit.print_diagnostics(&outcome, true);
-    match args.format {
+    match format {
         Format::Markdown => {
             print(markdown::report(&outcome, &args.submit.warnings.summary(&outcome.warnings)).as_bytes())?
         }
@@ -92,12 +73,12 @@ fn dry_run(args: &Args) -> Result<bool, Failure> {
     }
 }
 
-fn stored(args: &Args, application: &str) -> Result<bool, Failure> {
+fn stored(args: &Args, application: &str, format: Format) -> Result<bool, Failure> {
     let key = super::key(Kind::Application, application, args.submit.namespace.as_ref())?;
     let query = args.record.query().with("from", &args.from).with("against", &args.against);
     let diff: Value = args.submit.client()?.get(&format!("{}/diff", args.record.path(&key)), &query)?;
     let text = &unified_in(&diff);
-    match args.format {
+    match format {
         Format::Text => print_unified(&(advice_in(&diff, application) + text + &changers(&diff)))?,
         Format::Markdown => print(markdown::diff(&advice_in(&diff, application), text).as_bytes())?,
         Format::Json => print_json(&diff)?,
@@ -127,15 +108,6 @@ fn changers(diff: &Value) -> String {
 impl Outcome {
     fn changed_documents(&self) -> impl Iterator<Item = &AppliedDocument> {
         self.documents.iter().filter(|it| it.result != ApplyResult::Unchanged || it.owner.is_some())
-    }
-
-    /// For each hazard that is not accepted, the value of `--accept` that would let it through.
-    fn acceptances(&self) -> IndexSet<String> {
-        let value = |it: &Diagnostic| match &it.application {
-            Some(application) => format!("{}:{}", it.code, printable(application)),
-            None => it.code.to_string(),
-        };
-        self.hazards.iter().map(value).collect()
     }
 
     fn upgrade_advice(&self) -> String {
@@ -183,7 +155,6 @@ fn fate(render: &AppliedRender) -> String {
     if render.number == 0 { "deleted".into() } else { format!("record {}", render.number) }
 }
 
-/// With no character that could steer a terminal or end a line.
-fn printable_lines(text: &str) -> impl Iterator<Item = String> {
-    text.lines().map(printable)
+pub(super) fn print_unified(diff: &str) -> Result<(), Failure> {
+    print_lines(styled(diff))
 }

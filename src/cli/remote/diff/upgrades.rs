@@ -3,12 +3,12 @@
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
+use crate::cli::report::short;
 use manifestry_engine::render::FieldChange;
 use manifestry_server::service::{ChartChange, RecordDiff};
 
 /// Of the changed defaults of one chart.
 const LISTED: usize = 8;
-const LONGEST_VALUE: usize = 50;
 
 /// `diffs` come with their applications' names. Many applications may share one upgrade, which is then told once.
 pub fn advice<'a>(diffs: impl Iterator<Item = (String, &'a RecordDiff)>) -> String {
@@ -56,12 +56,4 @@ fn defaults(ChartChange { name, from, to, defaults, .. }: &ChartChange) -> Vec<S
 /// Null stands for any type.
 fn has_other_shape(old: &Value, new: &Value) -> bool {
     !old.is_null() && !new.is_null() && (old.is_array(), old.is_object()) != (new.is_array(), new.is_object())
-}
-
-fn short(value: &Value) -> String {
-    let text = value.to_string();
-    match text.char_indices().nth(LONGEST_VALUE) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text,
-    }
 }

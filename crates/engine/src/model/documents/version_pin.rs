@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use manifestry_value::{Node, Origin, Text, Version, VersionRange};
+use manifestry_value::{Code, Fault, Node, Origin, Text, Version, VersionRange};
 
 use crate::model::Repository;
 
@@ -32,6 +32,16 @@ impl VersionPin {
     /// The version that it names, unless it is a range.
     pub fn exact(&self) -> Option<&Version> {
         if let [(_, only)] = &self.alternatives[..] { only.as_ref() } else { None }
+    }
+
+    /// The hazard that other content for its version changes the manifests.
+    pub fn republished(&self, component: &str) -> Fault {
+        let message = format!(
+            "version {} of {component} is pinned here, and gets other content that changes the manifests; give the new \
+             content a new version",
+            self.text
+        );
+        Fault::new(Code::Republished, message).at(&self.origin)
     }
 
     /// A range ignores builds, as Helm's do. A version that is written with a build means that build.

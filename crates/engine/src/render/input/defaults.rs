@@ -15,7 +15,7 @@ pub fn changed_defaults(old: &Input, new: &Input) -> Vec<FieldChange> {
 }
 
 /// Aliases can multiply a subchart, so past the budget the rest is left out.
-fn with_subcharts(chart: &Chart, budget: &mut Budget) -> Node {
+pub(crate) fn with_subcharts(chart: &Chart, budget: &mut Budget) -> Node {
     let origin = &chart.metadata.written.origin;
     let mut entries = Vec::new();
     for (name, subchart) in chart.named_subcharts() {

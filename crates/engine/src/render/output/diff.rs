@@ -1,20 +1,20 @@
 //! How two renders differ, with secrets masked. A secret that changed still shows as a change.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::Hash;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::unified::{self, Hunk};
-use crate::model::{ChangedBy, GroupKind, ObjectId};
+use crate::model::{ChangedBy, GroupKind, Labels, ObjectId};
 use crate::schema::Catalog;
 use manifestry_value::diff::{Change, Difference};
 use manifestry_value::{MASK, Node, Step, Value};
 
 use crate::render::{Manifests, object};
 
-const CHANGED_MASK: &str = "(secret, changed)";
+pub(crate) const CHANGED_MASK: &str = "(secret, changed)";
 
 /// The objects and fields that differ between two renders.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -68,6 +68,21 @@ pub enum ChangeKind {
 /// Objects are matched by group, kind, namespace and name, and list items by their keys.
 pub fn diff(old: &Manifests, new: &Manifests) -> Diff {
     Diff::of(pair_up(old.objects(), new.objects()))
+}
+
+/// How an application's own labels differ, each with its key as the path.
+pub fn label_changes(old: &Labels, new: &Labels) -> Vec<FieldChange> {
+    let change = |key: &String| {
+        let [from, to] = [old, new].map(|labels| labels.get(key).map(|value| value.as_str().into()));
+        let change = match (&from, &to) {
+            _ if from == to => return None,
+            (None, _) => ChangeKind::Added,
+            (_, None) => ChangeKind::Removed,
+            _ => ChangeKind::Changed,
+        };
+        Some(FieldChange { path: key.clone(), change, from, to, changed_by: None })
+    };
+    BTreeSet::from_iter(old.keys().chain(new.keys())).into_iter().filter_map(change).collect()
 }
 
 /// Each new object with the old one that it stands for, and then each old one that is gone.

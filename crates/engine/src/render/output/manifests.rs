@@ -83,8 +83,18 @@ impl Manifests {
 
     /// A `v1` `List`.
     pub fn to_json(&self) -> String {
-        let items: Vec<String> = self.objects.iter().map(Node::to_json).collect();
+        Self::list(&self.objects)
+    }
+
+    /// The same of any objects.
+    pub fn list<'a>(objects: impl IntoIterator<Item = &'a Node>) -> String {
+        let items: Vec<String> = objects.into_iter().map(Node::to_json).collect();
         format!("{{\"apiVersion\":\"v1\",\"kind\":\"List\",\"items\":[{}]}}\n", items.join(","))
+    }
+
+    /// With the mask for every secret.
+    pub fn masked(&self) -> Result<Self, Fault> {
+        Self::new(self.objects.iter().map(Node::masked).collect())
     }
 
     pub fn object_ids(&self) -> Vec<ObjectId> {

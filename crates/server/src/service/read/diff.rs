@@ -1,6 +1,6 @@
 //! What differs between two records.
 
-use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -12,8 +12,8 @@ use crate::service::rendering::{Content, Known, Predecessor};
 use crate::service::view::{View, only};
 use crate::service::{Caller, Error, Result, Service, Which};
 use crate::store::{self, Connection, events};
-use manifestry_engine::model::{DocumentKey, Labels, Name, Permission, Record, RecordInput};
-use manifestry_engine::render::{self, ChangeKind, Diff, FieldChange, Manifests};
+use manifestry_engine::model::{DocumentKey, Name, Permission, Record, RecordInput};
+use manifestry_engine::render::{self, Diff, FieldChange, Manifests, label_changes};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct RecordDiff {
@@ -241,20 +241,6 @@ pub(in crate::service) fn input_changes(old: &[RecordInput], new: &[RecordInput]
     }
     changes.extend(removed.into_iter().flatten().map(|input| change(input, input.revision, None)));
     changes
-}
-
-fn label_changes(old: &Labels, new: &Labels) -> Vec<FieldChange> {
-    let change = |key: &String| {
-        let [from, to] = [old, new].map(|labels| labels.get(key).map(|value| value.as_str().into()));
-        let change = match (&from, &to) {
-            _ if from == to => return None,
-            (None, _) => ChangeKind::Added,
-            (_, None) => ChangeKind::Removed,
-            _ => ChangeKind::Changed,
-        };
-        Some(FieldChange { path: key.clone(), change, from, to, changed_by: None })
-    };
-    BTreeSet::from_iter(old.keys().chain(new.keys())).into_iter().filter_map(change).collect()
 }
 
 /// The inputs that were present in `these`, and are not in `others` at the same revision.

@@ -7,7 +7,6 @@ use crate::service::Result;
 use crate::service::view::View;
 use manifestry_engine::model::{Diagnostic, Record, RecordInput, VersionIndex, VersionPin};
 use manifestry_engine::render::Input;
-use manifestry_value::{Code, Fault};
 
 impl Loader {
     /// The hazards, each with the place of its render.
@@ -36,12 +35,7 @@ impl Loader {
                         Job::recorded(&Record { inputs, ..before.clone() }).recording_faults(rendered.records_faults),
                     );
                 }
-                let message = format!(
-                    "version {} of {} is pinned here, and gets other content that changes the manifests; give the new \
-                     content a new version",
-                    pin.text, new.name
-                );
-                suspects.push((at, Fault::new(Code::Republished, message).at(&pin.origin).into()));
+                suspects.push((at, pin.republished(&new.name).into()));
             }
         }
         let digests = Vec::from_iter(

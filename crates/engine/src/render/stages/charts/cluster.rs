@@ -37,7 +37,7 @@ impl Cluster {
     }
 
     /// With the version of `other`.
-    pub(crate) fn at(&self, other: &Cluster) -> Self {
+    pub fn at(&self, other: &Cluster) -> Self {
         Self { version: other.version.clone(), ..self.clone() }
     }
 

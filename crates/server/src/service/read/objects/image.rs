@@ -1,6 +1,5 @@
-//! The terms under which container images are indexed and searched, and where an object has its images.
+//! The terms under which container images are indexed and searched.
 
-use manifestry_value::Node;
 use manifestry_value::go::image::Image;
 
 /// What a reference asks for as a question. A digest says more than a tag.
@@ -20,17 +19,4 @@ pub(super) fn forms(reference: &str) -> impl Iterator<Item = String> + use<> {
     let tagged = image.effective_tag().map(|tag| format!("{repository}:{tag}"));
     let pinned = image.digest.map(|digest| format!("{repository}@{digest}"));
     [Some(repository), tagged, pinned].into_iter().flatten()
-}
-
-/// Those of every pod template in it, wherever that is, but for secret ones.
-pub(super) fn images_in(object: &Node) -> Vec<String> {
-    let mut images = indexmap::IndexSet::new();
-    object.for_each(&mut |node| {
-        let items = |list| node.get(list).into_iter().flat_map(Node::items);
-        let containers = ["initContainers", "containers", "ephemeralContainers"].into_iter().flat_map(items);
-        let volumes = items("volumes").filter_map(|volume| volume.get("image")?.get("reference"));
-        let named = containers.filter_map(|container| container.get("image")).chain(volumes);
-        images.extend(named.filter(|image| !image.holds_secret()).filter_map(Node::text));
-    });
-    images.into_iter().map(String::from).collect()
 }

@@ -9,12 +9,13 @@ use std::time::{Duration, Instant};
 
 use sha2::{Digest as _, Sha256};
 
-use super::image::{self, images_in};
+use super::image;
 use crate::service::rendering::Content;
 use crate::service::view::View;
 use crate::service::{Error, Requester, Result, Service};
 use crate::store::spans::{self, LASTING, Span};
 use crate::store::{self, Audit, Connection, events, records};
+use manifestry_engine::render::images_in;
 use manifestry_engine::model::{Digest, Kind, ObjectId, Record};
 use manifestry_value::MASK;
 

@@ -4,20 +4,21 @@ use indexmap::{IndexMap, IndexSet};
 
 use crate::cli::diagnostics::DiagnosticsArgs;
 use manifestry_engine::model::{Diagnostic, Report};
+use manifestry_engine::review::some_of;
 use manifestry_value::Code;
 
 /// How many applications the warning of one cause names.
 const NAMED: usize = 5;
 
 #[derive(clap::Args)]
-pub(super) struct WarningArgs {
+pub(in crate::cli) struct WarningArgs {
     /// Print every warning, also those that were there before and those that share a cause
     #[arg(long)]
     all_warnings: bool,
 }
 
 /// What is printed of a write's warnings.
-pub(super) struct Summary {
+pub(in crate::cli) struct Summary {
     pub shown: Vec<Diagnostic>,
     /// How many share their cause with one that is shown.
     similar: usize,
@@ -62,7 +63,7 @@ impl WarningArgs {
         }
         let brought: usize = groups.values().map(Vec::len).sum();
         Summary {
-            shown: groups.values().map(|group| with_count(group)).collect(),
+            shown: groups.values().map(|group| with_count(group, "warnings")).collect(),
             similar: brought - groups.len(),
             known: warnings.len() - brought,
         }
@@ -90,18 +91,24 @@ impl Summary {
     }
 }
 
+/// Each error once, however many applications have it.
+pub(in crate::cli) fn distinct(errors: &[Diagnostic]) -> Vec<Diagnostic> {
+    let mut groups = IndexMap::<_, Vec<_>>::new();
+    for error in errors {
+        groups.entry((error.code, Cause::of(error), &error.message)).or_default().push(error);
+    }
+    groups.values().map(|group| with_count(group, "errors")).collect()
+}
+
 /// The first of a group, with a last line about the others.
-fn with_count(group: &[&Diagnostic]) -> Diagnostic {
+fn with_count(group: &[&Diagnostic], noun: &str) -> Diagnostic {
     let mut first = group[0].clone();
     if group.len() > 1 {
-        first.message += &format!("\n{} warnings have this cause", group.len());
+        first.message += &format!("\n{} {noun} have this cause", group.len());
     }
     let applications = IndexSet::<_>::from_iter(group.iter().filter_map(|it| it.application.as_deref()));
     if applications.len() > 1 {
-        first.message += &format!(", in {}", Vec::from_iter(applications.iter().copied().take(NAMED)).join(", "));
-    }
-    if applications.len() > NAMED {
-        first.message += &format!(" and {} more", applications.len() - NAMED);
+        first.message += &format!(", in {}", some_of(applications, NAMED));
     }
     first
 }

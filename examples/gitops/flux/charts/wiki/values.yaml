@@ -1,0 +1,2 @@
+host: localhost
+storage: 1Gi
