@@ -18,8 +18,12 @@ pub struct Prerendering<'a> {
     pub kubernetes: Option<&'a str>,
     /// It is left out unless it is a valid namespace.
     pub target_namespace: &'a str,
+    /// Whether its objects define other applications.
+    pub is_parent: bool,
     /// Nothing if its render gave no objects.
     pub manifests: Option<&'a Manifests>,
+    /// The same objects with more masked in them. Whatever is secret or another text there is secret.
+    pub shown: Option<&'a Manifests>,
     pub report: &'a Report,
     /// Why the objects must never be delivered, besides any errors.
     pub history_only: &'a [Diagnostic],
@@ -56,11 +60,14 @@ impl Prerendering<'_> {
     pub fn documents(&self) -> Result<Vec<String>, Fault> {
         let mut objects = self.manifests.map_or(&[][..], Manifests::objects).to_vec();
         secrets::mark(&mut objects, &mut secrets::Lines::default(), &mut Findings::default());
+        objects.iter_mut().zip(self.shown.into_iter().flat_map(Manifests::objects)).for_each(|(it, shown)| mark_like(it, shown));
         let mut packer = Packer::default();
         let objects = Vec::from_iter(objects.iter().map(|it| packer.node(it, &object::label(it), &Place::Root)));
         let provenance = json!(packer.provenance(self.report, self.blame)).to_string();
 
         let findings = |all: &[Diagnostic]| (!all.is_empty()).then(|| Vec::from_iter(all.iter().map(Finding::from)));
+        let labels = [(Prerendered::NOT_RENDERED, self.manifests.is_none()), (Prerendered::PARENT, self.is_parent)];
+        let labels = BTreeMap::from_iter(labels.into_iter().filter(|(_, holds)| *holds).map(|(it, _)| (it, "true")));
         let (name, namespace) = (&self.key.name, &self.key.namespace);
         let mut application = tree(&json!({
             "apiVersion": "manifestry/v1",
@@ -68,7 +75,7 @@ impl Prerendering<'_> {
             "metadata": {
                 "name": name,
                 "namespace": namespace,
-                "labels": self.manifests.is_none().then(|| BTreeMap::from([(Prerendered::NOT_RENDERED, "true")])),
+                "labels": (!labels.is_empty()).then_some(labels),
             },
             "spec": {
                 "kubernetes": self.kubernetes,
@@ -100,6 +107,20 @@ impl Prerendering<'_> {
         }
         texts.push(application.to_yaml_as_written()?);
         Ok(texts)
+    }
+}
+
+fn mark_like(node: &mut Node, shown: &Node) {
+    let is_shared = match (&node.value, &shown.value) {
+        (Value::List(own), Value::List(other)) => Arc::ptr_eq(own, other),
+        (Value::Map(own), Value::Map(other)) => Arc::ptr_eq(own, other),
+        _ => false,
+    };
+    match &mut node.value {
+        _ if is_shared => {}
+        Value::Scalar(own) => own.secret |= shown.as_scalar().is_none_or(|it| it.secret || it.text != own.text),
+        Value::List(items) => Arc::make_mut(items).iter_mut().zip(shown.children()).for_each(|(it, shown)| mark_like(it, shown)),
+        Value::Map(entries) => Arc::make_mut(entries).values_mut().zip(shown.children()).for_each(|(it, shown)| mark_like(it, shown)),
     }
 }
 

@@ -48,6 +48,8 @@ impl From<&Diagnostic> for Finding {
 impl Prerendered {
     /// The label of one that has no objects because its render failed.
     pub const NOT_RENDERED: &str = "manifestry/not-rendered";
+    /// The label of one whose objects define other applications.
+    pub const PARENT: &str = "manifestry/parent";
 
     pub(super) fn read(fields: &Fields<'_, '_>, namespace: &Name) -> Self {
         fields.allow_only(&["secrets", "errors", "historyOnly", "objects", "provenance"]);
