@@ -55,7 +55,9 @@ pub(super) fn run(args: &Args) -> Result<(), Failure> {
         return print(args.input.render()?, &filter, args.format);
     };
     if args.input.application.is_none() {
-        return Err(Failure::Usage("say which of the repository's applications to explain, with --application CLUSTER/NAME".into()));
+        return Err(Failure::Usage(
+            "say which of the repository's applications to explain, with --application CLUSTER/NAME".into(),
+        ));
     }
     let (chosen, verdict) = args.input.walk(&checkout, false)?;
     chosen.concealed().map_or(Ok(()), |manifests| print(&manifests, &filter, args.format)).and(verdict)

@@ -121,7 +121,12 @@ impl Found {
         let is_wanted = |(file, path): &(File, &PathBuf)| {
             named.contains(path) || !has_extension(path, &["tgz"]) || archive::may_hold_chart(&file.bytes)
         };
-        Ok(read_each(storage, &self.files)?.into_iter().zip(&self.files).filter(is_wanted).map(|(file, _)| file).collect())
+        Ok(read_each(storage, &self.files)?
+            .into_iter()
+            .zip(&self.files)
+            .filter(is_wanted)
+            .map(|(file, _)| file)
+            .collect())
     }
 }
 
@@ -163,7 +168,9 @@ fn paths_in(storage: &dyn Storage, folder: &Path, with_charts: bool) -> Result<V
     let mut paths = Vec::new();
     storage.walk(folder, &mut |path, is_dir| {
         let is_wanted = match is_dir {
-            true => with_charts && is_chart(storage, path) || FILE_NAMES.iter().any(|it| storage.is_file(&path.join(it))),
+            true => {
+                with_charts && is_chart(storage, path) || FILE_NAMES.iter().any(|it| storage.is_file(&path.join(it)))
+            }
             false => has_extension(path, &["yaml", "yml", "json"]) || (with_charts && has_extension(path, &["tgz"])),
         };
         paths.extend(is_wanted.then(|| path.to_owned()));

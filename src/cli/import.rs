@@ -26,7 +26,8 @@ pub struct Args {
 
 pub(super) fn run(args: &Args) -> Result<(), Failure> {
     let (mut found, mut findings) = (Found::under(&OnDisk, &args.paths, false)?, Findings::default());
-    let kustomizations = Kustomizations::build(&OnDisk, &mut found, &args.paths, &Default::default(), &mut findings).overlays;
+    let kustomizations =
+        Kustomizations::build(&OnDisk, &mut found, &args.paths, &Default::default(), &mut findings).overlays;
     let (files, has_failed) = (found.read(&OnDisk, &args.paths)?, !findings.errors.is_empty());
     let objects = findings.stage(|findings| {
         if files.iter().map(|file| file.bytes.len()).sum::<usize>() > MAX_INPUT_BYTES {

@@ -69,7 +69,9 @@ pub(super) fn run(args: &Args) -> Result<(), Failure> {
         return args.output.write(&chosen, matches!(args.format, Format::Json)).and(verdict);
     }
     if args.output.are_given() {
-        return Err(Failure::Usage("--output-dir and --mask are for a repository; `manifestry init` describes one".into()));
+        return Err(Failure::Usage(
+            "--output-dir and --mask are for a repository; `manifestry init` describes one".into(),
+        ));
     }
     let manifests = args.input.render()?;
     match args.format {

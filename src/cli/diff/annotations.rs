@@ -20,15 +20,21 @@ pub fn of(told: &Told<'_>) -> String {
     }
     out.extend(review.claims.iter().map(|it| fault("warning", it, "")));
     out.extend(told.dangers().iter().map(|(title, text)| annotation("warning", title, None, text)));
-    for (upgrade, value) in review.upgrades.iter().flat_map(|upgrade| upgrade.unread.iter().map(move |it| (upgrade, it))) {
+    for (upgrade, value) in
+        review.upgrades.iter().flat_map(|upgrade| upgrade.unread.iter().map(move |it| (upgrade, it)))
+    {
         let title = format!("{} {}", upgrade.chart, upgrade.to);
         out += &annotation("warning", &title, value.source.as_ref(), &wording::no_longer_read(value));
     }
     out.extend(told.warnings.iter().map(|it| fault("warning", it, "")));
-    let section = |it: &manifestry_engine::review::Section| format!("=== {}\n{}", some_of(&it.applications, NAMED), wording::diff(it));
+    let section = |it: &manifestry_engine::review::Section| {
+        format!("=== {}\n{}", some_of(&it.applications, NAMED), wording::diff(it))
+    };
     let changes = String::from_iter(review.changes.iter().map(section));
     let summary = [&[told.headline()], &told.notes[..]].concat().join("\n");
-    for (title, text) in [("Upgrades", told.upgrades()), ("Images", told.images()), ("Changes", changes), ("Manifestry", summary)] {
+    for (title, text) in
+        [("Upgrades", told.upgrades()), ("Images", told.images()), ("Changes", changes), ("Manifestry", summary)]
+    {
         out += &annotation("notice", title, None, &text);
     }
     out
@@ -38,7 +44,8 @@ fn fault(level: &str, diagnostic: &Diagnostic, advice: &str) -> String {
     let Diagnostic { code, message, application, object, path, source, .. } = diagnostic;
     let elsewhere = source.as_ref().filter(|it| file_of(it).is_none());
     let elsewhere = elsewhere.map(|it| format!("{}:{}", it.file.as_ref().unwrap_or(&it.document), it.line));
-    let context = String::from_iter([&elsewhere, application, object, path].into_iter().flatten().map(|it| format!("{it}: ")));
+    let context =
+        String::from_iter([&elsewhere, application, object, path].into_iter().flatten().map(|it| format!("{it}: ")));
     annotation(level, &code.to_string(), source.as_ref(), &format!("{context}{message}{advice}"))
 }
 
@@ -54,6 +61,11 @@ fn annotation(level: &str, title: &str, place: Option<&Location>, text: &str) ->
     let at = place.and_then(|it| Some(format!("file={},line={},col={},", property(file_of(it)?), it.line, it.column)));
     match text.trim_end() {
         "" => String::new(),
-        text => format!("::{level} {}title={}::{}\n", at.unwrap_or_default(), property(title), data(cut(text, ROOM).trim_end())),
+        text => format!(
+            "::{level} {}title={}::{}\n",
+            at.unwrap_or_default(),
+            property(title),
+            data(cut(text, ROOM).trim_end())
+        ),
     }
 }

@@ -27,9 +27,13 @@ pub fn comment(told: &Told<'_>) -> String {
 
 fn heading(applications: &[String]) -> String {
     // These stand outside a fence.
-    let code = |name: &String| format!("`{}`", name.replace(|it: char| !it.is_ascii_alphanumeric() && !"-./_".contains(it), "?"));
+    let code = |name: &String| {
+        format!("`{}`", name.replace(|it: char| !it.is_ascii_alphanumeric() && !"-./_".contains(it), "?"))
+    };
     match applications {
         [only] => format!("#### {}\n", code(only)),
-        all => format!("#### {} applications share this change\n\n{}\n", all.len(), some_of(all.iter().map(code), NAMED)),
+        all => {
+            format!("#### {} applications share this change\n\n{}\n", all.len(), some_of(all.iter().map(code), NAMED))
+        }
     }
 }

@@ -20,7 +20,9 @@ const DIFFERENT: u8 = 1;
 const FAILED: u8 = 2;
 
 #[derive(clap::Args)]
-#[command(after_help = "Exits 0 if nothing differs, 1 if something does, and 2 if the change or the request would fail.")]
+#[command(
+    after_help = "Exits 0 if nothing differs, 1 if something does, and 2 if the change or the request would fail."
+)]
 #[cfg_attr(not(feature = "server"), command(mut_arg("base", |it| it.required(true))))]
 #[cfg_attr(feature = "server", command(mut_arg("base", |it| it.conflicts_with_all(
     ["application", "record", "at", "from", "against", "owner", "force", "live", "fail_on_held"]
@@ -103,7 +105,8 @@ impl Args {
         let flags = &self.remote.submit;
         #[cfg(not(feature = "server"))]
         let flags = &self.local;
-        let (paths, accepted, warnings, diagnostics) = (&flags.paths, &flags.accepted, &flags.warnings, &flags.diagnostics);
+        let (paths, accepted, warnings, diagnostics) =
+            (&flags.paths, &flags.accepted, &flags.warnings, &flags.diagnostics);
         Request { paths, namespace: flags.namespace.as_ref(), accepted, warnings, diagnostics }
     }
 }
@@ -116,7 +119,11 @@ fn review(request: &Request<'_>, reference: &str, format: Format) -> Result<bool
     // A review is the command's output. Where that goes to a file, the log should still say why the command failed.
     let failures = [&review.errors[..], &review.hazards].concat();
     if !request.diagnostics.is_for_people() {
-        _ = request.diagnostics.print(&Report { errors: failures, warnings: review.warnings.clone(), ..Report::default() });
+        _ = request.diagnostics.print(&Report {
+            errors: failures,
+            warnings: review.warnings.clone(),
+            ..Report::default()
+        });
     } else if matches!(format, Format::Markdown | Format::Json) {
         _ = request.diagnostics.print(&Report { errors: distinct(&failures), ..Report::default() });
     }

@@ -22,9 +22,10 @@ use manifestry_value::Code;
 pub fn review(request: &Request<'_>, reference: &str) -> Result<(String, Review), Failure> {
     let checkout = repository::find(request.paths)?;
     let paths = checkout.as_ref().map_or(&request.paths.paths[..], |it| std::slice::from_ref(&it.file));
-    let (work_tree, within) = paths.iter().filter(|it| *it != Path::new("-")).find_map(|it| WorkTree::around(it)).ok_or_else(|| {
-        Failure::Usage(format!("--base compares with a commit, and {} is in no Git checkout", paths[0].display()))
-    })?;
+    let (work_tree, within) =
+        paths.iter().filter(|it| *it != Path::new("-")).find_map(|it| WorkTree::around(it)).ok_or_else(|| {
+            Failure::Usage(format!("--base compares with a commit, and {} is in no Git checkout", paths[0].display()))
+        })?;
     let base = work_tree.merge_base(reference)?;
     // A commit cannot be corrected, so a trailer that names no hazard is no error.
     let mut accepted = request.accepted.accept.clone();
@@ -72,7 +73,8 @@ fn of_repository(checkout: &Checkout, commit: &Commit, file: &str, accepted: &[A
     let mut bounds = [vec![root.clone()], mirrors(&new, &inside, &root)].concat();
     bounds.extend(trusted.iter().flat_map(|it| mirrors(it, &whole, &root)));
 
-    let (disk, remotes, cores) = (disk(commit, bounds.clone())?, checkout.remotes(), Cores::showing("rendering what differs"));
+    let (disk, remotes, cores) =
+        (disk(commit, bounds.clone())?, checkout.remotes(), Cores::showing("rendering what differs"));
     let base = CommitTree { commit, disk: &disk, untracked };
     let changed = base.differences(&bounds, &cores);
     let (base, head) = (Fetching { local: base, remotes: &remotes }, Fetching { local: &disk, remotes: &remotes });
@@ -81,8 +83,11 @@ fn of_repository(checkout: &Checkout, commit: &Commit, file: &str, accepted: &[A
     // The trees are left for the end of the process, which frees them at once.
     let walks = Box::leak(Box::new(gitops::walk_changes(base, head, &changed, Options::repeatable(&cores))));
     let mut review = review::of_repository(walks.each_ref(), accepted);
-    for mirror in new.mirrors.iter().filter(|it| disk.find(&join(&root, &it.path)).is_err_and(|it| it.code == Code::Forbidden)) {
-        let message = format!("the mirror {} lies outside the checkout, so it is read only once the base names it", mirror.path);
+    for mirror in
+        new.mirrors.iter().filter(|it| disk.find(&join(&root, &it.path)).is_err_and(|it| it.code == Code::Forbidden))
+    {
+        let message =
+            format!("the mirror {} lies outside the checkout, so it is read only once the base names it", mirror.path);
         review.warnings.push(Diagnostic::new(Code::Forbidden, message));
     }
     review.warnings.extend(remotes.take_warnings().into_iter().map(Into::into));
@@ -93,5 +98,9 @@ fn of_documents(request: &Request<'_>, commit: &Commit, accepted: &[Acceptance])
     let disk = disk(commit, vec![commit.top.clone()])?;
     let base = CommitTree { commit, disk: &disk, untracked: Vec::new() };
     let loaded = request.paths.gather_sides([&base, &disk], (&commit.work_tree, &commit.top), request.namespace)?;
-    Ok(review::of_documents(Box::leak(Box::new(loaded)).each_ref(), accepted, &Cores::showing("rendering what differs")))
+    Ok(review::of_documents(
+        Box::leak(Box::new(loaded)).each_ref(),
+        accepted,
+        &Cores::showing("rendering what differs"),
+    ))
 }

@@ -26,7 +26,8 @@ pub struct Told<'a> {
 impl<'a> Told<'a> {
     /// `left_out` says which warnings are not among `warnings`.
     pub fn new(review: &'a Review, warnings: Vec<Diagnostic>, left_out: Option<String>) -> Self {
-        let count = |all: &[Diagnostic], noun, rest| (!all.is_empty()).then(|| format!("{} {rest}", counted(all.len(), noun)));
+        let count =
+            |all: &[Diagnostic], noun, rest| (!all.is_empty()).then(|| format!("{} {rest}", counted(all.len(), noun)));
         let known = count(&review.known_errors, "error", "from before this change, which `manifestry render` prints");
         let notes = [known, count(&review.accepted, "hazard", "accepted"), left_out].into_iter().flatten().collect();
         Self { review, errors: distinct(&review.errors), warnings, notes }
@@ -130,8 +131,11 @@ pub fn diff(section: &Section) -> String {
                 _ => format!("@@ {named}: {path}"),
             });
         }
-        let first = edit.places.first().and_then(|it| it.objects.first()).filter(|_| edit.varies && !edit.lines.is_empty());
-        all.extend(first.map(|(application, _)| format!("@@ as in {application}; the others have their own names or checksums here")));
+        let first =
+            edit.places.first().and_then(|it| it.objects.first()).filter(|_| edit.varies && !edit.lines.is_empty());
+        all.extend(first.map(|(application, _)| {
+            format!("@@ as in {application}; the others have their own names or checksums here")
+        }));
         all.extend(edit.lines.iter().cloned());
     }
     lines(all)

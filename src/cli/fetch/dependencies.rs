@@ -13,7 +13,13 @@ type Outcome<T> = std::result::Result<T, Fault>;
 
 impl Fetcher {
     /// The files of the chart in `folder`, with all of its dependencies. `login` goes to each of their repositories.
-    pub fn complete(&mut self, storage: &dyn Storage, folder: &Path, login: Option<&Login>, allowance: &mut Allowance) -> Outcome<Files> {
+    pub fn complete(
+        &mut self,
+        storage: &dyn Storage,
+        folder: &Path,
+        login: Option<&Login>,
+        allowance: &mut Allowance,
+    ) -> Outcome<Files> {
         let label = folder.to_string_lossy();
         let (label, mut files) = (label.trim_end_matches('/'), storage.chart(folder, allowance)?);
         // With an allowance of its own, since its subcharts are counted when it is loaded again.

@@ -9,8 +9,8 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-pub(super) use manifestry_engine::tree::without_login;
 pub(super) use self::work_tree::WorkTree;
+pub(super) use manifestry_engine::tree::without_login;
 use manifestry_value::{Code, Fault};
 
 /// A hook is run with these, and they would lead every command to the hook's repository.

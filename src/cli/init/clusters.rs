@@ -64,7 +64,8 @@ pub fn find(survey: &Survey, roots: &[Root<'_>], notes: &mut Vec<String>) -> Vec
         let is_argo = shared.iter().any(|it| it.namespace.is_some());
         named.entry(if is_argo { IN_CLUSTER[0] } else { "main" }.into()).or_default().extend(shared);
     }
-    let mut clusters = Vec::from_iter(named.into_iter().map(|(name, roots)| Cluster { name, roots, ..Cluster::default() }));
+    let mut clusters =
+        Vec::from_iter(named.into_iter().map(|(name, roots)| Cluster { name, roots, ..Cluster::default() }));
     add_destinations(survey, &mut clusters, notes);
     notes.push(format!("could not tell the clusters' release of Kubernetes, so it is {}", Release::usual()));
     clusters
@@ -72,7 +73,11 @@ pub fn find(survey: &Survey, roots: &[Root<'_>], notes: &mut Vec<String>) -> Vec
 
 /// Flux has one root for each cluster. Argo CD's are of different clusters if they define the same application.
 fn is_of_a_cluster(root: &Root<'_>, roots: &[Root<'_>]) -> bool {
-    let names = |root: &Root<'_>| BTreeSet::from_iter(root.definitions.iter().filter_map(|it| Some(at(it, &["metadata", "name"])?.text()?.to_owned())));
+    let names = |root: &Root<'_>| {
+        BTreeSet::from_iter(
+            root.definitions.iter().filter_map(|it| Some(at(it, &["metadata", "name"])?.text()?.to_owned())),
+        )
+    };
     let own = names(root);
     let clashes = || roots.iter().any(|other| other.path != root.path && !names(other).is_disjoint(&own));
     let is_placed = root.path.rsplit('/').skip(1).any(|it| OF_CLUSTERS.contains(&it));
@@ -82,7 +87,12 @@ fn is_of_a_cluster(root: &Root<'_>, roots: &[Root<'_>]) -> bool {
 /// The parts of its path that not all others have, or else the one after a folder of clusters.
 fn name_among(path: &str, all: &[&str]) -> String {
     let parts = Vec::from_iter(path.split('/').map(|it| it.trim_end_matches(".yaml").trim_end_matches(".yml")));
-    let is_own = |part: &&str| !OF_CLUSTERS.contains(part) && !all.iter().all(|other| other.split(['/', '.']).any(|it| it == *part) || other.split('/').any(|it| it == *part));
+    let is_own = |part: &&str| {
+        !OF_CLUSTERS.contains(part)
+            && !all
+                .iter()
+                .all(|other| other.split(['/', '.']).any(|it| it == *part) || other.split('/').any(|it| it == *part))
+    };
     let own = Vec::from_iter(parts.iter().copied().filter(is_own)).join("-");
     let placed = parts.windows(2).find(|pair| OF_CLUSTERS.contains(&pair[0])).map(|pair| pair[1]);
     valid(if own.is_empty() { placed.unwrap_or_default() } else { &own })
@@ -96,7 +106,12 @@ fn valid(name: &str) -> String {
 
 /// From the Secrets by which Argo CD knows a cluster, and from what applications are sent to.
 fn add_destinations(survey: &Survey, clusters: &mut Vec<Cluster>, notes: &mut Vec<String>) {
-    let text = |node: &'_ Node, keys: &[&str]| at(node, keys).and_then(Node::text).filter(|it| !it.contains(['{', '$']) && !it.starts_with("ENC[")).map(String::from);
+    let text = |node: &'_ Node, keys: &[&str]| {
+        at(node, keys)
+            .and_then(Node::text)
+            .filter(|it| !it.contains(['{', '$']) && !it.starts_with("ENC["))
+            .map(String::from)
+    };
     let (mut found, mut has_generator) = (Vec::new(), false);
     for (_, object) in survey.objects().filter(|(path, _)| !is_sample(path)) {
         const TYPE: &str = "argocd.argoproj.io/secret-type";
@@ -104,7 +119,10 @@ fn add_destinations(survey: &Survey, clusters: &mut Vec<Cluster>, notes: &mut Ve
         if labels.and_then(|it| it.text_at(TYPE)) == Some("cluster") {
             let labels = labels.into_iter().flat_map(Node::entries).filter(|(key, _)| key.as_str() != TYPE);
             let labels = labels.filter_map(|(key, value)| Some((key.text.to_string(), value.text()?.to_owned())));
-            found.insert(0, (text(object, &["stringData", "name"]), text(object, &["stringData", "server"]), labels.collect()));
+            found.insert(
+                0,
+                (text(object, &["stringData", "name"]), text(object, &["stringData", "server"]), labels.collect()),
+            );
         }
         let Some(spec) = object.get("spec").filter(|_| tool_of(object) == Some(Tool::ArgoCd)) else { continue };
         let destination = spec.get("destination").or(at(spec, &["template", "spec", "destination"]));

@@ -32,7 +32,9 @@ pub fn write(sources: &Sources, clusters: &[Cluster], build_options: Option<&str
 
 /// Without its null and empty fields.
 fn given(mut map: Value) -> Value {
-    let is_empty = |it: &Value| it.is_null() || it.as_array().is_some_and(Vec::is_empty) || it.as_object().is_some_and(Map::is_empty);
+    let is_empty = |it: &Value| {
+        it.is_null() || it.as_array().is_some_and(Vec::is_empty) || it.as_object().is_some_and(Map::is_empty)
+    };
     map.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !is_empty(value)));
     map
 }

@@ -35,7 +35,10 @@ pub(super) fn run(args: &Args) -> Result<(), Failure> {
     let folder = args.folder.clone().or_else(top).unwrap_or_default();
     let (file, folder) = (folder.join(FILE_NAME), if folder.as_os_str().is_empty() { ".".into() } else { folder });
     if !args.print && file.symlink_metadata().is_ok() {
-        return Err(Failure::Other(format!("{} is there already; `--print` shows what would be written", file.display())));
+        return Err(Failure::Other(format!(
+            "{} is there already; `--print` shows what would be written",
+            file.display()
+        )));
     }
     let (disk, root) = Disk::around(&folder).map_err(|fault| Failure::Usage(fault.message))?;
     let survey = Survey::of(&disk.within(vec![root.clone()]), &root)?;
@@ -58,7 +61,9 @@ pub(super) fn run(args: &Args) -> Result<(), Failure> {
         let written = std::fs::File::create_new(&file).and_then(|mut it| it.write_all(text.as_bytes()));
         written.map_err(|error| Failure::Other(format!("cannot write {}: {error}", file.display())))?;
         let roots = counted(clusters.iter().map(|it| it.roots.len()).sum(), "root");
-        print(format!("wrote {}, with {} and {roots}\n", file.display(), counted(clusters.len(), "cluster")).as_bytes())?;
+        print(
+            format!("wrote {}, with {} and {roots}\n", file.display(), counted(clusters.len(), "cluster")).as_bytes(),
+        )?;
     }
     notes.iter().for_each(|note| _ = writeln!(anstream::stderr(), "note: {}", printable(note)));
     Ok(())

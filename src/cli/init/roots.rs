@@ -38,8 +38,17 @@ pub fn find<'a>(survey: &'a Survey, notes: &mut Vec<String>) -> Vec<Root<'a>> {
     let (mut chosen, mut doubtful) = (BTreeSet::new(), Vec::new());
     for at in (0..all.len()).filter(|at| is_synced(*at) || !is_led_to(*at)) {
         let root = &all[at];
-        let has_only_releases = !root.definitions.is_empty() && root.definitions.iter().all(|it| it.text_at("kind") == Some("HelmRelease"));
-        let rank = if is_sure(at) { 0 } else if has_only_releases { 3 } else if is_sample(&root.path) || (has_sure && root.tool == Tool::Flux) { 2 } else { 0 };
+        let has_only_releases =
+            !root.definitions.is_empty() && root.definitions.iter().all(|it| it.text_at("kind") == Some("HelmRelease"));
+        let rank = if is_sure(at) {
+            0
+        } else if has_only_releases {
+            3
+        } else if is_sample(&root.path) || (has_sure && root.tool == Tool::Flux) {
+            2
+        } else {
+            0
+        };
         doubtful.push((rank, at));
     }
     let best = doubtful.iter().map(|(rank, _)| *rank).min();
@@ -52,7 +61,8 @@ pub fn find<'a>(survey: &'a Survey, notes: &mut Vec<String>) -> Vec<Root<'a>> {
 }
 
 pub fn is_sample(path: &str) -> bool {
-    path.split('/').any(|it| matches!(it, "docs" | "example" | "examples" | "test" | "tests" | "archive")) && !path.contains("clusters/")
+    path.split('/').any(|it| matches!(it, "docs" | "example" | "examples" | "test" | "tests" | "archive"))
+        && !path.contains("clusters/")
 }
 
 pub fn shown(path: &str) -> &str {
@@ -83,7 +93,8 @@ pub fn locate(survey: &Survey, written: &str) -> Option<(String, String)> {
 
 /// Each chart that makes applications, each kustomization that no other uses, and what defines applications outside them.
 fn candidates(survey: &Survey) -> BTreeSet<String> {
-    let used = BTreeSet::from_iter(survey.kustomizations.values().flat_map(|it| it.resources.iter().chain(&it.patches)));
+    let used =
+        BTreeSet::from_iter(survey.kustomizations.values().flat_map(|it| it.resources.iter().chain(&it.patches)));
     let charts = survey.charts.iter().filter(|(_, chart)| chart.has_applications).map(|(path, _)| path);
     let overlays = survey.kustomizations.iter().filter(|(path, it)| !it.is_component && !used.contains(path));
     let mut found = BTreeSet::from_iter(charts.chain(overlays.map(|(path, _)| path)).cloned());
@@ -127,7 +138,8 @@ impl<'a> Root<'a> {
         other.targets.iter().any(|(path, pattern)| match pattern {
             None => is_within(&self.path, path),
             Some(pattern) => {
-                let mut folders = std::iter::successors(Some(self.path.as_str()), |it| (*it != "/").then(|| parent(it)));
+                let mut folders =
+                    std::iter::successors(Some(self.path.as_str()), |it| (*it != "/").then(|| parent(it)));
                 with_patterns && folders.any(|it| pattern.matches(it))
             }
         })

@@ -63,7 +63,9 @@ pub enum Tool {
 pub fn tool_of(object: &Node) -> Option<Tool> {
     match (object.text_at("apiVersion")?.split('/').next()?, object.text_at("kind")?) {
         ("argoproj.io", "Application" | "ApplicationSet") => Some(Tool::ArgoCd),
-        ("kustomize.toolkit.fluxcd.io", "Kustomization") | ("helm.toolkit.fluxcd.io", "HelmRelease") => Some(Tool::Flux),
+        ("kustomize.toolkit.fluxcd.io", "Kustomization") | ("helm.toolkit.fluxcd.io", "HelmRelease") => {
+            Some(Tool::Flux)
+        }
         _ => None,
     }
 }
@@ -83,14 +85,19 @@ impl Survey {
             for own in names.iter().filter(|it| !it.starts_with('.') && *it != "node_modules") {
                 let path = join(&folder, own);
                 // What a link leads to is seen where it is.
-                let Some(entry) = tree.find(&in_tree(&path)).ok().flatten().filter(|it| it.path == in_tree(&path)) else { continue };
+                let Some(entry) = tree.find(&in_tree(&path)).ok().flatten().filter(|it| it.path == in_tree(&path))
+                else {
+                    continue;
+                };
                 if entry.is_folder {
                     waiting.push((path, chart.clone()));
                 } else if ([".yaml", ".yml", ".tpl"].iter().any(|it| own.ends_with(it)) || own == "Kustomization")
                     && let Ok(bytes) = tree.read(&entry.path)
                 {
                     match &chart {
-                        Some(chart) => survey.charts.entry(chart.clone()).or_default().add(&relative(chart, &path), &path, &bytes),
+                        Some(chart) => {
+                            survey.charts.entry(chart.clone()).or_default().add(&relative(chart, &path), &path, &bytes)
+                        }
                         None => survey.add(path, &bytes),
                     }
                     survey.add_build_options(&String::from_utf8_lossy(&bytes));
@@ -112,13 +119,15 @@ impl Survey {
                 Vec::from_iter(entries.filter_map(|it| Some(join(folder, it.text().or(it.text_at("path"))?))))
             };
             let is_component = written.as_ref().is_some_and(|it| it.text_at("kind") == Some("Component"));
-            let (resources, patches) = (listed(&["resources", "bases", "components"]), listed(&["patches", "patchesStrategicMerge"]));
+            let (resources, patches) =
+                (listed(&["resources", "bases", "components"]), listed(&["patches", "patchesStrategicMerge"]));
             self.kustomizations.insert(folder.to_owned(), Kustomization { resources, patches, is_component });
             file.mentions.add(&text);
         } else if ["argoproj.io/", "fluxcd.", "sync:"].iter().any(|word| text.contains(word)) {
             file.objects = read();
             file.has_manifests = !file.objects.is_empty() && file.objects.iter().all(|it| it.get("kind").is_some());
-            file.has_other_content = !file.has_manifests && text.lines().any(|it| !it.trim().is_empty() && !it.starts_with('#'));
+            file.has_other_content =
+                !file.has_manifests && text.lines().any(|it| !it.trim().is_empty() && !it.starts_with('#'));
             // Other objects have paths too, such as an Ingress.
             let is_followed = |it: &&Node| tool_of(it).is_some() || it.text_at("kind") == Some("ArtifactGenerator");
             let followed = file.objects.iter().filter(is_followed).filter_map(|it| it.to_yaml().ok());
@@ -131,7 +140,8 @@ impl Survey {
     }
 
     fn add_build_options(&mut self, text: &str) {
-        let given = text.lines().find_map(|line| value_of(line, "kustomize.buildOptions")).filter(|it| it.starts_with("--"));
+        let given =
+            text.lines().find_map(|line| value_of(line, "kustomize.buildOptions")).filter(|it| it.starts_with("--"));
         match given {
             Some(options) => self.build_options = Some(options.to_owned()),
             None if text.contains("\nhelmCharts:") => _ = self.build_options.get_or_insert("--enable-helm".into()),
@@ -147,8 +157,11 @@ impl Survey {
 impl Chart {
     fn add(&mut self, within: &str, path: &str, bytes: &[u8]) {
         let text = String::from_utf8_lossy(bytes);
-        let is_followed = |line: &str| matches!(value_of(line, "kind"), Some("Application" | "ApplicationSet")) && !line.starts_with(' ');
-        let has_applications = (text.contains("argoproj.io/") && text.lines().any(is_followed)) || text.contains("kustomize.toolkit.fluxcd.io/v1");
+        let is_followed = |line: &str| {
+            matches!(value_of(line, "kind"), Some("Application" | "ApplicationSet")) && !line.starts_with(' ')
+        };
+        let has_applications = (text.contains("argoproj.io/") && text.lines().any(is_followed))
+            || text.contains("kustomize.toolkit.fluxcd.io/v1");
         self.has_applications |= has_applications && within.starts_with("templates/");
         if has_applications || !within.contains('/') {
             self.mentions.add(&text);
@@ -158,8 +171,10 @@ impl Chart {
         let environment = environment.or(stem.strip_suffix("-values")).filter(|it| !it.contains('/'));
         self.environments.extend(environment.map(|it| (it.to_owned(), path.to_owned())));
         if let Some(Ok(values)) = (within == "values.yaml").then(|| read_tree(bytes, None, &mut Findings::default())) {
-            let is_empty = |value: &Node| value.is_null() || (value.entries().count() > 0 && value.children().all(Node::is_null));
-            self.empty_values = values.entries().filter(|(_, it)| is_empty(it)).map(|(key, _)| key.text.to_string()).collect();
+            let is_empty =
+                |value: &Node| value.is_null() || (value.entries().count() > 0 && value.children().all(Node::is_null));
+            self.empty_values =
+                values.entries().filter(|(_, it)| is_empty(it)).map(|(key, _)| key.text.to_string()).collect();
         }
     }
 }

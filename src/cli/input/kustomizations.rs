@@ -19,7 +19,13 @@ pub(in crate::cli) struct Kustomizations {
 
 impl Kustomizations {
     /// Takes the files that a build reads out of `found`, unless they are among the `named` paths.
-    pub fn build(storage: &dyn Storage, found: &mut Found, named: &[PathBuf], flags: &FetchArgs, findings: &mut Findings) -> Self {
+    pub fn build(
+        storage: &dyn Storage,
+        found: &mut Found,
+        named: &[PathBuf],
+        flags: &FetchArgs,
+        findings: &mut Findings,
+    ) -> Self {
         if found.kustomizations.is_empty() {
             return Self::default();
         }
@@ -31,7 +37,12 @@ impl Kustomizations {
         built
     }
 
-    fn build_with(storage: &dyn Storage, found: &mut Found, named: &[PathBuf], remotes: &Remotes) -> Result<Self, Fault> {
+    fn build_with(
+        storage: &dyn Storage,
+        found: &mut Found,
+        named: &[PathBuf],
+        remotes: &Remotes,
+    ) -> Result<Self, Fault> {
         let in_tree = |path: &Path| match storage.tree() {
             Some((_, top)) => Ok(join(top, &storage.real(path).to_string_lossy())),
             None => Disk::around(path).map(|(_, path)| path),

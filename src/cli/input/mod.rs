@@ -59,7 +59,8 @@ impl PathArgs {
         network: &mut Network,
         namespace: Option<&Name>,
     ) -> Result<Gathered, Failure> {
-        let (mut found, mut reader, mut findings) = (Found::under(storage, paths, true)?, Reader::default(), Findings::default());
+        let (mut found, mut reader, mut findings) =
+            (Found::under(storage, paths, true)?, Reader::default(), Findings::default());
         let built = Kustomizations::build(storage, &mut found, paths, &self.fetching, &mut findings);
         let files = found.read(storage, paths)?;
         let options = |name: &str| ReadOptions { file: Some(name.into()), namespace: namespace.cloned() };

@@ -52,7 +52,9 @@ impl PathArgs {
                     loaded
                 }
                 Err(failure) => {
-                    let (Failure::Other(message) | Failure::Usage(message)) = failure else { unreachable!("reading prints nothing") };
+                    let (Failure::Other(message) | Failure::Usage(message)) = failure else {
+                        unreachable!("reading prints nothing")
+                    };
                     Loaded { inputs: Vec::new(), live: Vec::new(), report: Fault::new(Code::NotFound, message).into() }
                 }
             }

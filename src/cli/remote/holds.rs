@@ -7,8 +7,8 @@ use ureq::http::Method;
 use super::client::ClientArgs;
 use super::diff::{advice_in, print_unified, unified_in};
 use super::table::FormatArg;
-use crate::cli::report::WarningArgs;
 use super::{AcceptArgs, ClaimArgs, NamespaceArg, path_of, qualified};
+use crate::cli::report::WarningArgs;
 use crate::cli::{Failure, print};
 use manifestry_engine::model::{Diagnostic, Kind};
 

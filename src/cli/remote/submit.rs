@@ -6,10 +6,10 @@ use serde::Serialize;
 use ureq::http::Method;
 
 use super::client::{Client, Problem, ServerArgs};
-use crate::cli::report::WarningArgs;
 use super::{AcceptArgs, ClaimArgs, qualified};
 use crate::cli::diagnostics::DiagnosticsArgs;
 use crate::cli::input::{Gathered, PathArgs};
+use crate::cli::report::WarningArgs;
 use crate::cli::{Failure, files, progress};
 use manifestry_engine::chart::archive;
 use manifestry_engine::model::bundle::{self, Label};

@@ -72,7 +72,9 @@ impl Comment {
         // A diff that is cut short must not hide that an object goes.
         if !all_fit {
             let room = self.left().saturating_sub(LEAST_ROOM);
-            self.words("**The diffs do not all fit, so here is each object that goes (-), changes (!) or comes (+)**\n");
+            self.words(
+                "**The diffs do not all fit, so here is each object that goes (-), changes (!) or comes (+)**\n",
+            );
             self.0.push(fenced("diff", &objects(changes), room));
         }
         let mut left = self.left();
@@ -84,7 +86,9 @@ impl Comment {
             };
             let Some(rest) = left.checked_sub(heading.len() + body.len() + 2) else {
                 let count: usize = parts[index..].iter().map(|part| part.applications).sum();
-                self.words(&format!("_The changes of {count} more do not fit here; `manifestry diff` prints them all._\n"));
+                self.words(&format!(
+                    "_The changes of {count} more do not fit here; `manifestry diff` prints them all._\n"
+                ));
                 break;
             };
             left = rest;

@@ -23,7 +23,9 @@ impl Cores {
 impl Workers for Cores {
     fn each(&self, count: usize, work: &(dyn Fn(usize) + Sync)) {
         let next = AtomicUsize::new(0);
-        let take_turns = || std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|at| *at < count).for_each(work);
+        let take_turns = || {
+            std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|at| *at < count).for_each(work)
+        };
         thread::scope(|scope| {
             for _ in 1..self.count.min(count) {
                 // If the system gives no thread, this one does its share.

@@ -53,7 +53,8 @@ pub(super) fn find(paths: &PathArgs) -> Result<Option<Checkout>, Failure> {
         },
         several => {
             let mut named = several.iter().filter_map(of_path).filter(|file| file.ends_with(FILE_NAME));
-            let alone = |file: PathBuf| format!("{} stands for a whole repository, so give no other PATH", file.display());
+            let alone =
+                |file: PathBuf| format!("{} stands for a whole repository, so give no other PATH", file.display());
             return named.find(|file| is_document(file)).map_or(Ok(None), |file| Err(Failure::Usage(alone(file))));
         }
     };
@@ -104,7 +105,8 @@ impl Checkout {
         let (checkout, mut options) =
             (gitops::Checkout { repository: &repository, tree: &tree, root: &root }, Options::repeatable(&cores));
         if walking.is_live {
-            getrandom::fill(&mut options.seed).map_err(|error| Failure::Other(format!("no random numbers: {error}")))?;
+            getrandom::fill(&mut options.seed)
+                .map_err(|error| Failure::Other(format!("no random numbers: {error}")))?;
             options.now = jiff::Timestamp::now();
         }
         let mut walk = match walking.application {

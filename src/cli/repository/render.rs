@@ -38,9 +38,13 @@ impl OutputArgs {
     pub fn write(&self, chosen: &Chosen, as_json: bool) -> Result<(), Failure> {
         let (walk, mut passed) = (chosen.walk, Vec::new());
         let masked = if self.mask { concealed(walk) } else { Vec::new() };
-        for (at, application) in walk.applications.iter().enumerate().filter(|(_, it)| chosen.has(it) && !it.report.failed()) {
+        for (at, application) in
+            walk.applications.iter().enumerate().filter(|(_, it)| chosen.has(it) && !it.report.failed())
+        {
             let manifests = match masked.get(at) {
-                Some(concealed) => concealed.as_ref().map(|it| it.masked()).transpose()?.map(|it| &*Box::leak(Box::new(it))),
+                Some(concealed) => {
+                    concealed.as_ref().map(|it| it.masked()).transpose()?.map(|it| &*Box::leak(Box::new(it)))
+                }
                 None => application.manifests.as_ref(),
             };
             passed.extend(manifests.map(|manifests| (application.id(), manifests)));
@@ -100,7 +104,8 @@ fn why_not(walk: &Walk, id: &str) -> Vec<Diagnostic> {
         Some(_) => Vec::new(),
         None => {
             let ids = Vec::from_iter(walk.applications.iter().map(Application::id));
-            let in_full = Vec::from_iter(ids.iter().filter(|it| it.split_once('/').is_some_and(|(_, name)| name == id)));
+            let in_full =
+                Vec::from_iter(ids.iter().filter(|it| it.split_once('/').is_some_and(|(_, name)| name == id)));
             let advice = match in_full.first() {
                 Some(first) => format!("; write it with its cluster, as in `{first}`"),
                 None => did_you_mean(id, ids.iter().map(String::as_str)),

@@ -50,7 +50,12 @@ impl<'a> Network<'a> {
 
     /// The chart chooses its dependencies' servers, so they get the user's login only if the user says so.
     pub fn with_dependencies(&mut self, folder: &Path, allowance: &mut Allowance) -> Result<Files, Fault> {
-        self.fetcher.complete(&crate::cli::files::OnDisk, folder, self.login.as_ref().filter(|_| self.flags.pass_credentials), allowance)
+        self.fetcher.complete(
+            &crate::cli::files::OnDisk,
+            folder,
+            self.login.as_ref().filter(|_| self.flags.pass_credentials),
+            allowance,
+        )
     }
 
     pub fn file(&mut self, url: &str) -> Result<File, Fault> {

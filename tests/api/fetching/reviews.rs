@@ -6,12 +6,21 @@ use super::*;
 fn a_review_fetches_both_versions_and_sends_a_login_only_to_its_own_server() {
     let (user, own, other) = (User::new(), repository(&["1.0.0", "2.0.0"]), repository(&["2.0.0"]));
     own.require(BASIC, "Basic");
-    user.write("helm/repositories.yaml", format!("repositories: [{{name: team, url: '{}/charts', username: me, password: s3cret}}]", own.url));
-    user.write("deploy/manifestry.yaml", "{apiVersion: manifestry/v1, kind: Repository, spec: {clusters: [{name: prod, roots: [{path: web.yaml}]}]}}");
+    user.write(
+        "helm/repositories.yaml",
+        format!("repositories: [{{name: team, url: '{}/charts', username: me, password: s3cret}}]", own.url),
+    );
+    user.write(
+        "deploy/manifestry.yaml",
+        "{apiVersion: manifestry/v1, kind: Repository, spec: {clusters: [{name: prod, roots: [{path: web.yaml}]}]}}",
+    );
     let pin = |url: &str, version: &str| {
         let source = format!("{{repoURL: '{url}/charts', chart: web, targetRevision: {version}}}");
         let spec = format!("{{project: default, destination: {{name: in-cluster, namespace: web}}, source: {source}}}");
-        user.write("deploy/web.yaml", format!("{{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {{name: web}}, spec: {spec}}}"));
+        user.write(
+            "deploy/web.yaml",
+            format!("{{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {{name: web}}, spec: {spec}}}"),
+        );
     };
     let run = |script: &str| {
         let (mut shell, usual) = (Command::new("sh"), user.command(""));

@@ -44,9 +44,11 @@ fn each_service_keeps_one_comment_up_to_date_and_records_a_merge() {
         ),
     ] {
         let app = TestApp::start(Backend::Sqlite);
-        let (shell, [review, comment, record]) = (Shell::new(&app), jobs.map(|it| format!("{VARIABLES}\n{}", it.as_str().unwrap())));
+        let (shell, [review, comment, record]) =
+            (Shell::new(&app), jobs.map(|it| format!("{VARIABLES}\n{}", it.as_str().unwrap())));
         shell.stand_in("curl", CURL);
-        let forged = json!({"id": 1, "user": {"login": "eve"}, "author": {"id": 9}, "body": "<!-- manifestry review -->"});
+        let forged =
+            json!({"id": 1, "user": {"login": "eve"}, "author": {"id": 9}, "body": "<!-- manifestry review -->"});
         shell.write("comments", &json!(vec![forged; 120]).to_string());
         shell.run(&format!(
             "git init -q --bare origin.git; git init -qb main clone; cd clone; cp -R '{EXAMPLE}'/{{{example},pipelines}}/. .

@@ -89,7 +89,8 @@ fn shell(client: &Client) -> Shell {
 /// Applies after `script`, and gives the applications that got a record.
 #[track_caller]
 fn apply_after(shell: &Shell, script: &str) -> Value {
-    let answer: Value = serde_json::from_str(&shell.run(&format!("cd repo; {script}; manifestry apply -o json"))).unwrap();
+    let answer: Value =
+        serde_json::from_str(&shell.run(&format!("cd repo; {script}; manifestry apply -o json"))).unwrap();
     column(&answer["renders"], "application")
 }
 
@@ -103,17 +104,23 @@ fn each_record_has_the_bytes_of_render_and_no_secret_is_shown(backend: Backend) 
     let shell = shell(&app);
     for (case, count) in [("argo", 22), ("flux", 13)] {
         let folder = format!("{}/tests/repositories/{case}", env!("CARGO_MANIFEST_DIR"));
-        shell.run(&format!("cp -r '{folder}' .; cd {case}; manifestry apply; manifestry render --output-dir ../{case}-out"));
+        shell.run(&format!(
+            "cp -r '{folder}' .; cd {case}; manifestry apply; manifestry render --output-dir ../{case}-out"
+        ));
         let files = shell.run(&format!("cd {case}-out; ls */*.yaml"));
         assert_eq!(files.lines().count(), count);
         for file in files.lines() {
             let stored = app.get(&format!("{}/renders/1/manifests", path_of(file.trim_end_matches(".yaml"))));
             let [stored, rendered] = [stored.expect(200).text(), shell.run(&format!("cat {case}-out/{file}"))];
             // `render` makes this random value anew.
-            let lines = |text: &str| Vec::from_iter(text.split('\n').filter(|it| !it.contains("cookie: ")).map(String::from));
+            let lines =
+                |text: &str| Vec::from_iter(text.split('\n').filter(|it| !it.contains("cookie: ")).map(String::from));
             assert_eq!(lines(&stored), lines(&rendered), "{file}");
         }
-        assert_eq!(shell.run(&format!("manifestry diff {case}; manifestry apply {case}")), format!("{count} applications are unchanged\n"));
+        assert_eq!(
+            shell.run(&format!("manifestry diff {case}; manifestry apply {case}")),
+            format!("{count} applications are unchanged\n")
+        );
     }
     let (reader, records) = (app.token("reader", "*", "read"), app.json("/v1/renders"));
     let mut stand_ins = 0;
@@ -139,11 +146,17 @@ fn a_commit_makes_records_only_where_it_reaches_and_credits_as_blame_does(backen
     assert_eq!(apply_after(&shell, "true"), json!(["blog", "root", "shop", "wiki"]));
     let record = app.json(&format!("{}/renders/1", path_of("prod/shop")));
     let head = shell.run("git -C repo rev-parse HEAD");
-    assert_eq!([&record["source"], &record["author"], &record["message"]], [head.trim(), "Zoe <a@example.com>", "Begin"]);
+    assert_eq!(
+        [&record["source"], &record["author"], &record["message"]],
+        [head.trim(), "Zoe <a@example.com>", "Begin"]
+    );
     assert_eq!(column(&app.json("/v1/renders?labelSelector=manifestry/parent"), "name"), json!(["root"]));
 
     // It moves every value, and changes none.
-    assert_eq!(apply_after(&shell, "sed -i.old '1s/^/# Ports\\\n/' apps/values.yaml; rm apps/*.old; commit Ada Comment"), json!([]));
+    assert_eq!(
+        apply_after(&shell, "sed -i.old '1s/^/# Ports\\\n/' apps/values.yaml; rm apps/*.old; commit Ada Comment"),
+        json!([])
+    );
     let merge = "git checkout -qb side; echo 'tag: v2' > apps/tags/shop; commit Ben 'Release the shop'
         echo 'tag: v3' > apps/tags/wiki; commit Eve 'Release the wiki'; git checkout -q main; git merge -q --no-ff -m Merge side";
     assert_eq!(apply_after(&shell, merge), json!(["root", "shop", "wiki"]));
@@ -176,7 +189,8 @@ fn faults_and_hazards_are_recorded_and_what_goes_is_pruned() {
     let app = TestApp::start(Backend::Sqlite);
     let shell = shell(&app);
     shell.run(&format!("{REPOSITORY} manifestry apply"));
-    let edit = |from: &str, to: &str| format!("sed -i.old 's/{from}/{to}/' apps/values.yaml; rm apps/*.old; commit Ada Edit");
+    let edit =
+        |from: &str, to: &str| format!("sed -i.old 's/{from}/{to}/' apps/values.yaml; rm apps/*.old; commit Ada Edit");
 
     let planned = shell.try_run(&format!("cd repo; {}; manifestry diff", edit("port: 80", "port: 70000"))).unwrap_err();
     assert!(planned.0 == 1 && planned.1.contains("+    - containerPort: 70000"), "{planned:?}");
@@ -197,7 +211,8 @@ fn faults_and_hazards_are_recorded_and_what_goes_is_pruned() {
     let accept = "commit Ada $'Drop the disk\\n\\nAccept: data-loss:prod/wiki\\nAccept: nonsense'; commit Ada Later";
     assert_eq!((apply_after(&shell, accept), delivered(&app, "prod/wiki")), (json!(["wiki"]), 3));
 
-    let (status, printed) = shell.try_run("cd repo; echo '  clusterz: []' >> manifestry.yaml; manifestry apply").unwrap_err();
+    let (status, printed) =
+        shell.try_run("cd repo; echo '  clusterz: []' >> manifestry.yaml; manifestry apply").unwrap_err();
     assert!(status == 1 && printed.contains("manifestry.yaml:6"), "{printed}");
     assert_eq!(shell.try_run("manifestry apply repo --namespace other").unwrap_err().0, 2);
     app.database.verify(&["--replay"]).unwrap();

@@ -6,7 +6,9 @@ const OUTSIDE: &str = "{apiVersion: v1, kind: ConfigMap, metadata: {name: privat
 
 #[test]
 fn nothing_outside_is_read_on_either_side() {
-    let mirror = |path: &str| format!("echo '  mirrors: [{{url: \"https://git.example.com/acme/other\", path: {path}}}]' >> manifestry.yaml");
+    let mirror = |path: &str| {
+        format!("echo '  mirrors: [{{url: \"https://git.example.com/acme/other\", path: {path}}}]' >> manifestry.yaml")
+    };
     let checkout = Checkout::of(ARGO);
     checkout.write("../outside/private.yaml", OUTSIDE);
     checkout.write(".git/private/private.yaml", OUTSIDE);
@@ -38,13 +40,19 @@ fn nothing_outside_is_read_on_either_side() {
 fn a_mirror_that_the_base_names_or_git_does_not_track_is_the_same_on_both_sides() {
     for folder in ["../outside", "vendor/other"] {
         let checkout = Checkout::of(ARGO);
-        checkout.append("manifestry.yaml", &format!("  mirrors: [{{url: 'https://git.example.com/acme/other', path: {folder}}}]\n"));
+        checkout.append(
+            "manifestry.yaml",
+            &format!("  mirrors: [{{url: 'https://git.example.com/acme/other', path: {folder}}}]\n"),
+        );
         checkout.append(PROD, &application("other", "one", "path: .").replace("acme/deploy", "acme/other"));
         checkout.commit();
         checkout.write(&format!("{folder}/private.yaml"), OUTSIDE);
         checkout.review(0);
         checkout.replace(PROD, "namespace: one", "namespace: two");
-        assert_eq!(rows(&checkout.review(1)["applications"][0]["objects"], &["namespace", "change"]), ["two added", "one removed"]);
+        assert_eq!(
+            rows(&checkout.review(1)["applications"][0]["objects"], &["namespace", "change"]),
+            ["two added", "one removed"]
+        );
     }
 }
 

@@ -11,7 +11,10 @@ fn a_change_reaches_the_applications_that_use_it() {
     checkout.replace("fleet/prod/shop.yaml", "version: 1.0.0", "version: 1.1.0");
     assert_eq!(rows(&checkout.review_with(FLAGS, 1)["applications"], &["application"]), ["prod/shop"]);
     checkout.commit();
-    checkout.write("fleet/platform/storefront/templates/more.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: more}}");
+    checkout.write(
+        "fleet/platform/storefront/templates/more.yaml",
+        "{apiVersion: v1, kind: ConfigMap, metadata: {name: more}}",
+    );
     let review = checkout.review_with(&format!("{FLAGS} --accept republished"), 1);
     assert_eq!(rows(&review["changes"], &["applications"]), [r#"["dev/shop","prod/shop","staging/shop"]"#]);
     checkout.sh("git clean -qf; echo '[' >> fleet/dev/shop.yaml");
@@ -26,14 +29,20 @@ fn a_change_reaches_the_applications_that_use_it() {
 fn a_pinned_version_that_gets_other_content_is_a_hazard() {
     let checkout = Checkout::of("fleet");
     checkout.replace("fleet/platform/worker.yaml", "image: ", "image: mirror.");
-    assert!(rows(&checkout.review_with(FLAGS, 2)["hazards"], &["code", "application"]).contains(&"republished prod/shop".into()));
+    assert!(
+        rows(&checkout.review_with(FLAGS, 2)["hazards"], &["code", "application"])
+            .contains(&"republished prod/shop".into())
+    );
 }
 
 #[test]
 fn a_charts_password_stays_on_both_sides_unless_the_change_would_replace_it() {
     let checkout = Checkout::of("chart");
     checkout.replace("values.yaml", "replicaCount: 1", "replicaCount: 2");
-    assert_eq!(rows(&checkout.review_with("--base HEAD .", 1)["applications"][0]["objects"], &["kind"]), ["Deployment"]);
+    assert_eq!(
+        rows(&checkout.review_with("--base HEAD .", 1)["applications"][0]["objects"], &["kind"]),
+        ["Deployment"]
+    );
     checkout.replace("templates/secret.yaml", "randAlphaNum", "randNumeric");
     assert_eq!(rows(&checkout.review_with("--base HEAD .", 2)["hazards"], &["code"]), ["secret-changed"]);
 }

@@ -8,7 +8,10 @@ const FORMATS: [&str; 4] = ["text", "markdown", "json", "github"];
 fn no_text_leaves_its_fence_or_its_annotation() {
     let checkout = Checkout::of(ARGO);
     let hostile = r#""\n````\n@all <img>\r::error::x\u2028%0A\e[2J""#;
-    checkout.write("loose/a,b: c.yaml", &format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {hostile}}}, data: {{{hostile}: {hostile}}}}}"));
+    checkout.write(
+        "loose/a,b: c.yaml",
+        &format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {hostile}}}, data: {{{hostile}: {hostile}}}}}"),
+    );
     checkout.append(PROD, &application("loose", "shop", "path: loose"));
 
     let (comment, mut fence) = (checkout.run("diff --base HEAD -o markdown").stdout, None);
@@ -37,7 +40,8 @@ fn a_value_that_reaches_a_secret_shows_nowhere() {
     checkout.write("charts/login/Chart.yaml", "apiVersion: v2\nname: login\nversion: 1.0.0\n");
     checkout.write("charts/login/templates/all.yaml", objects);
     checkout.append(PROD, &application("one", "one", "path: charts/login, helm: {valuesObject: {password: hunter1}}"));
-    checkout.append(PROD, &application("two", "two", r#"path: charts/login, helm: {values: "a: 1\npassword: hunter1\n"}"#));
+    checkout
+        .append(PROD, &application("two", "two", r#"path: charts/login, helm: {values: "a: 1\npassword: hunter1\n"}"#));
     for step in ["added", "changed"] {
         for format in FORMATS {
             let said = checkout.expect(&format!("diff --base HEAD -o {format}"), 1);
@@ -53,10 +57,18 @@ fn a_value_that_reaches_a_secret_shows_nowhere() {
 #[test]
 fn what_does_not_fit_in_a_comment_is_still_listed_by_object() {
     let checkout = Checkout::of(ARGO);
-    let object = |n| format!("---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: c{n}}}, data: {{a: {}}}}}\n", "x".repeat(2000));
+    let object = |n| {
+        format!(
+            "---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: c{n}}}, data: {{a: {}}}}}\n",
+            "x".repeat(2000)
+        )
+    };
     checkout.append(TEMPLATE, &String::from_iter((0..50).map(object)));
     checkout.replace("reports/base/kustomization.yaml", "  - job.yaml\n", "");
     let comment = checkout.expect("diff --base HEAD -o markdown", 1);
     assert!(comment.chars().count() <= 65_536);
-    assert!(comment.contains("\n- CronJob/reports (prod/reports") && comment.contains("\n+ ConfigMap/c49 ("), "{comment}");
+    assert!(
+        comment.contains("\n- CronJob/reports (prod/reports") && comment.contains("\n+ ConfigMap/c49 ("),
+        "{comment}"
+    );
 }

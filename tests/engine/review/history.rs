@@ -12,11 +12,16 @@ fn the_base_is_the_commit_at_which_the_work_tree_left_the_reference() {
     checkout.replace(PROD_VALUES, "1.4.0", "1.5.0");
     checkout.commit();
     checkout.write("clusters/prod/untracked.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: new}}");
-    assert_eq!(rows(&checkout.review_with("--base main", 1)["applications"], &["application"]), ["prod/root", "prod/shop"]);
+    assert_eq!(
+        rows(&checkout.review_with("--base main", 1)["applications"], &["application"]),
+        ["prod/root", "prod/shop"]
+    );
 
     assert!(checkout.expect("diff --base origin/main", 2).contains("origin/main is no commit of this clone"));
     assert!(checkout.expect("diff --base=--all", 2).contains("--all is no commit"));
-    checkout.sh("git clone -q --depth 1 --no-single-branch \"file://$PWD\" ../shallow; cp -R . ../plain; rm -rf ../plain/.git");
+    checkout.sh(
+        "git clone -q --depth 1 --no-single-branch \"file://$PWD\" ../shallow; cp -R . ../plain; rm -rf ../plain/.git",
+    );
     assert!(checkout.expect("diff --base origin/main ../shallow", 2).contains("shallow, and lacks the commit"));
     assert!(checkout.expect("diff --base main ../plain", 2).contains("in no Git checkout"));
 }

@@ -45,7 +45,9 @@ impl Checkout {
     fn sh(&self, script: &str) {
         let mut shell = Command::new("sh");
         shell.args(["-ec", script]).current_dir(self.path("")).env_clear().env("PATH", std::env::var("PATH").unwrap());
-        shell.envs(["AUTHOR", "COMMITTER"].map(|role| (format!("GIT_{role}_NAME"), "Ada"))).env("EMAIL", "ada@example.com");
+        shell
+            .envs(["AUTHOR", "COMMITTER"].map(|role| (format!("GIT_{role}_NAME"), "Ada")))
+            .env("EMAIL", "ada@example.com");
         let output = shell.output().unwrap();
         assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
     }
@@ -102,7 +104,9 @@ impl Checkout {
 /// These fields of each item, as one line.
 fn rows(items: &Json, pointers: &[&str]) -> Vec<String> {
     let cell = |value: &Json| value.as_str().map_or_else(|| value.to_string(), String::from);
-    let row = |item: &Json| Vec::from_iter(pointers.iter().filter_map(|it| item.pointer(&format!("/{it}"))).map(cell)).join(" ");
+    let row = |item: &Json| {
+        Vec::from_iter(pointers.iter().filter_map(|it| item.pointer(&format!("/{it}"))).map(cell)).join(" ")
+    };
     items.as_array().unwrap().iter().map(row).collect()
 }
 

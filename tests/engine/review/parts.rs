@@ -36,7 +36,12 @@ fn a_hazard_fails_until_a_flag_or_a_trailer_accepts_it() {
     checkout.replace("reports/base/kustomization.yaml", "  - volume.yaml\n", "");
     checkout.replace(TEMPLATE, "{app: ", "{name: ");
     let hazards = rows(&checkout.review(2)["hazards"], &["code", "application"]);
-    let expected = ["immutable-field prod/shop", "immutable-field staging/shop", "data-loss prod/reports", "data-loss staging/reports"];
+    let expected = [
+        "immutable-field prod/shop",
+        "immutable-field staging/shop",
+        "data-loss prod/reports",
+        "data-loss staging/reports",
+    ];
     assert_eq!(hazards, expected);
 
     checkout.sh("git commit -qam Tidy -m 'Accept: data-loss:prod/reports\nAccept: nonsense'");
@@ -50,7 +55,10 @@ fn an_object_may_pass_to_another_application_but_not_belong_to_two() {
     let checkout = Checkout::of(ARGO);
     checkout.replace(PROD, "  name: reports", "  name: weekly");
     let review = checkout.review(1);
-    assert_eq!(rows(&review["applications"], &["application", "change"]), ["prod/reports removed", "prod/root changed", "prod/weekly added"]);
+    assert_eq!(
+        rows(&review["applications"], &["application", "change"]),
+        ["prod/reports removed", "prod/root changed", "prod/weekly added"]
+    );
 
     checkout.commit();
     checkout.append(PROD, &application("copy", "reports", "path: reports/base"));
@@ -68,8 +76,18 @@ fn each_tool_has_its_own_way_to_keep_an_object() {
     let claim = "metadata:\n  name: {{ .Release.Name }}\nspec:\n  accessModes";
     for (file, old, new, hazards) in [
         ("apps/base/wiki.yaml", "host:", "other:", 4),
-        ("charts/wiki/templates/wiki.yaml", claim, &claim.replace("spec:", "  annotations: {helm.sh/resource-policy: keep}\nspec:"), 2),
-        ("apps/base/wiki.yaml", "{name: wiki}", "{name: wiki, labels: {kustomize.toolkit.fluxcd.io/prune: disabled}}", 2),
+        (
+            "charts/wiki/templates/wiki.yaml",
+            claim,
+            &claim.replace("spec:", "  annotations: {helm.sh/resource-policy: keep}\nspec:"),
+            2,
+        ),
+        (
+            "apps/base/wiki.yaml",
+            "{name: wiki}",
+            "{name: wiki, labels: {kustomize.toolkit.fluxcd.io/prune: disabled}}",
+            2,
+        ),
     ] {
         let checkout = Checkout::of(FLUX);
         checkout.replace(file, old, new);
@@ -85,7 +103,10 @@ fn write_cache(checkout: &Checkout, folder: &str, version: u32) {
     checkout.write(&format!("{folder}/Chart.yaml"), &format!("apiVersion: v2\nname: cache\nversion: {version}.0.0\n"));
     checkout.write(&format!("{folder}/values.yaml"), &format!("{replicas}: 1\nsize: {version}Gi\nunused: {version}\n"));
     let data = format!("  replicas: '{{{{ .Values.{replicas} }}}}'\n  size: {{{{ .Values.size }}}}\n");
-    checkout.write(&format!("{folder}/templates/all.yaml"), &format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: cache}}\ndata:\n{data}"));
+    checkout.write(
+        &format!("{folder}/templates/all.yaml"),
+        &format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: cache}}\ndata:\n{data}"),
+    );
 }
 
 #[test]
@@ -115,7 +136,11 @@ fn a_change_that_many_applications_share_is_shown_once() {
     let checkout = Checkout::of(ARGO);
     (0..30).for_each(|n| checkout.append(PROD, &application(&format!("shop{n}"), "shop", "path: charts/shop")));
     checkout.commit();
-    checkout.replace(TEMPLATE, "metadata:\n  name:", "metadata:\n  labels: {owner: 'team-{{ .Release.Name }}'}\n  name:");
+    checkout.replace(
+        TEMPLATE,
+        "metadata:\n  name:",
+        "metadata:\n  labels: {owner: 'team-{{ .Release.Name }}'}\n  name:",
+    );
     let expected = "\
 === prod/shop, prod/shop0, prod/shop1, prod/shop10, prod/shop11, prod/shop12 and 26 more
 @@ Deployment/shop, Service/shop, Deployment/shop0 and 59 more (64 objects): metadata.labels

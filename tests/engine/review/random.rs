@@ -26,12 +26,22 @@ fn start() -> Checkout {
     checkout.write("clusters/prod/set.yaml", SET);
     checkout.write("clusters/prod/parent.yaml", &application("parent", "argocd", "path: charts/parent"));
     checkout.write("charts/parent/Chart.yaml", "apiVersion: v2\nname: parent\nversion: 1.0.0\n");
-    let child = application("'{{ base $path }}'", "children", "path: charts/shop, helm: {valuesObject: {tag: '{{ $.Files.Get $path }}'}}");
-    checkout.write("charts/parent/templates/all.yaml", &format!("{{{{ range $path, $_ := .Files.Glob \"tags/*\" }}}}\n{child}{{{{ end }}}}\n"));
+    let child = application(
+        "'{{ base $path }}'",
+        "children",
+        "path: charts/shop, helm: {valuesObject: {tag: '{{ $.Files.Get $path }}'}}",
+    );
+    checkout.write(
+        "charts/parent/templates/all.yaml",
+        &format!("{{{{ range $path, $_ := .Files.Glob \"tags/*\" }}}}\n{child}{{{{ end }}}}\n"),
+    );
     checkout.append("apps/base/wiki.yaml", "  valuesFrom: [{kind: ConfigMap, name: more, optional: true}]\n");
     checkout.write("charts/wiki/templates/more.yaml", &config_map("wiki", "a: 'v{{ .Values.more }}'"));
     checkout.sh("ln -s values-prod.yaml charts/shop/linked.yaml");
-    checkout.write("clusters/prod/linked.yaml", &application("linked", "linked", "path: charts/shop, helm: {valueFiles: [linked.yaml]}"));
+    checkout.write(
+        "clusters/prod/linked.yaml",
+        &application("linked", "linked", "path: charts/shop, helm: {valueFiles: [linked.yaml]}"),
+    );
     checkout.commit();
     checkout
 }
@@ -48,11 +58,18 @@ fn edit(checkout: &Checkout, random: &mut TestRng) {
         checkout.write(path, &if text.contains(other) { text.replace(other, one) } else { text.replace(one, other) });
     };
     match kind {
-        0 => checkout.write(&format!("charts/shop/values-{environment}.yaml"), &format!("tag: v{number}\nreplicas: {name}\n")),
+        0 => checkout
+            .write(&format!("charts/shop/values-{environment}.yaml"), &format!("tag: v{number}\nreplicas: {name}\n")),
         1 => toggle("charts/shop/templates/extra.yaml", &config_map("'{{ .Release.Name }}'", &format!("a: v{number}"))),
         2 | 3 => toggle(&format!("charts/parent/tags/child{name}"), &format!("v{number}")),
-        4 => toggle(&format!("addons/addon{name}/settings.yaml"), &config_map(&format!("addon{name}"), &format!("a: v{number}"))),
-        5 => toggle(&format!("clusters/{environment}/more.yaml"), &config_map("more", &format!("values.yaml: 'more: {number}'"))),
+        4 => toggle(
+            &format!("addons/addon{name}/settings.yaml"),
+            &config_map(&format!("addon{name}"), &format!("a: v{number}")),
+        ),
+        5 => toggle(
+            &format!("clusters/{environment}/more.yaml"),
+            &config_map("more", &format!("values.yaml: 'more: {number}'")),
+        ),
         6 => checkout.sh(&format!("ln -sf values-{environment}.yaml charts/shop/linked.yaml")),
         7 => flip("reports/base/job.yaml", "2.0.0", "2.1.0"),
         8 => flip("reports/prod/kustomization.yaml", "0 6", "0 7"),

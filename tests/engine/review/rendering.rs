@@ -4,7 +4,8 @@ use std::os::unix::fs::PermissionsExt;
 
 use super::*;
 
-const SECRET: &str = "apiVersion: v1\nkind: Secret\nmetadata: {name: login}\nstringData: {made: '{{ randAlphaNum 16 }}'}\n";
+const SECRET: &str =
+    "apiVersion: v1\nkind: Secret\nmetadata: {name: login}\nstringData: {made: '{{ randAlphaNum 16 }}'}\n";
 
 fn written(checkout: &Checkout) -> Vec<String> {
     let out = checkout.path("../out");
@@ -16,7 +17,10 @@ fn written(checkout: &Checkout) -> Vec<String> {
 fn a_repository_is_named_by_its_file_or_folder_or_found_above() {
     let checkout = Checkout::of(FLUX);
     let all = checkout.expect("render", 0);
-    assert!(all.contains("# Application: prod/hr.wiki.wiki\n") && all.contains("value: wiki.staging.example.com"), "{all}");
+    assert!(
+        all.contains("# Application: prod/hr.wiki.wiki\n") && all.contains("value: wiki.staging.example.com"),
+        "{all}"
+    );
     for (folder, paths) in [("apps/base", &[][..]), ("..", &["checkout"]), ("apps", &["../manifestry.yaml"])] {
         let ran = manifestry_in(&checkout.path(folder), &[&["render"], paths].concat(), b"");
         assert_eq!(ran.stdout + &ran.stderr, all, "{folder}");

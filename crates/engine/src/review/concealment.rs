@@ -52,7 +52,8 @@ impl Passed {
             };
             let masked = lines.fold(scalar.text.to_string(), without);
             // A text may spell the value with escapes.
-            let may_be_escaped = self.texts.iter().any(|it| it.contains(['\\', '"', '\'']) && !scalar.text.contains(it.as_str()));
+            let may_be_escaped =
+                self.texts.iter().any(|it| it.contains(['\\', '"', '\'']) && !scalar.text.contains(it.as_str()));
             match scalar.text.contains('\n') {
                 true if may_be_escaped && !self.texts.iter().any(|it| it.contains('\n')) => scalar.secret = true,
                 true => scalar.text = masked.into(),
@@ -62,7 +63,12 @@ impl Passed {
     }
 
     /// Visits the scalars of the chosen objects, but for those that say which object it is.
-    fn edit(&self, manifests: &mut Cow<'_, Manifests>, is_chosen: impl Fn(&Node) -> bool, visit: &mut impl FnMut(&mut Node)) {
+    fn edit(
+        &self,
+        manifests: &mut Cow<'_, Manifests>,
+        is_chosen: impl Fn(&Node) -> bool,
+        visit: &mut impl FnMut(&mut Node),
+    ) {
         if self.texts.is_empty() {
             return;
         }
@@ -70,7 +76,8 @@ impl Passed {
         for object in objects.iter_mut().filter(|it| is_chosen(it)) {
             let named = [object.get("apiVersion"), object.get("kind"), object::name(object)];
             let named = named.into_iter().chain([object::metadata(object, "namespace")]).flatten();
-            let named = Vec::from_iter(named.filter_map(|it| Some((it.origin.position(), it.as_scalar()?.text.clone()))));
+            let named =
+                Vec::from_iter(named.filter_map(|it| Some((it.origin.position(), it.as_scalar()?.text.clone()))));
             object.for_each_mut(&mut |node| {
                 if node.as_scalar().is_some_and(|it| !named.contains(&(node.origin.position(), it.text.clone()))) {
                     visit(node);
@@ -94,7 +101,8 @@ pub(super) fn concealed_in<const N: usize>(walks: [&Walk; N]) -> [Vec<Option<Cow
     let mut passed = HashMap::<String, Passed>::new();
     for application in walks.iter().flat_map(|walk| &walk.applications).filter(|it| !it.charts.is_empty()) {
         let objects = application.manifests.as_ref().map_or(&[][..], Manifests::objects);
-        let (sources, own) = (SecretSources::of(objects, &Default::default()), passed.entry(application.id()).or_default());
+        let (sources, own) =
+            (SecretSources::of(objects, &Default::default()), passed.entry(application.id()).or_default());
         let layers = application.charts.iter().flat_map(|chart| &chart.values);
         layers.for_each(|layer| layer.for_each(&mut |value| own.add(value, &sources)));
     }

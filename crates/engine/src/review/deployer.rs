@@ -10,8 +10,13 @@ pub(super) enum Deployer {
     OfRecords,
     /// Someone applies it by hand, and any application overrides it.
     OfRoot,
-    ArgoCd { forces: bool },
-    Flux { prunes: bool, forces: bool },
+    ArgoCd {
+        forces: bool,
+    },
+    Flux {
+        prunes: bool,
+        forces: bool,
+    },
     Helm,
 }
 

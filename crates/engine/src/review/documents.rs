@@ -39,7 +39,9 @@ pub fn of_documents(loaded: [&Loaded; 2], accepted: &[Acceptance], workers: &dyn
         let applications = render::applications(&loaded.inputs, &Options::default());
         let has_component = loaded.inputs.iter().any(|it| it.document.key.kind == Kind::Component);
         let is_unreadable = reports[at].failed();
-        reports[at].errors.extend(applications.as_ref().err().filter(|_| has_component && !is_unreadable).cloned().map(Into::into));
+        reports[at]
+            .errors
+            .extend(applications.as_ref().err().filter(|_| has_component && !is_unreadable).cloned().map(Into::into));
         for input in applications.unwrap_or_default() {
             let key = &input.document.key;
             let name = format!("{}/{}", key.namespace.as_ref().map_or("", |it| it.as_str()), key.name);
@@ -50,7 +52,8 @@ pub fn of_documents(loaded: [&Loaded; 2], accepted: &[Acceptance], workers: &dyn
         let [old, new] = [0, 1].map(|at| job.inputs[at].as_ref().map(|input| sides[at].texts(input)));
         job.is_unchanged = old == new && sides[0].shared == sides[1].shared;
     }
-    let run = |jobs: Vec<&Job>| workers.each(jobs.len(), &|at| _ = jobs[at].outcomes.get_or_init(|| jobs[at].run(&sides)));
+    let run =
+        |jobs: Vec<&Job>| workers.each(jobs.len(), &|at| _ = jobs[at].outcomes.get_or_init(|| jobs[at].run(&sides)));
     run(jobs.values().filter(|job| !job.is_unchanged).collect());
     // An object that comes or goes may be another application's too.
     if jobs.values().any(Job::moves_objects) {
@@ -67,7 +70,9 @@ pub fn of_documents(loaded: [&Loaded; 2], accepted: &[Acceptance], workers: &dyn
     let pairs = jobs.iter().map(|(name, job)| {
         let passed = job.passed(&sides);
         let presence = [0, 1].map(|at| match &job.inputs[at] {
-            Some(input) => Presence::Present(Box::new(sides[at].side(input, job.outcome(at), &passed, (&nothing, &usual)))),
+            Some(input) => {
+                Presence::Present(Box::new(sides[at].side(input, job.outcome(at), &passed, (&nothing, &usual))))
+            }
             None if is_partial[at] => Presence::Unknown,
             None => Presence::Absent,
         });
@@ -82,7 +87,11 @@ impl<'a> Documents<'a> {
         let has_policy = loaded.inputs.iter().any(|it| it.document.key.kind == Kind::Policy);
         let is_shared = |kind| kinds.contains(&kind) || (has_policy && kind == Kind::ConfigMap);
         let shared = loaded.inputs.iter().filter(|it| is_shared(it.document.key.kind)).map(|it| it.document.text());
-        Self { library: Offline::new(&loaded.inputs), policies: Policies::among(&loaded.inputs), shared: shared.collect() }
+        Self {
+            library: Offline::new(&loaded.inputs),
+            policies: Policies::among(&loaded.inputs),
+            shared: shared.collect(),
+        }
     }
 
     /// The application, and then what each of its references means.
@@ -108,7 +117,8 @@ impl<'a> Documents<'a> {
             policies: Some(&self.policies),
             ..Context::default()
         };
-        let mut outside = Seeded::new(gitops::Options::repeatable(&OneThread), &format!("{} {at}", application.document.key));
+        let mut outside =
+            Seeded::new(gitops::Options::repeatable(&OneThread), &format!("{} {at}", application.document.key));
         render::application(application, library, &Options::default(), context, &mut outside)
     }
 
@@ -142,7 +152,9 @@ impl Job {
         let new = self.inputs[1].as_ref().map(|input| {
             let mut outcome = head.render(input, &head.library, old.as_ref(), 1);
             for (reference, pin) in input.references().filter_map(|(it, pin)| Some((it, pin?))) {
-                let [Ok(earlier), Ok(now)] = [base, head].map(|it| it.library.version(reference, pin)) else { continue };
+                let [Ok(earlier), Ok(now)] = [base, head].map(|it| it.library.version(reference, pin)) else {
+                    continue;
+                };
                 let is_replaced = earlier.document.text() != now.document.text();
                 if is_replaced && pin.exact().is_some() && old.is_some() && outcome.manifests.is_some() {
                     let library = Replacing { library: &head.library, now, earlier };
@@ -162,7 +174,8 @@ impl Job {
     }
 
     fn moves_objects(&self) -> bool {
-        let [old, new] = [0, 1].map(|at| self.outcome(at).and_then(|it| it.manifests.as_ref()).map(Manifests::object_ids));
+        let [old, new] =
+            [0, 1].map(|at| self.outcome(at).and_then(|it| it.manifests.as_ref()).map(Manifests::object_ids));
         let namespaces = self.inputs.each_ref().map(|it| it.as_ref().map(|it| it.document.release_namespace()));
         old != new || namespaces[0] != namespaces[1]
     }

@@ -26,7 +26,10 @@ pub(super) fn of(changed: &ApplicationChange, namespace: &str, new: &Manifests) 
     let of_field = |object: &str, field: &FieldChange| edit(object, &field.path, field.change, lines::of_field(field));
     let mut edits = Vec::new();
     for label in &changed.labels {
-        edits.push(of_field("the application", &FieldChange { path: format!("labels[{:?}]", label.path), ..label.clone() }));
+        edits.push(of_field(
+            "the application",
+            &FieldChange { path: format!("labels[{:?}]", label.path), ..label.clone() },
+        ));
     }
     // Objects with secret names, or with `generateName`, share an id.
     let mut objects = HashMap::<_, Vec<_>>::new();

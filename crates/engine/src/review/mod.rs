@@ -101,7 +101,10 @@ impl Review {
     }
 
     fn add_faults(&mut self, application: Option<&String>, [old, new]: [&Report; 2]) {
-        let named = |it: &Diagnostic| Diagnostic { application: application.or(it.application.as_ref()).cloned(), ..it.clone() };
+        let named = |it: &Diagnostic| Diagnostic {
+            application: application.or(it.application.as_ref()).cloned(),
+            ..it.clone()
+        };
         let [mut errors, mut warnings] = [&new.errors, &new.warnings].map(|all| Vec::from_iter(all.iter().map(named)));
         mark_known(&mut errors, &old.errors);
         mark_known_warnings(&mut warnings, &old.warnings);

@@ -33,7 +33,8 @@ pub(super) fn at<'a>(values: &'a Node, path: &[Text]) -> Option<&'a Node> {
 
 /// Many values have `false`, nothing or an empty map as their default.
 fn is_telling(default: &Node) -> bool {
-    default.children().next().is_some() || (default.as_bool().is_none() && default.text().is_some_and(|it| !it.is_empty()))
+    default.children().next().is_some()
+        || (default.as_bool().is_none() && default.text().is_some_and(|it| !it.is_empty()))
 }
 
 /// In lower case, and in the singular.
@@ -59,7 +60,8 @@ fn a_value_is_found_where_it_moved_or_under_a_like_name() {
     use manifestry_value::{Extent, Source, parse};
     let read = |text: &str| parse(&Source::of(text), &mut Extent::default()).unwrap();
     let old = read("{replicaCount: 1, installCRDs: false, password: '', port: 6379, debug: false, ui: {port: 80}}");
-    let new = read("{replicas: 1, crds: {install: false}, auth: {password: ''}, service: {port: 6379}, ui: {port: 80}}");
+    let new =
+        read("{replicas: 1, crds: {install: false}, auth: {password: ''}, service: {port: 6379}, ui: {port: 80}}");
     for (path, now) in [
         ("replicaCount", Some("replicas")),
         ("installCRDs", Some("crds.install")),

@@ -14,10 +14,12 @@ use crate::schema::Catalog;
 
 /// `walks` are the base's and the change's, whole or as `walk_changes` gives them.
 pub fn of_repository(walks: [&Walk; 2], accepted: &[Acceptance]) -> Review {
-    let (usual, mut both) = (Catalog::default(), BTreeMap::<_, [Option<(&Application, Option<Cow<'_, Manifests>>)>; 2]>::new());
+    let (usual, mut both) =
+        (Catalog::default(), BTreeMap::<_, [Option<(&Application, Option<Cow<'_, Manifests>>)>; 2]>::new());
     for (at, manifests) in concealed_in(walks).into_iter().enumerate() {
         for (application, manifests) in walks[at].applications.iter().zip(manifests) {
-            both.entry((application.cluster.as_str(), &application.name)).or_default()[at] = Some((application, manifests));
+            both.entry((application.cluster.as_str(), &application.name)).or_default()[at] =
+                Some((application, manifests));
         }
     }
     let mut pairs = Vec::new();
@@ -28,7 +30,8 @@ pub fn of_repository(walks: [&Walk; 2], accepted: &[Acceptance]) -> Review {
             None => found[1 - at].map_or(Presence::Absent, |other| absence(other, walks[1 - at], walks[at])),
         };
         let is_unchanged = match found.map(|it| it.map(|it| it.state)) {
-            [Some(State::Unneeded), Some(State::Unneeded)] | [Some(State::Skipped) | None, Some(State::Skipped) | None] => true,
+            [Some(State::Unneeded), Some(State::Unneeded)]
+            | [Some(State::Skipped) | None, Some(State::Skipped) | None] => true,
             _ => false,
         };
         let presence = [presence(0, old), presence(1, new)];
@@ -72,7 +75,8 @@ fn absence<'a>(application: &Application, with: &Walk, without: &Walk) -> Presen
     }
     let parents = std::iter::successors(application.parent.as_ref(), |id| with.get(id)?.parent.as_ref());
     for id in parents.take(with.applications.len()) {
-        let is_new_set = |it: &&Application| it.parent.as_ref() == Some(id) && is_set(it) && with.get(&it.id()).is_none();
+        let is_new_set =
+            |it: &&Application| it.parent.as_ref() == Some(id) && is_set(it) && with.get(&it.id()).is_none();
         for obstacle in without.get(id).into_iter().chain(without.applications.iter().filter(is_new_set)) {
             match obstacle.state {
                 State::Failed => return Presence::Unknown,

@@ -64,10 +64,11 @@ pub(super) fn among(pairs: &[Pair<'_>]) -> Vec<Upgrade> {
         for step in moves {
             let [from, to] = step.charts.map(|it| it.metadata.version.original().to_owned());
             let chart = step.charts[1].metadata.name.to_string();
-            let upgrade = upgrades.entry((step.is_inner, chart.clone(), from.clone(), to.clone())).or_insert_with(|| {
-                let (applications, unread, defaults) = Default::default();
-                Upgrade { chart, from, to, applications, unread, defaults }
-            });
+            let upgrade =
+                upgrades.entry((step.is_inner, chart.clone(), from.clone(), to.clone())).or_insert_with(|| {
+                    let (applications, unread, defaults) = Default::default();
+                    Upgrade { chart, from, to, applications, unread, defaults }
+                });
             upgrade.add(&pair.name, &step, [old, new], &reaching);
         }
     }
@@ -83,7 +84,8 @@ fn find_moves<'a>(step: Move<'a>, depth: usize, moves: &mut Vec<Move<'a>>) {
     for (name, subchart) in new.named_subcharts().filter(|_| depth < DEEPEST).take(MOST_GUESSES) {
         if let Some((_, earlier)) = old.named_subcharts().find(|(other, _)| *other == name) {
             let given = step.given.iter().copied().chain(new.defaults()).filter_map(|it| it.get(name)).collect();
-            let (prefix, is_inner) = ([&step.prefix[..], std::slice::from_ref(name)].concat(), step.is_inner || is_moved);
+            let (prefix, is_inner) =
+                ([&step.prefix[..], std::slice::from_ref(name)].concat(), step.is_inner || is_moved);
             find_moves(Move { charts: [earlier, subchart], prefix, given, is_inner }, depth + 1, moves);
         }
     }
@@ -91,10 +93,17 @@ fn find_moves<'a>(step: Move<'a>, depth: usize, moves: &mut Vec<Move<'a>>) {
 }
 
 impl Upgrade {
-    fn add(&mut self, application: &String, step: &Move<'_>, sides: [&Side<'_>; 2], reaching: &HashMap<Position, bool>) {
+    fn add(
+        &mut self,
+        application: &String,
+        step: &Move<'_>,
+        sides: [&Side<'_>; 2],
+        reaching: &HashMap<Position, bool>,
+    ) {
         note(&mut self.applications, application);
         let [old, new] = step.charts.map(|chart| with_subcharts(chart, &mut Budget::default()));
-        let in_full = |path: Path| Path { steps: step.prefix.iter().cloned().map(Step::Key).chain(path.steps).collect() };
+        let in_full =
+            |path: Path| Path { steps: step.prefix.iter().cloned().map(Step::Key).chain(path.steps).collect() };
         let mut unread = if step.is_inner { Vec::new() } else { no_longer_read(&step.prefix, sides) };
         for values in &step.given {
             no_longer_declared(values, [&old, &new], step.charts[1], &mut Vec::new(), &mut unread);
@@ -102,7 +111,8 @@ impl Upgrade {
         for (keys, source) in unread {
             let path = in_full(Path { steps: keys.iter().cloned().map(Step::Key).collect() }).to_string();
             let file = |it: &Option<Location>| it.as_ref().map(|it| it.file.clone());
-            if let Some(known) = self.unread.iter_mut().find(|it| it.path == path && file(&it.source) == file(&source)) {
+            if let Some(known) = self.unread.iter_mut().find(|it| it.path == path && file(&it.source) == file(&source))
+            {
                 note(&mut known.applications, application);
                 continue;
             }
@@ -132,7 +142,8 @@ fn note(applications: &mut Vec<String>, application: &String) {
 
 /// The values below `prefix` that only the new side warns of. Their lines may hold secrets, which nothing has read.
 fn no_longer_read(prefix: &[Text], sides: [&Side<'_>; 2]) -> Vec<(Vec<Text>, Option<Location>)> {
-    let [old, new] = sides.map(|side| Vec::from_iter(side.report.warnings.iter().filter(|it| it.code == Code::UnusedValue)));
+    let [old, new] =
+        sides.map(|side| Vec::from_iter(side.report.warnings.iter().filter(|it| it.code == Code::UnusedValue)));
     let brought = new.into_iter().filter(|warning| old.iter().all(|it| it.path != warning.path));
     let within = brought.filter_map(|warning| {
         let steps = Path::parse(warning.path.as_ref()?).ok()?.steps.into_iter();
@@ -156,7 +167,9 @@ fn no_longer_declared(
         path.push(key.text.clone());
         match (at(old, path), at(new, path)) {
             (Some(_), Some(_)) => no_longer_declared(value, [old, new], chart, path, found),
-            (Some(_), None) if !may_read(chart, path) => found.push((path.clone(), Some(Location::new(&key.origin, true)))),
+            (Some(_), None) if !may_read(chart, path) => {
+                found.push((path.clone(), Some(Location::new(&key.origin, true))))
+            }
             _ => {}
         }
         path.pop();
@@ -168,7 +181,9 @@ fn may_read(chart: &Chart, path: &[Text]) -> bool {
     let [.., parent, key] = &[&["Values".into()], path].concat()[..] else { return true };
     let (parent, key) = (format!(".{parent}"), format!(".{key}"));
     let is_end = |rest: &str| !rest.starts_with(|it: char| it.is_alphanumeric() || it == '_');
-    let reads = |rest: &str| rest.strip_prefix(&key).is_some_and(is_end) || (path.len() > 1 && is_end(rest) && !rest.starts_with('.'));
+    let reads = |rest: &str| {
+        rest.strip_prefix(&key).is_some_and(is_end) || (path.len() > 1 && is_end(rest) && !rest.starts_with('.'))
+    };
     chart.any_template(&|text| text.split(&parent).skip(1).any(reads))
 }
 

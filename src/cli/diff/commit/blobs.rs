@@ -27,13 +27,21 @@ impl Blobs {
             Some(child) => child,
             None => {
                 let mut command = self.git.command();
-                command.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+                command
+                    .args(["cat-file", "--batch"])
+                    .stdin(Stdio::piped())
+                    .stdout(Stdio::piped())
+                    .stderr(Stdio::null());
                 command.spawn()?
             }
         };
         let bytes = ask(&mut child, name);
         // After a failure it may be in the middle of an answer.
-        if bytes.is_ok() { *reader = Some(child) } else { end(child) }
+        if bytes.is_ok() {
+            *reader = Some(child)
+        } else {
+            end(child)
+        }
         bytes
     }
 }
@@ -71,5 +79,7 @@ pub(super) fn is_name_of(name: &str, bytes: &[u8]) -> bool {
         return Digest::of([header.as_bytes(), bytes].concat()).hex() == name;
     }
     let hash = Sha1::new().chain_update(header).chain_update(bytes).finalize();
-    hash.iter().enumerate().all(|(at, byte)| name.get(2 * at..2 * at + 2).is_some_and(|it| u8::from_str_radix(it, 16) == Ok(*byte)))
+    hash.iter()
+        .enumerate()
+        .all(|(at, byte)| name.get(2 * at..2 * at + 2).is_some_and(|it| u8::from_str_radix(it, 16) == Ok(*byte)))
 }

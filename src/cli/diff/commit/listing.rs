@@ -31,7 +31,8 @@ pub(super) struct Blob {
 impl Listing {
     /// `top` is the work tree's path. A submodule that is not checked out is an empty folder, as it is on disk.
     pub fn add(&mut self, work_tree: &WorkTree, top: &str, commit: &str) -> Result<(), Fault> {
-        let (listed, store) = (work_tree.git.run(&["ls-tree", "-r", "-t", "-z", "--full-tree", commit])?, self.stores.len());
+        let (listed, store) =
+            (work_tree.git.run(&["ls-tree", "-r", "-t", "-z", "--full-tree", commit])?, self.stores.len());
         self.stores.push(Blobs::new(work_tree.git.clone()));
         self.items.insert(top.to_owned(), Item::Folder);
         for (fields, path) in entries(&listed, top) {
@@ -42,12 +43,19 @@ impl Listing {
                 "120000" => Item::Link(blob),
                 "160000" => {
                     let folder = work_tree.top.join(relative(top, &path));
-                    let is_there = folder.join(".git").exists() && folder.canonicalize().is_ok_and(|real| real == folder);
+                    let is_there =
+                        folder.join(".git").exists() && folder.canonicalize().is_ok_and(|real| real == folder);
                     let lacking = |fault: Fault| {
-                        let message = format!("the submodule {} lacks the base's commit; fetch it there ({fault})", relative(top, &path));
+                        let message = format!(
+                            "the submodule {} lacks the base's commit; fetch it there ({fault})",
+                            relative(top, &path)
+                        );
                         Item::Unreadable(Fault::new(Code::NotFound, message))
                     };
-                    is_there.then(|| self.add(&WorkTree::at(&folder), &path, name).err()).flatten().map_or(Item::Folder, lacking)
+                    is_there
+                        .then(|| self.add(&WorkTree::at(&folder), &path, name).err())
+                        .flatten()
+                        .map_or(Item::Folder, lacking)
                 }
                 _ => Item::File(blob),
             };

@@ -61,8 +61,17 @@ impl CommitTree<'_> {
     pub fn differences(&self, folders: &[String], workers: &dyn Workers) -> BTreeSet<String> {
         let Commit { work_tree, top, listing, .. } = self.commit;
         let mut all = HashMap::new();
-        for folder in folders.iter().map(|it| if is_within(top, it) { top } else { it }).filter(|it| !self.is_the_disks(it)) {
-            all.extend(listing.items.get_key_value(folder).into_iter().chain(listing.beneath(folder)).map(|(it, _)| (it.clone(), None)));
+        for folder in
+            folders.iter().map(|it| if is_within(top, it) { top } else { it }).filter(|it| !self.is_the_disks(it))
+        {
+            all.extend(
+                listing
+                    .items
+                    .get_key_value(folder)
+                    .into_iter()
+                    .chain(listing.beneath(folder))
+                    .map(|(it, _)| (it.clone(), None)),
+            );
             let path_of = |entry: &walkdir::DirEntry| {
                 let within = entry.path().strip_prefix(&work_tree.top).unwrap_or(entry.path());
                 join(top, &within.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
@@ -102,7 +111,8 @@ impl CommitTree<'_> {
     }
 
     fn unpack(&self, path: &str, blob: &Blob) -> Result<Vec<u8>, Fault> {
-        let failed = |error| Fault::new(Code::NotFound, format!("cannot read {} in the base: {error}", self.shown(path)));
+        let failed =
+            |error| Fault::new(Code::NotFound, format!("cannot read {} in the base: {error}", self.shown(path)));
         self.commit.listing.stores[blob.store].read(&blob.name).map_err(failed)
     }
 }
@@ -130,7 +140,10 @@ impl Tree for CommitTree<'_> {
                 Some(Item::File(_)) => is_folder = false,
                 Some(Item::Unreadable(fault)) => return Err(fault.clone()),
                 Some(Item::Link(_)) if links == MOST_LINKS => {
-                    return Err(Fault::new(Code::NotFound, format!("cannot read {}: its links lead in a circle", self.shown(wanted))));
+                    return Err(Fault::new(
+                        Code::NotFound,
+                        format!("cannot read {}: its links lead in a circle", self.shown(wanted)),
+                    ));
                 }
                 Some(Item::Link(blob)) => {
                     let target = String::from_utf8_lossy(&self.unpack(&path, blob)?).into_owned();
@@ -146,8 +159,12 @@ impl Tree for CommitTree<'_> {
         match self.commit.listing.items.get(path) {
             _ if self.is_the_disks(path) => self.disk.read(path),
             Some(Item::File(blob)) => {
-                let is_plain = self.disk.find(path).is_ok_and(|it| it == Some(Entry { path: path.into(), is_folder: false }));
-                is_plain.then(|| self.on_disk(path, blob)).flatten().map_or_else(|| self.unpack(path, blob).map(Arc::new), Ok)
+                let is_plain =
+                    self.disk.find(path).is_ok_and(|it| it == Some(Entry { path: path.into(), is_folder: false }));
+                is_plain
+                    .then(|| self.on_disk(path, blob))
+                    .flatten()
+                    .map_or_else(|| self.unpack(path, blob).map(Arc::new), Ok)
             }
             _ => Err(Fault::new(Code::NotFound, format!("the base has no file {}", self.shown(path)))),
         }

@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 
 use super::{fate, unified};
 use crate::cli::remote::submit::{self, Outcome, application_name};
-use crate::cli::report::{Summary, counted};
 use crate::cli::report::comment::{Comment, LIST_ROOM, Part, ROOM, fenced, list};
+use crate::cli::report::{Summary, counted};
 use manifestry_engine::render::Diff;
 use manifestry_engine::review::{some_of, without_word};
 use manifestry_server::service::AppliedRender;
@@ -41,10 +41,16 @@ pub fn report(outcome: &Outcome, summary: &Summary) -> String {
     }
     let part = |renders: &Vec<&AppliedRender>| Part {
         heading: heading(renders),
-        diff: renders[0].diff.as_ref().map(|it| unified(&it.labels, &it.manifests.text)).ok_or(outcome.excuse(renders[0])),
+        diff: renders[0]
+            .diff
+            .as_ref()
+            .map(|it| unified(&it.labels, &it.manifests.text))
+            .ok_or(outcome.excuse(renders[0])),
         applications: renders.len(),
     };
-    let objects = outcome.changed_renders().filter_map(|it| Some((application_name(it), &it.diff.as_ref()?.manifests.objects[..])));
+    let objects = outcome
+        .changed_renders()
+        .filter_map(|it| Some((application_name(it), &it.diff.as_ref()?.manifests.objects[..])));
     comment.finish(&Vec::from_iter(groups.values().map(part)), objects)
 }
 

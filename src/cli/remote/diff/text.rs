@@ -3,8 +3,8 @@
 use clap::builder::styling::{AnsiColor, Style};
 
 use super::{fate, unified};
-use crate::cli::remote::submit::{Outcome, application_name, describe};
 use crate::cli::Failure;
+use crate::cli::remote::submit::{Outcome, application_name, describe};
 use crate::cli::report::acceptances;
 use crate::cli::report::colours::{HEADING, print_lines, printable_lines, styled};
 

@@ -118,7 +118,8 @@ impl Chart {
 
     /// Whether the text of a template passes the test, in it or in a subchart.
     pub fn any_template(&self, test: &dyn Fn(&str) -> bool) -> bool {
-        self.templates.iter().any(|(_, file)| test(file.text())) || self.subcharts.iter().any(|it| it.any_template(test))
+        self.templates.iter().any(|(_, file)| test(file.text()))
+            || self.subcharts.iter().any(|it| it.any_template(test))
     }
 
     /// The dependencies that `charts/` has no chart for.

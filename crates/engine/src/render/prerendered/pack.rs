@@ -60,7 +60,10 @@ impl Prerendering<'_> {
     pub fn documents(&self) -> Result<Vec<String>, Fault> {
         let mut objects = self.manifests.map_or(&[][..], Manifests::objects).to_vec();
         secrets::mark(&mut objects, &mut secrets::Lines::default(), &mut Findings::default());
-        objects.iter_mut().zip(self.shown.into_iter().flat_map(Manifests::objects)).for_each(|(it, shown)| mark_like(it, shown));
+        objects
+            .iter_mut()
+            .zip(self.shown.into_iter().flat_map(Manifests::objects))
+            .for_each(|(it, shown)| mark_like(it, shown));
         let mut packer = Packer::default();
         let objects = Vec::from_iter(objects.iter().map(|it| packer.node(it, &object::label(it), &Place::Root)));
         let provenance = json!(packer.provenance(self.report, self.blame)).to_string();
@@ -119,8 +122,12 @@ fn mark_like(node: &mut Node, shown: &Node) {
     match &mut node.value {
         _ if is_shared => {}
         Value::Scalar(own) => own.secret |= shown.as_scalar().is_none_or(|it| it.secret || it.text != own.text),
-        Value::List(items) => Arc::make_mut(items).iter_mut().zip(shown.children()).for_each(|(it, shown)| mark_like(it, shown)),
-        Value::Map(entries) => Arc::make_mut(entries).values_mut().zip(shown.children()).for_each(|(it, shown)| mark_like(it, shown)),
+        Value::List(items) => {
+            Arc::make_mut(items).iter_mut().zip(shown.children()).for_each(|(it, shown)| mark_like(it, shown))
+        }
+        Value::Map(entries) => {
+            Arc::make_mut(entries).values_mut().zip(shown.children()).for_each(|(it, shown)| mark_like(it, shown))
+        }
     }
 }
 

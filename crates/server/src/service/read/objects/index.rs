@@ -15,8 +15,8 @@ use crate::service::view::View;
 use crate::service::{Error, Requester, Result, Service};
 use crate::store::spans::{self, LASTING, Span};
 use crate::store::{self, Audit, Connection, events, records};
-use manifestry_engine::render::images_in;
 use manifestry_engine::model::{Digest, Kind, ObjectId, Record};
+use manifestry_engine::render::images_in;
 use manifestry_value::MASK;
 
 const RECORDS_AT_ONCE: usize = 512;

@@ -21,5 +21,8 @@ pub(in crate::service::write) fn mass_delete(
         );
         Hazard { diagnostic: Diagnostic::new(Code::MassDelete, message), applications: deleted }
     };
-    mass_deletions(deleted, owned, |key| key.namespace.as_ref().map_or("", Name::as_str)).into_iter().map(hazard).collect()
+    mass_deletions(deleted, owned, |key| key.namespace.as_ref().map_or("", Name::as_str))
+        .into_iter()
+        .map(hazard)
+        .collect()
 }
