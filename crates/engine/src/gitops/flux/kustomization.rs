@@ -26,7 +26,7 @@ pub fn plan<'a>(planner: &mut Planner<'_, 'a>, kustomization: &Notable) -> Resul
     for (field, own) in [("targetNamespace", "namespace"), ("namePrefix", "namePrefix"), ("nameSuffix", "nameSuffix")] {
         spec.word(field).into_iter().for_each(|value| edited.set(own, value.with_text(value.str())));
     }
-    edited.append("patches", spec.list_at("patches").iter().map(patch).collect());
+    patches(spec)?.into_iter().for_each(|(field, patches)| edited.append(field, patches));
     for written in spec.list_at("components") {
         if written.str().starts_with('/') || written.str().contains("://") || GitAddress::parse(written.str()).is_some()
         {
@@ -87,12 +87,22 @@ fn open<'a>(planner: &mut Planner<'_, 'a>, source: &Source<'a>, path: &str, at: 
     Ok((edited, false))
 }
 
-/// Flux passes on only these fields.
-pub(super) fn patch(written: &Node) -> Node {
-    map_of(
-        ["patch", "target"].into_iter().filter_map(|field| Some((field, written.at(field)?.clone()))),
-        &written.origin,
-    )
+/// A kustomization's fields for the patches of `spec`. Only Flux's beta APIs have the last two, and hold trees there.
+pub(super) fn patches(spec: &Node) -> Result<[(&'static str, Vec<Node>); 3]> {
+    let as_text =
+        |patch: &Node| patch.text().map_or_else(|| Ok(patch.with_text(&patch.to_yaml()?)), |_| Ok(patch.clone()));
+    let with_target = |written: &Node| -> Result<Node> {
+        let target = written.at("target").map(|target| ("target", target.clone()));
+        Ok(map_of([("patch", as_text(written.needed("patch")?)?)].into_iter().chain(target), &written.origin))
+    };
+    let each = |field: &'static str, convert: &dyn Fn(&Node) -> Result<Node>| {
+        spec.list_at(field).iter().map(convert).collect::<Result<Vec<_>>>().map(|all| (field, all))
+    };
+    Ok([
+        each("patches", &with_target)?,
+        each("patchesStrategicMerge", &as_text)?,
+        each("patchesJson6902", &with_target)?,
+    ])
 }
 
 /// Later ones win. With none at all, Flux substitutes nothing, not even a default.

@@ -1,6 +1,6 @@
 //! A HelmRelease: its chart, its name, and what Flux does to its objects.
 
-use super::kustomization::patch;
+use super::kustomization::patches;
 use super::sources::Sources;
 use super::{local_spec, values};
 use crate::gitops::files::{Mentions, Source};
@@ -29,14 +29,12 @@ pub fn plan<'a>(planner: &mut Planner<'_, 'a>, object: &Notable) -> Result<Recip
     release.hooks = Hooks::Only { installs, tests: spec.flag("test.enable") };
 
     let kustomization = |written: &Node| {
-        let patches = Node::list(written.list_at("patches").iter().map(patch).collect(), &written.origin);
-        map_of(
-            [("patches", patches)].into_iter().chain(written.at("images").map(|it| ("images", it.clone()))),
-            &written.origin,
-        )
+        let lists = patches(written)?.into_iter().chain([("images", written.list_at("images").to_vec())]);
+        let fields = lists.filter(|(_, items)| !items.is_empty());
+        Ok(map_of(fields.map(|(field, items)| (field, Node::list(items, &written.origin))), &written.origin))
     };
-    let mut kustomizations =
-        Vec::from_iter(spec.list_at("postRenderers").iter().filter_map(|it| it.at("kustomize")).map(kustomization));
+    let written = spec.list_at("postRenderers").iter().filter_map(|it| it.at("kustomize"));
+    let mut kustomizations = written.map(kustomization).collect::<Result<Vec<_>>>()?;
     kustomizations.iter().for_each(|each| release.note(Mentions::of_tree(each)));
     // Every release passes through kustomize, if only for Flux's labels, and that changes some scalars.
     kustomizations.extend(kustomizations.is_empty().then(|| Node::empty_map(&spec.origin)));

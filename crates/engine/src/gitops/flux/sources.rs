@@ -64,7 +64,10 @@ impl<'s, 'p, 'a> Sources<'s, 'p, 'a> {
                 let (repository, name) = url.str().trim_end_matches('/').rsplit_once('/').unwrap_or_default();
                 let remote =
                     Remote::Chart { repository: repository.to_owned(), name: name.to_owned(), version, devel: false };
-                files.packed(&self.planner.fetch(&remote, url)?, spec.str_at("ignore"))
+                let source = self.planner.fetch(&remote, url)?;
+                // A layer that is copied is not packed again.
+                let is_copied = spec.str_at("layerSelector.operation") == "copy";
+                if is_copied { Ok(source) } else { files.packed(&source, spec.str_at("ignore")) }
             }
             "ExternalArtifact" if found.object.str_at("kind") == "ArtifactGenerator" => {
                 artifacts::generated(self, &found)

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::checks::Checks;
 use super::follow::{Entry, Job, Status};
 use super::side::Side;
 use super::{map, secrets};
@@ -10,10 +11,10 @@ use crate::gitops::plan::Part;
 use crate::gitops::shared::Nodes;
 use crate::gitops::{Application, State, Walk};
 use crate::model::{Diagnostic, Report};
-use crate::render::{Manifests, check_unchanged};
+use crate::render::Manifests;
 use crate::schema::Catalog;
 use crate::tree::{self, Reads};
-use manifestry_value::{Code, Fault, Findings, Node};
+use manifestry_value::{Code, Findings, Node};
 
 impl<'a> Side<'a> {
     pub fn finish(self, is_wanted: &(dyn Fn(&Entry<'a>) -> bool + Sync)) -> Walk {
@@ -67,14 +68,21 @@ impl<'a> Side<'a> {
                 findings.warnings = [&job.plan.warnings[..], &output.warnings].concat();
                 if let Some(mut objects) = output.objects.clone() {
                     objects.iter_mut().for_each(|object| place(object, entry, catalog));
-                    application.has_ciphertext =
-                        check(&mut objects, catalog, cluster.kubernetes.release().1, &mut findings);
+                    let checks = Checks {
+                        catalog,
+                        is_exact: cluster.kubernetes.release().1,
+                        definition: &entry.definition,
+                        has_stand_in: output.doubts.has_stand_in,
+                    };
+                    application.has_ciphertext = secrets::mark(&mut objects, &mut findings.warnings);
+                    checks.apply(&mut objects, &mut findings);
                     application.manifests = Manifests::new(objects).map_err(|fault| findings.errors.push(fault)).ok();
                 }
                 application.state = if application.manifests.is_some() { State::Rendered } else { State::Failed };
                 (application.has_stand_in, application.is_random) =
                     (output.doubts.has_stand_in, output.doubts.is_random);
                 (application.charts, application.reads) = (output.charts.clone(), reads(job));
+                entry.read_by_sets.iter().for_each(|reads| application.reads.extend(reads));
             }
             _ => {}
         }
@@ -109,30 +117,6 @@ fn place(object: &mut Node, entry: &Entry<'_>, catalog: &Catalog) {
         }
         _ => {}
     }
-}
-
-/// Also marks the secrets, and says whether any is ciphertext.
-fn check(objects: &mut Vec<Node>, catalog: &Catalog, is_exact: bool, findings: &mut Findings) -> bool {
-    let opaque = secrets::mark(objects, &mut findings.warnings);
-    // Flux takes these off when it decrypts.
-    let blocks = Vec::from_iter(
-        objects.iter_mut().map(|it| it.get("sops").is_some().then(|| it.as_map_mut()?.shift_remove_entry("sops"))?),
-    );
-    let earlier = findings.errors.len();
-    check_unchanged(std::slice::from_mut(objects), catalog, is_exact, findings);
-    for (object, block) in objects.iter_mut().zip(blocks) {
-        block
-            .into_iter()
-            .for_each(|block| object.as_map_mut().into_iter().for_each(|fields| fields.extend([block.clone()])));
-    }
-    // The API server takes an object twice.
-    let verdicts = findings.errors.split_off(earlier).into_iter().filter(|fault| !opaque.is_to_blame(fault));
-    let (repeated, others): (Vec<Fault>, _) = verdicts.partition(|fault| fault.code == Code::DuplicateObject);
-    findings.errors.extend(others);
-    findings.warnings.extend(repeated);
-    let mut unknown = HashSet::new();
-    findings.warnings.retain(|it| it.code != Code::UnknownType || unknown.insert(it.message.clone()));
-    opaque.has_ciphertext
 }
 
 fn reads(job: &Job<'_>) -> Reads {

@@ -13,11 +13,14 @@ use crate::gitops::build::{Output, Seeded};
 use crate::gitops::plan::{Id, Known, Notable, Part, Plan, Planner, Rank, Role};
 use crate::gitops::shared::{Fingerprint, MAX_APPLICATIONS, Nodes, Result};
 use crate::gitops::{argo, flux};
+use crate::tree::Reads;
 use manifestry_value::{Code, Fault, Node, Text};
 
 const MAX_DEPTH: usize = 100;
 /// Of the applications that come from the same chart or folder as two of their ancestors.
 const MAX_RECURSIVE: usize = 300;
+/// Of the objects to follow, each counted as often as it is rendered.
+const MAX_DEFINITIONS: usize = 5 * MAX_APPLICATIONS;
 /// Of one application's objects.
 const MAX_CHANGES: usize = 16;
 
@@ -38,6 +41,8 @@ pub struct Entry<'a> {
     /// Its place among the entries.
     pub parent: Option<usize>,
     pub status: Status<'a>,
+    /// What the generators of its ApplicationSets have read.
+    pub read_by_sets: Vec<Arc<Reads>>,
     home: usize,
     notable: Option<Arc<Notable>>,
 }
@@ -60,7 +65,15 @@ pub struct Job<'a> {
 #[derive(Default)]
 pub struct Plans<'a> {
     plans: HashMap<Key, (Option<Arc<Notable>>, Arc<Plan<'a>>)>,
-    sets: HashMap<Key, (Arc<Notable>, Result<Vec<Arc<Notable>>>)>,
+    sets: HashMap<Key, Generated>,
+    /// What the generators of all sets have made.
+    rows: AtomicUsize,
+}
+
+struct Generated {
+    set: Arc<Notable>,
+    applications: Result<Vec<Arc<Notable>>>,
+    reads: Arc<Reads>,
 }
 
 /// An object to follow.
@@ -78,6 +91,7 @@ struct Round<'a> {
     followed: HashSet<(usize, Id)>,
     taken: Taken,
     recursive: usize,
+    definitions: usize,
 }
 
 impl<'a> Plans<'a> {
@@ -125,6 +139,7 @@ impl<'a> Side<'a> {
                     definition,
                     parent: None,
                     status,
+                    read_by_sets: Vec::new(),
                     home: index,
                     notable: None,
                 });
@@ -137,6 +152,9 @@ impl<'a> Side<'a> {
             for index in start..round.entries.len() {
                 round.check_recursion(index)?;
                 self.visit(&mut round, index, &mut leads);
+                if round.definitions > MAX_DEFINITIONS {
+                    return Err(too_many(&round.entries[index].definition));
+                }
             }
             (start, depth) = (round.entries.len(), depth + 1);
             self.add_entries(&mut round, leads)?;
@@ -172,6 +190,7 @@ impl<'a> Side<'a> {
                 Some(_) => Rank::FromController,
             };
             round.known[cluster].add(notable, rank);
+            round.definitions += usize::from(notable.id.role.is_followed());
             if notable.id.role.is_followed() && round.followed.insert((cluster, notable.id.clone())) {
                 // A controller overwrites what was applied by hand.
                 let before = &self.clusters[cluster].known;
@@ -186,8 +205,8 @@ impl<'a> Side<'a> {
         let is_wanted = matches!(&entry.status, Status::Planned(job) if self.is_wanted(entry, job));
         let built = self.built.get_mut(&entry.key)?;
         if built.changes > MAX_CHANGES {
-            let message =
-                "it never settles: what it renders changes its own sources, values or definition, again and again";
+            let message = "it never settles: its sources, values or definition have changed more than the limit of 16 times; \
+                does an application render a ConfigMap or source that it reads itself?";
             entry.status = Status::Refused(Fault::new(Code::LimitExceeded, message).about(&entry.definition));
         }
         let mut output = None;
@@ -209,7 +228,8 @@ impl<'a> Side<'a> {
         let mut all = Vec::new();
         for lead in leads {
             match self.plans.sets.get(&self.key_of(&lead)).filter(|_| !self.skips_set(&lead)) {
-                Some((_, Ok(generated))) => {
+                Some(Generated { applications: Ok(generated), reads, .. }) => {
+                    round.entries[lead.parent].read_by_sets.push(reads.clone());
                     let new = generated.iter().filter(|notable| round.followed.insert((lead.home, notable.id.clone())));
                     all.extend(new.map(|notable| Lead { notable: notable.clone(), ..lead }));
                 }
@@ -217,8 +237,7 @@ impl<'a> Side<'a> {
             }
         }
         if let Some(lead) = all.get(MAX_APPLICATIONS.saturating_sub(round.entries.len())) {
-            let message = "there are more than the limit of 10,000 applications; do some of them make each other?";
-            return Err(Fault::new(Code::LimitExceeded, message).about(&lead.notable.object));
+            return Err(too_many(&lead.notable.object));
         }
         let clusters = &self.files.checkout.repository.clusters;
         let targets = Vec::from_iter(all.iter().map(|Lead { home, notable, .. }| match notable.id.role {
@@ -233,7 +252,7 @@ impl<'a> Side<'a> {
             let is_shared =
                 [&round.namesakes, &self.namesakes].iter().any(|all| all.is_shared(cluster, &notable.id.name));
             let (id, mut status) = self.enter(round, cluster, &names::of(&notable, is_shared));
-            let fault = target.err().or_else(|| self.plans.sets.get(&key)?.1.clone().err());
+            let fault = target.err().or_else(|| self.plans.sets.get(&key)?.applications.as_ref().err().cloned());
             if let (Status::Unplanned, Some(fault)) = (&status, fault) {
                 status = Status::Refused(fault);
             }
@@ -251,6 +270,7 @@ impl<'a> Side<'a> {
                 definition,
                 parent: Some(parent),
                 status,
+                read_by_sets: Vec::new(),
                 home,
                 notable: Some(notable),
             });
@@ -265,29 +285,23 @@ impl<'a> Side<'a> {
 
     fn generate(&mut self, leads: &[Lead]) {
         let is_known = |lead: &Lead| {
-            self.plans.sets.get(&self.key_of(lead)).is_some_and(|(set, _)| Arc::ptr_eq(set, &lead.notable))
+            self.plans.sets.get(&self.key_of(lead)).is_some_and(|known| Arc::ptr_eq(&known.set, &lead.notable))
         };
         let (sets, count) =
             (Vec::from_iter(leads.iter().filter(|lead| !self.skips_set(lead) && !is_known(lead))), AtomicUsize::new(0));
         let generated = map(self.options.workers, &sets, |lead| {
-            // The round is about to be refused.
-            if count.load(Ordering::Relaxed) > MAX_APPLICATIONS {
-                return Err(Fault::new(
-                    Code::LimitExceeded,
-                    "the sets have more than the limit of 10,000 Applications",
-                ));
-            }
             let mut planner = Planner::new(&self.files, &self.clusters[lead.home].known, Fingerprint::default());
-            let generated = argo::generate(
-                &mut planner,
-                lead.home,
-                &lead.notable,
-                &mut Seeded::new(self.options, &lead.notable.id.name),
-            );
-            generated.inspect(|all| _ = count.fetch_add(all.len(), Ordering::Relaxed))
+            let mut outside = Seeded::new(self.options, &lead.notable.id.name);
+            // Past the limit, the round is about to be refused.
+            let applications = match count.load(Ordering::Relaxed) > MAX_APPLICATIONS {
+                true => Err(too_many(&lead.notable.object)),
+                false => argo::generate(&mut planner, lead.home, &lead.notable, &mut outside, &self.plans.rows),
+            };
+            count.fetch_add(applications.as_ref().map_or(0, Vec::len), Ordering::Relaxed);
+            Generated { set: lead.notable.clone(), applications, reads: Arc::new(planner.reads) }
         });
         for (lead, generated) in sets.into_iter().zip(generated) {
-            self.plans.sets.insert(self.key_of(lead), (lead.notable.clone(), generated));
+            self.plans.sets.insert(self.key_of(lead), generated);
         }
     }
 
@@ -345,6 +359,11 @@ impl<'a> Side<'a> {
         };
         planner.finish(recipe)
     }
+}
+
+fn too_many(definition: &Node) -> Fault {
+    let message = "there are more than the limit of 10,000 applications; do some of them make each other?";
+    Fault::new(Code::LimitExceeded, message).about(definition)
 }
 
 impl Round<'_> {

@@ -5,6 +5,7 @@
 //! recipes that have no objects yet are built (`side`). When none is left, the objects are checked (`finish`).
 
 mod changes;
+mod checks;
 mod finish;
 mod follow;
 mod names;

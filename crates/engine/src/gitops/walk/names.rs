@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::gitops::plan::{Notable, Role};
-use crate::gitops::shared::{Nodes, is_stand_in};
-use manifestry_value::Text;
+use crate::gitops::shared::Nodes;
+use manifestry_value::{Node, Text};
 
 /// For each cluster and name, the namespaces of the Applications that have it. A root counts as one with none.
 #[derive(Default, PartialEq)]
@@ -27,7 +27,7 @@ pub fn of_root(index: usize) -> String {
 /// It is safe as a file's name, and shows no secret.
 pub fn of(notable: &Notable, is_shared: bool) -> String {
     let part = |field: &str, text: &'_ Text| -> String {
-        let is_hidden = notable.object.word(field).is_some_and(|it| it.holds_secret() && !is_stand_in(it));
+        let is_hidden = notable.object.word(field).is_some_and(Node::holds_secret);
         let fit = |char: char| if char.is_ascii_alphanumeric() || "-.".contains(char) { char } else { '-' };
         if is_hidden { "secret".to_owned() } else { text.chars().map(fit).collect() }
     };

@@ -1,45 +1,29 @@
 //! The values of an application's objects that only the cluster knows, and those that anyone can read but should not.
 
-use std::collections::HashSet;
-
 use crate::gitops::shared::{Nodes, is_ciphertext, is_stand_in};
 use crate::render::secrets::SECRET_FIELDS;
 use crate::render::{object, secret_data};
-use manifestry_value::{Code, Fault, Node, Place, Position};
+use manifestry_value::{Code, Fault, Node, Place};
 
-/// Where the ciphertext and the stand-ins come from.
-#[derive(Default)]
-pub struct Opaque {
-    places: HashSet<Position>,
-    pub has_ciphertext: bool,
+pub fn is_encrypted(node: &Node) -> bool {
+    node.str().starts_with("ENC[") && is_ciphertext(node.str().as_bytes())
 }
 
-impl Opaque {
-    /// The real value may well pass.
-    pub fn is_to_blame(&self, fault: &Fault) -> bool {
-        fault.secret && fault.origin.as_ref().is_some_and(|origin| self.places.contains(&origin.position()))
-    }
-}
-
-/// Makes all ciphertext secret, and warns of each Secret's values that are written in the clear.
-pub fn mark(objects: &mut [Node], warnings: &mut Vec<Fault>) -> Opaque {
-    let mut opaque = Opaque::default();
-    let is_encrypted = |node: &Node| node.str().starts_with("ENC[") && is_ciphertext(node.str().as_bytes());
+/// Makes all ciphertext secret, and says whether there is any. Warns of each Secret's values that are in the clear.
+pub fn mark(objects: &mut [Node], warnings: &mut Vec<Fault>) -> bool {
+    let mut has_any = false;
     for object in objects {
         let mut has_ciphertext = false;
-        object.for_each(&mut |node| {
-            has_ciphertext |= is_encrypted(node);
-            opaque.places.extend((is_encrypted(node) || is_stand_in(node)).then(|| node.origin.position()));
-        });
+        object.for_each(&mut |node| has_ciphertext |= is_encrypted(node));
         if has_ciphertext {
-            opaque.has_ciphertext = true;
+            has_any = true;
             object.for_each_mut(&mut |node| is_encrypted(node).then(|| node.mark_secret()).unwrap_or_default());
         }
         for field in SECRET_FIELDS.into_iter().filter(|_| object::is_secret(object)) {
             for (key, value) in object.at(field).into_iter().flat_map(Node::entries) {
                 let decoded = secret_data::decode(value.str()).unwrap_or_default();
                 let is_encrypted = is_ciphertext(value.str().as_bytes()) || is_ciphertext(&decoded);
-                opaque.has_ciphertext |= is_encrypted;
+                has_any |= is_encrypted;
                 // What a chart itself puts there is its configuration, and nothing that its user could move.
                 let is_own = value.origin.source.is_in_chart() || key.text.starts_with("sops_");
                 let has_stand_in =
@@ -54,5 +38,5 @@ pub fn mark(objects: &mut [Node], warnings: &mut Vec<Fault>) -> Opaque {
             }
         }
     }
-    opaque
+    has_any
 }

@@ -13,7 +13,7 @@ use crate::chart::Glob;
 use crate::gitops::build::{self, ApiVersions, Output, Seeded, Target};
 use crate::gitops::files::Files;
 use crate::gitops::plan::{Known, Notable, Rank, Role};
-use crate::gitops::shared::{Fingerprint, wide_glob};
+use crate::gitops::shared::{Fingerprint, MAX_APPLICATIONS, wide_glob};
 use crate::gitops::{Cluster, Options};
 use manifestry_value::{Code, Fault};
 
@@ -119,8 +119,13 @@ impl<'a> Side<'a> {
         jobs.retain(|(.., turn)| *turn == first);
         // Those that others wait for start first.
         jobs.sort_by_key(|(_, job, _)| !job.plan.mentions.is_some_and(|it| it.names_others()));
+        let defined = AtomicUsize::new(0);
         let outputs = map(self.options.workers, &jobs, |(entry, job, _)| {
-            let output = self.output(entry, job, other);
+            // The rest wait for the next round, which is likely to refuse so many applications.
+            let is_due = defined.load(Ordering::Relaxed) <= MAX_APPLICATIONS;
+            let output = is_due.then(|| self.output(entry, job, other)).flatten();
+            let notables = output.iter().flat_map(|output| &output.notables);
+            defined.fetch_add(notables.filter(|it| it.id.role.is_followed()).count(), Ordering::Relaxed);
             self.options.workers.progress(done.fetch_add(1, Ordering::Relaxed) + 1, known);
             (entry.key.clone(), job.digest, entry.definition.origin.to_string(), output)
         });

@@ -1,6 +1,7 @@
 //! The generator `git`: a row for each folder, or for each map in each file.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::Generators;
 use super::names::normalized;
@@ -10,6 +11,9 @@ use crate::gitops::files::Source;
 use crate::gitops::shared::{Nodes, Result, fixed_folder, invalid, list_of, map_of, wide_glob};
 use crate::tree;
 use manifestry_value::{Node, Origin};
+
+/// Paths from a repository's root, each with whether it is a folder.
+pub type Found = Arc<[(String, bool)]>;
 
 impl<'a> Generators<'_, '_, 'a> {
     pub(super) fn git(&mut self, options: &Node) -> Result<Vec<Node>> {
@@ -62,19 +66,29 @@ impl<'a> Generators<'_, '_, 'a> {
                 false => (wide_glob(&pattern.replace('{', "\\{")), usize::MAX),
             };
             let start = source.path(&source.root, &written.with_text(fixed_folder(pattern)))?;
-            let found =
-                self.planner.search(source, &start, depth - fixed_folder(pattern).split_terminator('/').count())?;
-            self.count(found.len() / 10, entry)?;
-            let paths = found.iter().filter(|it| it.entry.is_folder == wants_folders);
-            let paths = paths.map(|it| tree::relative(&source.root, &tree::join(&start, &it.path)));
-            let is_named = |path: &String| match wants_folders {
+            let found = self.search(source, start, depth - fixed_folder(pattern).split_terminator('/').count())?;
+            self.count(found.len() / 200, entry)?;
+            let paths = found.iter().filter(|(_, is_folder)| *is_folder == wants_folders).map(|(path, _)| path);
+            let is_named = |path: &&String| match wants_folders {
                 true => glob.iter().any(|it| it.matches(path)) && !path.split('/').any(|name| name.starts_with('.')),
                 false => glob.iter().any(|it| it.matches(path)) || tree::is_within(path, pattern),
             };
-            if entry.flag("exclude") { &mut excluded } else { &mut included }.extend(paths.filter(is_named));
+            if entry.flag("exclude") { &mut excluded } else { &mut included }.extend(paths.filter(is_named).cloned());
         }
         self.count(included.len(), &entries[0])?;
         Ok(&included - &excluded)
+    }
+
+    fn search(&mut self, source: &Source<'a>, start: String, depth: usize) -> Result<Found> {
+        let key = (source.space.id, start, depth);
+        if let Some(found) = self.searched.get(&key) {
+            return Ok(found.clone());
+        }
+        let from_root = |path: &str| tree::relative(&source.root, &tree::join(&key.1, path));
+        let found = self.planner.search(source, &key.1, depth)?;
+        let found = Found::from_iter(found.iter().map(|it| (from_root(&it.path), it.entry.is_folder)));
+        self.searched.insert(key, found.clone());
+        Ok(found)
     }
 
     /// The parameters that say where a folder or file is.

@@ -6,8 +6,9 @@ mod git;
 mod names;
 mod template;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::chart::Outside;
 use crate::gitops::files::embedded_values;
@@ -19,6 +20,8 @@ use template::Templates;
 
 /// Of all generators of one set, before their selectors.
 const MAX_ROWS: usize = 10 * MAX_APPLICATIONS;
+/// Of all sets together.
+const MAX_ROWS_IN_ALL: usize = 5 * MAX_ROWS;
 
 struct Generators<'g, 'p, 'a> {
     planner: &'g mut Planner<'p, 'a>,
@@ -26,7 +29,10 @@ struct Generators<'g, 'p, 'a> {
     home: usize,
     templates: Templates<'g>,
     rows: usize,
+    rows_in_all: &'g AtomicUsize,
     extent: Extent,
+    /// By space, folder and depth. In a matrix, a generator searches once for each row of the one before it.
+    searched: HashMap<([u8; 32], String, usize), git::Found>,
 }
 
 pub fn generate(
@@ -34,10 +40,19 @@ pub fn generate(
     home: usize,
     set: &Notable,
     outside: &mut dyn Outside,
+    rows_in_all: &AtomicUsize,
 ) -> Result<Vec<Arc<Notable>>> {
     let (spec, mut doubts) = (set.object.needed("spec")?, set.doubts);
     let templates = Templates::new(spec, outside);
-    let mut generators = Generators { planner, home, templates, rows: 0, extent: Extent::default() };
+    let mut generators = Generators {
+        planner,
+        home,
+        templates,
+        rows: 0,
+        rows_in_all,
+        extent: Extent::default(),
+        searched: HashMap::new(),
+    };
     let (mut applications, mut names) = (Vec::new(), HashSet::new());
     for generator in spec.list_at("generators") {
         let rows = generators.rows_of(generator)?;
@@ -86,7 +101,13 @@ impl Generators<'_, '_, '_> {
     /// Called before the rows are made.
     fn count(&mut self, rows: usize, generator: &Node) -> Result<()> {
         self.rows = self.rows.saturating_add(rows);
-        if self.rows > MAX_ROWS { Err(too_many(generator)) } else { Ok(()) }
+        if self.rows > MAX_ROWS {
+            return Err(too_many(generator));
+        } else if self.rows_in_all.fetch_add(rows, Ordering::Relaxed) + rows > MAX_ROWS_IN_ALL {
+            let message = "the generators of all sets have more than the limit of 500,000 combinations";
+            return Err(Fault::new(Code::LimitExceeded, message).about(generator));
+        }
+        Ok(())
     }
 }
 

@@ -1,0 +1,2 @@
+namespace: tools
+configMapGenerator: [{name: settings, literals: [a=b]}]
