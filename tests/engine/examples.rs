@@ -12,8 +12,9 @@ fn examples() -> Vec<(String, Vec<String>)> {
     // The chart makes a password, so its bytes differ each time.
     let is_steady = |entry: &fs::DirEntry| entry.path().is_dir() && !entry.path().join("Chart.yaml").exists();
     let folders = fs::read_dir(repository("examples")).unwrap().map(Result::unwrap).filter(is_steady);
-    // Policies only judge what others render, and the others are repositories, which `tests/api/fleet` runs.
-    let folders = folders.filter(|entry| ["policies", "fleet", "gitops"].iter().all(|it| entry.file_name() != *it));
+    // Policies only judge what others render, and the others are no plain documents, and have tests of their own.
+    let folders =
+        folders.filter(|entry| ["policies", "fleet", "gitops", "kustomize"].iter().all(|it| entry.file_name() != *it));
     let with_paths = |name: String| {
         let needed = (name == "environments").then(|| "examples/web".to_owned());
         (name.clone(), needed.into_iter().chain([format!("examples/{name}")]).collect())

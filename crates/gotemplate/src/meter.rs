@@ -35,6 +35,10 @@ impl Meter {
         Ok(())
     }
 
+    pub fn steps(&self) -> usize {
+        self.steps
+    }
+
     /// Pays for one pass over `bytes` of text.
     pub fn scan(&mut self, bytes: usize) -> Result<()> {
         self.spend(bytes / BYTES_PER_STEP)

@@ -55,7 +55,7 @@ impl Git {
     /// For each call of `run`.
     pub fn timeout(self, timeout: Duration) -> Git {
         // Ending git leaves its HTTP helper, which must give up by itself.
-        let seconds = (timeout.as_secs() + 1).min(3600).to_string();
+        let seconds = timeout.as_secs().saturating_add(1).min(3600).to_string();
         Git { timeout: Some(timeout), ..self.with("http.lowSpeedLimit", "1").with("http.lowSpeedTime", &seconds) }
     }
 

@@ -66,6 +66,7 @@ impl Kustomizations {
             let folder = in_tree(folder)?;
             if seen.insert(folder.clone()) {
                 let (kustomization, read) = batch.build(&folder);
+                batch.check()?;
                 built.push((kustomization, read, is_named));
             }
         }

@@ -79,7 +79,7 @@ fn every_form_of_address_is_fetched() {
     for (address, expected) in [
         (format!("{url}/acme/web/base"), "one"),
         (format!("{url}/acme/web//base?timeout=1m&submodules=false"), "one"),
-        (format!("git::{url}/acme/web.git/base"), "one"),
+        (format!("git::{url}/acme/web.git/base?timeout={}", u64::MAX), "one"),
         (format!("{url}/acme/shop/_git/web/base"), "azure"),
         ("github.com/acme/web/base".into(), "one"),
         ("git@localhost:acme/web/base".into(), "one"),

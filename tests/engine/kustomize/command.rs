@@ -190,6 +190,31 @@ fn the_load_restrictor_sees_through_links() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_chart_may_lie_anywhere_but_its_links_obey_the_load_restrictor() {
+    let folder = Folder::with_overlay();
+    let kustomization = "helmGlobals: {chartHome: ../charts}\nhelmCharts: [{name: a, valuesFile: values.yaml}]";
+    folder.write("prod/kustomization.yaml", kustomization).write("prod/values.yaml", "a: b");
+    folder.write("charts/a/Chart.yaml", "{apiVersion: v2, name: a, version: 1.0.0}").write("charts/a/own", "own");
+    folder
+        .write("charts/a/templates/a.yaml", "{apiVersion: v1, kind: A, metadata: {name: {{ .Files.Get \"name\" }} }}");
+    let link = |target: &str, name: &str| {
+        let path = folder.0.path().join("charts/a").join(name);
+        fs::remove_file(&path).ok();
+        std::os::unix::fs::symlink(target, path).unwrap();
+    };
+    link("own", "name");
+    assert!(folder.prints("prod --enable-helm").contains("name: own"));
+    folder.write("private", "private");
+    link("../../private", "name");
+    folder.refuses("prod --enable-helm", "private is outside the folder");
+    assert!(folder.prints("prod --enable-helm --load-restrictor LoadRestrictionsNone").contains("name: private"));
+    // Nor does an error in such a file quote it.
+    link("../../private", "values.yaml");
+    folder.write("private", "a: [b").refuses("prod --enable-helm", "private is outside the folder");
+}
+
 #[test]
 fn a_huge_file_is_refused_unread() {
     let folder = Folder::with_overlay();

@@ -109,6 +109,7 @@ impl Chart {
             if tested.is_empty() { Vec::new() } else { ignored::false_strings(&given, &tested, &mut cx.marks) };
         let rendered = Rendered::new(crds, outputs, std::mem::take(&mut cx.marks), sites, request, findings);
         let mut rendered = findings.check(rendered)?;
+        rendered.steps = cx.meter.steps();
         if self.file_starts.is_some() {
             rendered.trace_embedded_values();
             let unread = watched_files.into_iter().filter(|(_, is_read)| !is_read.get());

@@ -195,7 +195,7 @@ fn enter(cx: &mut Context<'_>, entry: &Node) -> Result<(), Fault> {
         Some(user) => {
             let message =
                 format!("{name} holds {}, which leads here; kustomize takes that for a cycle", cx.shown(&user.folder));
-            return refuse(Code::InvalidPath, &message);
+            return refuse(Code::LimitExceeded, &message);
         }
         None if cx.frames.len() > MAX_NESTING => {
             return refuse(Code::LimitExceeded, "bases and components nest deeper than the limit of 100 levels");

@@ -27,6 +27,8 @@ pub struct Build {
     pub objects: Result<Vec<Node>, Failure>,
     pub warnings: Vec<Fault>,
     pub reads: Reads,
+    /// What it took, also if it failed. A build that reaches any limit has taken about as many as the limit on nodes.
+    pub work: usize,
 }
 
 #[derive(Debug, Clone)]
@@ -60,7 +62,12 @@ impl<'t> Builder<'t> {
             let origin = fault.origin.or_else(|| chain.pop());
             Failure { fault: Fault { origin, ..fault }, chain }
         });
-        Build { objects, warnings: cx.warnings.list, reads: cx.reader.reads }
+        Build { objects, work: cx.work(), warnings: cx.warnings.list, reads: cx.reader.reads }
+    }
+
+    /// Frees the bases that have been built. Their files stay parsed.
+    pub fn forget_bases(&mut self) {
+        self.cache.bases = Shelf::default();
     }
 
     /// The path and the content of the kustomization in `folder`, if it has one.

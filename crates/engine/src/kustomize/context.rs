@@ -104,6 +104,12 @@ impl<'a> Context<'a> {
         self.extent.include(node)
     }
 
+    /// In nodes, by the limit that the build has come nearest to.
+    pub fn work(&self) -> usize {
+        let Extent { nodes, bytes } = self.extent;
+        nodes.max(bytes / 64).max(self.budget.spent() / 4).max(self.handovers * 10)
+    }
+
     pub fn hand_over(&mut self, objects: usize) -> Result<(), Fault> {
         self.handovers += objects;
         if self.handovers > MAX_HANDOVERS {

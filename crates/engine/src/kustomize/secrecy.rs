@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::tree::has_login;
 use manifestry_value::{Node, Source};
 
 const SECTIONS: [&str; 2] = ["data", "stringData"];
@@ -115,7 +116,8 @@ fn find_hidden<'a>(document: &'a Node, hidden: &mut Vec<&'a Node>) {
     if is_configuration || kind == "Secret" {
         document.for_each(&mut |node| {
             let Some(scalar) = node.as_scalar() else { return };
-            if scalar.secret || (is_configuration && scalar.text.contains(':') && may_hold_secret(&scalar.text)) {
+            let is_doubtful = |text: &str| text.contains(':') && (may_hold_secret(text) || has_login(text));
+            if scalar.secret || (is_configuration && is_doubtful(&scalar.text)) {
                 hidden.push(node);
             }
         });

@@ -16,7 +16,7 @@ pub use git_address::GitAddress;
 pub use memory::Memory;
 pub use path::{is_within, join, name, parent, relative};
 pub use reader::{Reader, Reads};
-pub use remote_path::without_login;
+pub use remote_path::{has_login, without_login};
 
 pub trait Tree: Send + Sync {
     /// What is at `path`, if anything. An error is a refusal, as of a link that leaves the tree.

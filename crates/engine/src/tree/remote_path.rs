@@ -40,6 +40,11 @@ pub fn without_login(url: &str) -> String {
     format!("{scheme}://{}", &rest[login.map_or(0, |at| at + 1)..])
 }
 
+/// Whether `text` is a URL with a password or a token. Over SSH, the user is no secret.
+pub fn has_login(text: &str) -> bool {
+    !text.contains(char::is_whitespace) && !text.contains("ssh://") && without_login(text) != text
+}
+
 #[test]
 fn a_path_stays_as_it_is_and_has_no_login() {
     let path = |url: &str| Remote::File { url: url.into() }.path();

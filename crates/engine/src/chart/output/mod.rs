@@ -32,6 +32,8 @@ pub struct Rendered {
     pub lost_values: Vec<Fault>,
     /// If the chart is traced, the names in its own `.Files` whose contents made no difference.
     pub unread_files: Vec<String>,
+    /// What its templates took.
+    pub steps: usize,
     marks: Marks,
     sites: Sites,
     keeps_values: bool,
@@ -47,8 +49,9 @@ impl Rendered {
         &Request { keeps_objects, keeps_values, .. }: &Request<'_>,
         findings: &mut Findings,
     ) -> Result<Self, Fault> {
-        let (documents, lost_values, unread_files) = Default::default();
-        let mut rendered = Self { crds: Vec::new(), documents, lost_values, unread_files, marks, sites, keeps_values };
+        let (documents, lost_values, unread_files, steps) = Default::default();
+        let mut rendered =
+            Self { crds: Vec::new(), documents, lost_values, unread_files, steps, marks, sites, keeps_values };
         let (mut extent, mut warnings) = (Extent::default(), Vec::new());
         for (path, text) in crds {
             let file = rendered.read_file(path, text, keeps_objects, &mut extent)?;

@@ -7,7 +7,7 @@ use super::{chart_objects, chart_values};
 use crate::chart::{Allowance, Chart, Files, Hook, KubeVersion, Release, Request};
 use crate::kustomize::objects::Set;
 use crate::kustomize::{Context, Fields, text_of, tracking};
-use crate::tree::{Reader, Remote};
+use crate::tree::{self, Reader, Remote};
 use manifestry_value::{Code, Fault, Findings, Key, Node};
 
 #[rustfmt::skip]
@@ -24,6 +24,8 @@ const OLDER_FIELDS: [(&str, &str); 13] = [
 ];
 /// What running a chart counts for, in objects. Each run has bounds of its own.
 const RUN: usize = 500;
+/// How many steps of a template count as one of the build.
+const TEMPLATE_STEPS: usize = 2;
 
 pub(super) fn as_fields(
     cx: &mut Context<'_>,
@@ -98,6 +100,7 @@ fn inflate(
     findings.warnings.into_iter().for_each(|warning| cx.warn(warning));
     let failed = || Fault::new(Code::TemplateFailed, "the chart could not be rendered");
     let rendered = rendered.map_err(|_| findings.errors.into_iter().next().unwrap_or_else(failed))?;
+    cx.budget.spend(rendered.steps / TEMPLATE_STEPS)?;
 
     let (skips_hooks, skips_tests) = (fields.flag("skipHooks")?, fields.flag("skipTests")?);
     let (mut hooks, others): (Vec<_>, Vec<_>) = rendered.documents.iter().partition(|it| !it.hooks.is_empty());
@@ -154,9 +157,11 @@ fn load(cx: &mut Context<'_>, fields: &Fields<'_>, home: Option<&Node>) -> Resul
         true => read(&mut reader),
         false => cx.cache.charts.get_or_make(path.clone(), || read(&mut reader)),
     };
-    cx.reader.reads.extend(&reader.reads);
-    let (chart, reads) = loaded?;
-    cx.reader.reads.extend(&reads);
-    reads.files.iter().filter(|_| local.is_some()).try_for_each(|file| cx.confine(file, &name.origin))?;
-    Ok((chart, local))
+    let reads = loaded.as_ref().map_or(&reader.reads, |(_, reads)| reads);
+    cx.reader.reads.extend(reads);
+    // kustomize lets `chartHome` be anywhere, but a link in a chart is held to the load restrictor.
+    for linked in reads.files.iter().filter(|file| local.is_some() && !tree::is_within(file, &path)) {
+        cx.confine(linked, &name.origin).and_then(|()| cx.allow(linked, &name.origin))?;
+    }
+    Ok((loaded?.0, local))
 }

@@ -42,6 +42,11 @@ impl<'a> Batch<'a> {
         (Kustomization::new(content), reads.files)
     }
 
+    /// Fails once the builds so far have taken more than one input may.
+    pub fn check(&self) -> Result<(), Fault> {
+        self.work.check()
+    }
+
     /// Those of `folders` that are neither a kustomize Component nor named by another. It builds none of them.
     pub(crate) fn unused(&mut self, folders: &[String]) -> Result<Vec<String>, Fault> {
         let mut used = HashSet::new();
@@ -78,7 +83,7 @@ impl<'a> Batch<'a> {
             api_versions: cluster.map(|it| it.api_versions().into_owned()).unwrap_or_default(),
             ..Options::default()
         };
-        let (Build { objects, warnings, reads }, has_drawn) = run(&self.builder, folder, &options, false);
+        let (Build { objects, warnings, reads, work }, has_drawn) = run(&self.builder, folder, &options, false);
         self.has_drawn |= has_drawn;
         let (mut cut, objects) = match Cut::new(self.tree, (folder, root), &reads, &mut self.contents) {
             Ok(cut) => (cut, objects.map_err(Fault::from)),
@@ -98,7 +103,9 @@ impl<'a> Batch<'a> {
             }
             Ok(objects)
         });
-        self.work.count_build(extent, cut.list.files.len());
+        if self.work.count_build(work.max(extent.nodes), cut.list.files.len()) {
+            self.builder.forget_bases();
+        }
         let objects = self.work.check().and(objects);
         let is_kept = self.work.may_keep_objects() || objects.is_err() || root.is_some();
         let built = is_kept.then_some(Built { objects, warnings });

@@ -7,6 +7,7 @@ const MAX_BUILT_NODES: usize = 10 * MAX_NODES;
 /// What a build, and each file of a revision, count as.
 const NODES_OF_BUILD: usize = 5000;
 const NODES_OF_FILE: usize = 50;
+const NODES_BETWEEN_FREEING: usize = MAX_NODES / 4;
 
 /// In nodes.
 #[derive(Debug, Clone, Copy, Default)]
@@ -21,8 +22,11 @@ impl Work {
         self.parsed += Extent::of(document).map_or(MAX_NODES, |it| it.nodes);
     }
 
-    pub(super) fn count_build(&mut self, objects: Extent, files: usize) {
-        self.built += NODES_OF_BUILD + objects.nodes + NODES_OF_FILE * files;
+    /// Says whether it is time to free the bases that have been built, which would otherwise pile up.
+    pub(super) fn count_build(&mut self, nodes: usize, files: usize) -> bool {
+        let before = self.built;
+        self.built += NODES_OF_BUILD + nodes + NODES_OF_FILE * files;
+        self.built / NODES_BETWEEN_FREEING != before / NODES_BETWEEN_FREEING
     }
 
     /// Past this much, objects are dropped and built again for each render, which takes less memory.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Spot, spot};
 use crate::kustomize::may_hold_secret;
-use crate::tree::without_login;
+use crate::tree::has_login;
 use manifestry_value::{Extent, Node, parse_embedded};
 
 /// It repeats all of a Secret that was exported from a cluster.
@@ -79,8 +79,7 @@ impl Written {
     /// A kustomization's string may be a patch, a plugin, or a URL with a login.
     fn setting(&mut self, node: &Node, extent: &mut Extent) {
         let Some(text) = node.text().filter(|it| it.contains(':')) else { return };
-        // Over SSH, the user is no secret.
-        if !text.contains(char::is_whitespace) && !text.contains("ssh://") && without_login(text) != text {
+        if has_login(text) {
             note(&mut self.certain, [node]);
         }
         match parse_embedded(node, extent) {

@@ -1,0 +1,6 @@
+apiVersion: manifestry/v1
+kind: ApplicationConfiguration
+metadata: {name: shop}
+spec:
+  components:
+    - componentName: prod
