@@ -149,13 +149,16 @@ fn every_operation_admits_exactly_the_tokens_that_it_should(backend: Backend) {
     const PERMISSIONS: [&str; 5] = ["read", "plan", "pull", "write", "admin"];
     let issuer = Issuer::start();
     let rule = |it| json!({"when": format!("claims.sub == '{it}'"), "grants": [{"namespaces": ["demo"], "permissions": [it]}]});
-    let trusted = json!({"name": "ci", "url": issuer.url, "audience": "manifestry", "rules": PERMISSIONS.map(rule)});
+    let mut rules = Vec::from(PERMISSIONS.map(rule));
+    rules.push(json!({"when": "claims.sub == 'root'", "grants": [{"namespaces": ["*"], "permissions": ["admin"]}]}));
+    let trusted = json!({"name": "ci", "url": issuer.url, "audience": "manifestry", "rules": rules});
     let app =
         TestApp::with_files(backend, &[("--identity", "identity.json", &json!({"issuers": [trusted]}).to_string())]);
     let identity = |subject| app.with_token(Some(&issuer.token(&json!({"sub": subject}))));
     let without_rule = identity("nobody");
     let spec = Spec::of(&app);
     let mut tokens = Vec::from(PERMISSIONS.map(|permission| ("demo", permission, identity(permission))));
+    tokens.push(("*", "admin", identity("root")));
     app.install_example();
     for namespace in ["other", "demo", "*"] {
         for permission in PERMISSIONS {

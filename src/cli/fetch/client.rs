@@ -11,7 +11,7 @@ use ureq::tls::{ClientCert, PrivateKey, RootCerts, TlsConfigBuilder};
 use url::{Position, Url};
 
 use super::{Error, Result, Tls};
-use manifestry_server::service::outbound;
+use manifestry_server::service::{as_utf8, outbound};
 use manifestry_value::Code;
 
 const MAX_REDIRECTS: usize = 10;
@@ -231,7 +231,10 @@ fn tls_config(tls: &Tls) -> Result<TlsConfigBuilder> {
         (None, None) => None,
         (Some(chain), Some(key)) => {
             let no_key = |_| format!("{} holds no PEM private key", key.display());
-            Some(ClientCert::new_with_certs(&certificates(chain)?, PrivateKey::from_pem(&read(key)?).map_err(no_key)?))
+            Some(ClientCert::new_with_certs(
+                &certificates(chain)?,
+                PrivateKey::from_pem(&as_utf8(&read(key)?)).map_err(no_key)?,
+            ))
         }
         _ => return Err("--cert-file and --key-file go together".to_owned().into()),
     };

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{bearer, ci, job, refusal_to_start, serve};
+use super::{ada, bearer, ci, job, refusal_to_start, serve, with};
 use crate::support::documents::column;
 use crate::support::issuer::Issuer;
 use crate::support::receiver::eventually;
@@ -48,14 +48,45 @@ fn a_fault_stops_the_start_with_its_line() {
     }
 }
 
+/// The claims have the names and types that each issuer documents.
 #[test]
-fn the_file_of_the_manual_is_valid() {
+fn the_rules_of_the_manual_grant_what_it_says() {
     let blocks = include_str!("../../../docs/access.md").split("```yaml\n").filter_map(|it| it.split_once("```"));
     let issuers =
         blocks.map(|(block, _)| block.trim_start_matches("issuers:\n")).filter(|it| it.starts_with("  - name"));
     let text = format!("issuers:\n{}", String::from_iter(issuers));
     let issuers = manifestry_engine::identity::read(&manifestry_value::Source::of(text)).ok().unwrap();
-    assert_eq!(Vec::from_iter(issuers.iter().map(|it| it.name.as_str())), ["github", "gitlab", "prod-cluster", "corp"]);
+    let [github, gitlab, cluster, corp] = &issuers[..] else { panic!("the manual has other issuers") };
+
+    let action =
+        |more| with(json!({"repository": "acme/deploy", "ref": "refs/heads/main", "event_name": "push"}), more);
+    let pipeline = |more| {
+        with(json!({"project_path": "acme/deploy", "ref": "main", "ref_type": "branch", "ref_protected": "true"}), more)
+    };
+    let account = |name| json!({"sub": format!("system:serviceaccount:deploy:{name}")});
+    for (issuer, claims, expected) in [
+        (github, action(json!({})), "github:acme/deploy@refs/heads/main plan write"),
+        (github, action(json!({"event_name": "pull_request_target"})), "github:acme/deploy@refs/heads/main plan"),
+        (github, action(json!({"ref": "refs/tags/main"})), "github:acme/deploy@refs/tags/main plan"),
+        (github, action(json!({"repository": "fork/deploy"})), ""),
+        (gitlab, pipeline(json!({})), "gitlab:acme/deploy@main plan write"),
+        (gitlab, pipeline(json!({"ref_type": "tag"})), "gitlab:acme/deploy@main plan"),
+        (gitlab, pipeline(json!({"ref_protected": "false"})), "gitlab:acme/deploy@main plan"),
+        (gitlab, pipeline(json!({"project_path": "fork/deploy"})), ""),
+        (cluster, account("puller"), "prod-cluster:system:serviceaccount:deploy:puller pull"),
+        (cluster, account("default"), ""),
+        (corp, ada(json!({})), "corp:ada@example.com read write"),
+        (corp, ada(json!({"groups": ["sales"]})), "corp:ada@example.com read"),
+        (corp, ada(json!({"email": "ada@example.com.invalid", "groups": []})), ""),
+        (corp, ada(json!({"email_verified": false})), ""),
+    ] {
+        let claims = with(json!({"sub": "someone"}), claims).as_object().unwrap().clone();
+        let granted = issuer.identify(claims).map(|it| {
+            let permissions = it.grants.iter().flat_map(|grant| &grant.permissions);
+            permissions.fold(it.actor, |text, permission| format!("{text} {permission}"))
+        });
+        assert_eq!(granted.unwrap_or_default(), expected);
+    }
 }
 
 fn a_change_is_an_event_and_needs_no_restart(backend: Backend) {

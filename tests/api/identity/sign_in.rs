@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::{ada, ci, corp, serve};
 use crate::support::issuer::Issuer;
+use crate::support::receiver::eventually;
 use crate::support::{Answer, Backend, Client, TestApp};
 
 /// The cookies that an answer sets, as a browser would send them back.
@@ -87,7 +88,8 @@ fn a_replayed_or_foreign_code_or_state_gets_nothing() {
     let state = |address: &str| address.split_once("&state=").unwrap().1.to_owned();
     let with_state = |address: &str, other: &str| address.replace(&state(address), &state(other));
     assert_refused(me.get(&with_state(&follow(&theirs), &back)), 401, "used, expired or revoked");
-    assert_refused(me.get(&back.replace("code=", "error=")), 401, "did not sign you in");
+    assert_refused(me.get(&back.replace("code=", "error=invalid_scope&x=")), 401, "did not sign you in");
+    eventually(|| app.log().contains("invalid_scope").then_some(()));
 
     me.get(&back).expect(200);
     assert_refused(me.get(&back), 401, "used already");
@@ -112,5 +114,30 @@ fn signing_in_takes_a_token_of_this_attempt_that_a_rule_admits() {
     ] {
         issuer.state().visitor = ada(claims);
         assert_refused(sign_in(&app, "/"), status, reason);
+    }
+}
+
+#[test]
+fn groups_are_asked_for_where_the_issuer_knows_that_scope() {
+    for (known, asked) in [(vec!["openid"], "openid+email+profile&"), (vec!["groups"], "openid+email+profile+groups&")]
+    {
+        let issuer = Issuer::start();
+        issuer.state().scopes = known;
+        let app = serve(Backend::Sqlite, &[corp(&issuer).replace(", scopes: [openid, email, offline_access]", "")]);
+        let started = start(&app, "/");
+        assert!(started.header("location").contains(&format!("scope={asked}")), "{}", started.header("location"));
+    }
+}
+
+#[test]
+fn an_issuer_that_is_down_leaves_the_form_for_a_token() {
+    let issuer = Issuer::start();
+    issuer.state().is_down = true;
+    let app = serve(Backend::Sqlite, &[corp(&issuer)]);
+    let visitor = browser(&format!("manifestry_token={}", issuer.token(&ada(json!({})))));
+    for path in ["/audit", "/sign-in/corp?next=/audit"] {
+        let answer = visitor.get(&format!("{}{path}", app.url));
+        assert!(answer.text().contains(r#"name="next" value="/audit""#), "{}", answer.text());
+        assert_refused(answer, 503, "cannot be reached");
     }
 }

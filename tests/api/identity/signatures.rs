@@ -15,7 +15,12 @@ use crate::support::history::run;
 use crate::support::issuer::Issuer;
 use crate::support::{Backend, Client, TestApp};
 
-on_both_databases!(every_server_with_the_key_signs_an_older_artifact_alike);
+on_both_databases!(
+    every_server_with_the_key_signs_an_older_artifact_alike,
+    provenance_names_the_origin_but_no_digest_of_a_secret_and_goes_with_an_erasure,
+    provenance_keeps_back_what_a_write_in_another_namespace_attests,
+    a_signed_checkpoint_shows_that_the_history_was_cut,
+);
 
 const REPOSITORY: &str = "/v2/team/shop";
 /// What stands before the point in the DER of a public P-256 key.
@@ -122,14 +127,11 @@ fn every_server_with_the_key_signs_an_older_artifact_alike(backend: Backend) {
     first.get(&tag(&digest, "sbom")).expect(404);
 }
 
-#[test]
-fn provenance_names_the_origin_but_no_digest_of_a_secret_and_goes_with_an_erasure() {
+fn provenance_names_the_origin_but_no_digest_of_a_secret_and_goes_with_an_erasure(backend: Backend) {
     let (key, issuer) = (Key::new(), Issuer::start());
     let identity = format!("issuers:\n{}", ci(&issuer));
-    let app = TestApp::with_files(
-        Backend::Sqlite,
-        &[("--signing-key", "key.pem", &key.pem), ("--identity", "id.yaml", &identity)],
-    );
+    let app =
+        TestApp::with_files(backend, &[("--signing-key", "key.pem", &key.pem), ("--identity", "id.yaml", &identity)]);
     let pipeline = bearer(&app, &issuer.token(&job(json!({"sha": "c0ffee", "pipeline_id": "7"}))));
     let shop = application("shop", "componentName: web, values: {version: 1}, valuesFrom: [{parameterSet: keys}]");
     let claims = "&source=https://git.example/1&message=Private&author=Private";
@@ -163,10 +165,28 @@ fn provenance_names_the_origin_but_no_digest_of_a_secret_and_goes_with_an_erasur
     puller.get(&format!("{REPOSITORY}/blobs/{}", layer["digest"].as_str().unwrap())).expect(404);
 }
 
-#[test]
-fn a_signed_checkpoint_shows_that_the_history_was_cut() {
+fn provenance_keeps_back_what_a_write_in_another_namespace_attests(backend: Backend) {
+    let (key, issuer) = (Key::new(), Issuer::start());
+    let identity = format!("issuers:\n{}", ci(&issuer).replace("[team]", "[platform]"));
+    let app =
+        TestApp::with_files(backend, &[("--signing-key", "key.pem", &key.pem), ("--identity", "id.yaml", &identity)]);
+    let web = in_namespace("platform", WEB);
+    app.apply(&[&web, &application("shop", "componentName: platform/web, values: {version: 1}")]);
+    let pipeline = bearer(&app, &issuer.token(&job(json!({"sha": "c0ffee", "run_id": "7"}))));
+    pipeline.try_apply("&source=https://git.example/1", &[&web.replace("data.password", "data.moved")]).expect(200);
+
+    let layer = app.json(&tag(&latest(&app), "att"))["layers"][0].take();
+    let build = key.statement_in(&fetch_json(&app, "blobs", &layer)).unwrap()["predicate"]["buildDefinition"].take();
+    let told = Vec::from_iter(build["internalParameters"].as_object().unwrap().keys());
+    assert_eq!(told, ["record", "actor", "checkpoint"]);
+    // The artifact has it too.
+    assert_eq!(build["externalParameters"]["source"], "https://git.example/1");
+}
+
+fn a_signed_checkpoint_shows_that_the_history_was_cut(backend: Backend) {
     let key = Key::new();
-    let app = TestApp::with_files(Backend::Sqlite, &[("--signing-key", "key.pem", &key.pem)]);
+    let as_notepad_saves_it = format!("\u{feff}{}", key.pem.replace('\n', "\r\n"));
+    let app = TestApp::with_files(backend, &[("--signing-key", "key.pem", &as_notepad_saves_it)]);
     app.post("/v1/webhooks", "{name: idle, url: 'http://webhook.invalid/', secret: s, namespaces: [idle]}").expect(201);
     app.delete("/v1/webhooks/idle").expect(204);
     let saved = app.json("/v1/events/checkpoint");
@@ -190,6 +210,8 @@ fn a_signed_checkpoint_shows_that_the_history_was_cut() {
     }
     write(&text, &key);
     run(&flags).unwrap();
+    // As PowerShell's `>` saves it.
+    std::fs::write(&file, Vec::from_iter(format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes))).unwrap();
     app.database.execute("DELETE FROM events WHERE seq = 2");
     assert!(run(&flags).unwrap_err().contains("the chain ends at seq 1"));
     assert!(refusal_to_start(folder, &["--signing-key=key.pub"]).contains("key.pub must hold a private P-256 key"));

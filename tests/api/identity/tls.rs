@@ -8,7 +8,8 @@ use crate::support::{Backend, TestApp};
 
 #[test]
 fn a_renewed_certificate_is_served_without_a_restart_once_its_key_is_there_too() {
-    let ([old_ca, old, old_key], [new_ca, new, new_key]) = (certificates(), certificates());
+    let [old_ca, old, old_key] = certificates().map(|text| format!("\u{feff}{}", text.replace('\n', "\r\n")));
+    let [new_ca, new, new_key] = certificates();
     let files: [(_, _, &str); 4] = [
         ("--tls-cert", "tls.crt", &old),
         ("--tls-key", "tls.key", &old_key),

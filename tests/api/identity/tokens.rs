@@ -16,6 +16,8 @@ use crate::support::issuer::{Issuer, Key, encode, now, token_with};
 use crate::support::receiver::eventually;
 use crate::support::{Backend, TestApp};
 
+on_both_databases!(a_token_gets_the_grants_of_every_rule_that_holds_and_nothing_without_one);
+
 const ANY: &str = "/v1/namespaces";
 
 #[track_caller]
@@ -25,15 +27,15 @@ fn assert_refused(app: &TestApp, token: &str, status: u16, reason: &str) {
     assert!(token.split('.').all(|part| part.len() < 8 || !said.contains(part)), "{said}");
 }
 
-#[test]
-fn a_token_gets_the_grants_of_every_rule_that_holds_and_nothing_without_one() {
+fn a_token_gets_the_grants_of_every_rule_that_holds_and_nothing_without_one(backend: Backend) {
     let issuer = Issuer::start();
-    let app = serve(Backend::Sqlite, &[ci(&issuer)]);
+    let app = serve(backend, &[ci(&issuer)]);
     let main = issuer.token(&job(json!({"aud": ["other", "manifestry"]})));
     shop(&bearer(&app, &main));
     bearer(&app, &main).get("/v1/tokens").problem(403, "forbidden");
     let basic = format!("Basic {}", BASE64_STANDARD.encode(format!("flux:{main}")));
     app.with_token(None).with_header("Authorization", &basic).get("/v2/team/shop/manifests/latest").expect(200);
+    assert_eq!(column(&app.json(&format!("{SHOP}/renders/1/fetches")), "actor"), json!(["ci:acme/deploy@main"]));
 
     let branch = bearer(&app, &issuer.token(&job(json!({"ref": "topic"}))));
     branch.try_apply("&dryRun=true", &[&set("prod", "version: 2")]).expect(200);
@@ -54,7 +56,12 @@ fn a_token_gets_the_grants_of_every_rule_that_holds_and_nothing_without_one() {
 #[test]
 fn a_token_that_is_not_genuine_current_and_ours_gets_nothing() {
     let (issuer, stranger) = (Issuer::start(), Issuer::start());
-    issuer.state().other_keys = vec![json!({"kty": "oct", "kid": "shared", "k": encode("public")}), json!({"kty": 1})];
+    issuer.state().other_keys = vec![
+        json!({"kty": "oct", "kid": "shared", "k": encode("public")}),
+        json!({"kty": "OKP", "crv": "Ed25519", "kid": "short", "x": "AA"}),
+        json!({"kty": "EC", "crv": "P-256", "kid": "short", "x": "AA", "y": ""}),
+        json!({"kty": 1}),
+    ];
     let app = serve(Backend::Sqlite, &[ci(&issuer)]);
     let (good, claims) = (issuer.token(&job(json!({}))), issuer.claims(&job(json!({}))));
     bearer(&app, &good).get(ANY).expect(200);
@@ -66,6 +73,7 @@ fn a_token_that_is_not_genuine_current_and_ours_gets_nothing() {
     });
     let [header, payload, signature] = Vec::from_iter(good.split('.'))[..] else { panic!() };
     let other_payload = encode(issuer.claims(&job(json!({"sub": "another"}))).to_string());
+    let by_short_key = |algorithm| token_with(&json!({"alg": algorithm, "kid": "short"}), &claims, |_| vec![1; 64]);
     for (token, reason) in [
         (format!("{header}.{payload}"), "well-formed"),
         (format!("{header}.{payload}."), "signature is not"),
@@ -75,6 +83,8 @@ fn a_token_that_is_not_genuine_current_and_ours_gets_nothing() {
         (unsigned("RS256"), "signature is not"),
         (unsigned("ES384"), "signature is not"),
         (unsigned("EdDSA"), "signature is not"),
+        (by_short_key("EdDSA"), "signature is not"),
+        (by_short_key("ES256"), "signature is not"),
         (Key::new("first").sign(&claims), "signature is not"),
         (Key::new("shared").sign(&claims), "does not publish"),
         (stranger.token(&job(json!({}))), "does not trust"),
@@ -88,6 +98,7 @@ fn a_token_that_is_not_genuine_current_and_ours_gets_nothing() {
         (changed(json!({"exp": now() - 1})), "expired"),
         (changed(json!({"exp": 0})), "expired"),
         (changed(json!({"nbf": now() + 300})), "not valid yet"),
+        (changed(json!({"nbf": (now() + 300).to_string()})), "lacks"),
         (changed(json!({"iat": now() + 300})), "not valid yet"),
         (changed(json!({"padding": "a".repeat(30_000)})), "limit"),
     ] {
@@ -154,9 +165,13 @@ fn keys_follow_a_rotation_and_unknown_ones_cause_no_flood() {
     let started = std::time::Instant::now();
     bearer(&app, &issuer.token(&job(json!({})))).get(ANY).expect(200);
     assert_refused(&app, &old, 401, "does not publish");
-    for id in 0..50 {
-        assert_refused(&app, &Key::new(&id.to_string()).sign(&issuer.claims(&job(json!({})))), 401, "does not publish");
-    }
+    let guess = |id: u32| Key::new(&id.to_string()).sign(&issuer.claims(&job(json!({}))));
+    std::thread::scope(|scope| {
+        for first in [0, 10, 20, 30, 40] {
+            let (app, guess) = (&app, &guess);
+            scope.spawn(move || (first..first + 10).for_each(|id| assert_refused(app, &guess(id), 401, "not publish")));
+        }
+    });
     assert!(issuer.state().key_requests as u64 <= 2 + started.elapsed().as_secs() / 10);
 }
 

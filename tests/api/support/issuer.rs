@@ -27,6 +27,7 @@ pub struct State {
     /// The last one signs.
     keys: Vec<Key>,
     pub other_keys: Vec<Value>,
+    pub scopes: Vec<&'static str>,
     pub key_requests: usize,
     pub is_down: bool,
     /// The claims of whoever signs in next, or of the job that asks.
@@ -122,7 +123,7 @@ impl Issuer {
         let answer = match path {
             _ if is_down => return,
             "/.well-known/openid-configuration" => Ok(json!({
-                "issuer": self.url, "jwks_uri": at("keys"),
+                "issuer": self.url, "jwks_uri": at("keys"), "scopes_supported": self.state().scopes.clone(),
                 "authorization_endpoint": at("authorize"), "token_endpoint": at("token"),
             })),
             "/keys" => {

@@ -41,7 +41,8 @@ pub struct Setting {
 pub struct SignIn {
     pub client_id: String,
     pub client_secret_file: Option<Setting>,
-    pub scopes: Vec<String>,
+    /// Without any, the server asks for the usual ones.
+    pub scopes: Option<Vec<String>>,
 }
 
 struct Rule {

@@ -13,8 +13,6 @@ use super::{Issuer, Rule, Setting, SignIn};
 use crate::model::{Fields, Grant, Name};
 use crate::schema::crd::HOST;
 
-const SCOPES: [&str; 3] = ["openid", "email", "profile"];
-
 /// Gives every fault that it finds.
 pub fn read(source: &Arc<Source>) -> Result<Vec<Issuer>, Vec<Fault>> {
     let tree = manifestry_value::parse(source, &mut Extent::default()).map_err(|fault| vec![fault])?;
@@ -64,12 +62,9 @@ fn issuer(fields: &Fields<'_, '_>) -> Option<Issuer> {
 
 fn sign_in(fields: &Fields<'_, '_>) -> Option<SignIn> {
     fields.require("clientId").allow_only(&["clientId", "clientSecretFile", "scopes"]);
-    let mut scopes = Vec::from(SCOPES.map(String::from));
-    if fields.has("scopes") {
-        scopes = words(fields, "scopes");
-        if !scopes.iter().any(|scope| scope == SCOPES[0]) {
-            fields.refuse("scopes", "`scopes` must have `openid`, or the issuer gives no ID token");
-        }
+    let scopes = fields.has("scopes").then(|| words::<String>(fields, "scopes"));
+    if scopes.as_ref().is_some_and(|scopes| !scopes.iter().any(|scope| scope == "openid")) {
+        fields.refuse("scopes", "`scopes` must have `openid`, or the issuer gives no ID token");
     }
     let client_secret_file = setting(fields, "clientSecretFile");
     Some(SignIn { client_id: setting(fields, "clientId")?.text, client_secret_file, scopes })

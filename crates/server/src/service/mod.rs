@@ -60,7 +60,7 @@ pub use read::records::Which;
 pub use read::replay::Replay;
 pub use read::upgrades::ChartChange;
 pub use read::verify::{Verdict, verify};
-pub use settings::{Settings, read_setting};
+pub use settings::{Settings, as_utf8, read_setting};
 pub use signing::{SignedCheckpoint, SigningKey};
 pub use write::apply::Precondition;
 pub use write::commit::transaction::WriteOptions;

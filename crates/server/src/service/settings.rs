@@ -17,8 +17,16 @@ pub struct Settings {
     pub signing_keys: Vec<SigningKey>,
 }
 
-/// A file of rules, keys or certificates.
+/// A file of keys, certificates or JSON, in UTF-8 and without the byte order mark that an editor may have given it.
 pub fn read_setting(path: &Path) -> Result<Vec<u8>, String> {
+    Ok(as_utf8(&read_bytes(path)?))
+}
+
+pub fn as_utf8(text: &[u8]) -> Vec<u8> {
+    encoding_rs::UTF_8.decode(text).0.into_owned().into()
+}
+
+pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>, String> {
     let (name, mut bytes) = (path.display().to_string(), Vec::new());
     if name.contains("-----BEGIN") {
         return Err("give the path of a file that holds the PEM text, and not the text itself".into());

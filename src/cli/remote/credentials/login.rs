@@ -53,7 +53,8 @@ pub(in crate::cli) fn log_in(args: &Args) -> Result<(), Failure> {
 
     let code = codes.recv_timeout(client.timeout());
     let code = code.map_err(|_| Failure::Other("the browser did not come back within --timeout".into()))?;
-    let code = code.ok_or_else(|| Failure::Other(format!("{issuer} did not sign you in")))?;
+    let code =
+        code.ok_or_else(|| Failure::Other(format!("{issuer} did not sign you in; the server's log has its reason")))?;
     let session = exchange(&client, &issuer, &[("code", &code), ("verifier", &verifier)]);
     let session = session.map_err(|problem| client.failure(problem))?;
     SessionFile::create(client.server()).and_then(|mut file| file.write(&session)).map_err(Failure::Other)?;

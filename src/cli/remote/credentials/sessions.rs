@@ -26,7 +26,7 @@ impl SessionFile {
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
-        SessionFile::lock(folder.and_then(|()| options.write(true).create(true).open(&path)), path)
+        SessionFile::lock(folder.and_then(|()| options.write(true).create(true).truncate(false).open(&path)), path)
     }
 
     /// Whether there was one.

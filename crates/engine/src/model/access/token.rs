@@ -81,6 +81,12 @@ impl NamespacePattern {
     }
 }
 
+impl From<Name> for NamespacePattern {
+    fn from(namespace: Name) -> Self {
+        Self(Some(namespace))
+    }
+}
+
 impl TryFrom<String> for NamespacePattern {
     type Error = String;
 

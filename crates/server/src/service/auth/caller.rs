@@ -57,9 +57,10 @@ impl Caller {
         Caller::new(Requester::server(), grants, Checkpoint::EMPTY)
     }
 
-    /// The same, within this caller's share. It is for deciding what may be shown to all.
-    pub(in crate::service) fn as_any_reader(&self) -> Caller {
-        Caller { grants: Caller::any_reader().grants, ..self.clone() }
+    /// Stands for one who may read only this document's namespace, within this caller's share.
+    pub(in crate::service) fn as_reader_of(&self, key: &DocumentKey) -> Caller {
+        let namespaces = Vec::from_iter(key.namespace.clone().map(NamespacePattern::from));
+        Caller { grants: [Grant { namespaces, permissions: vec![Permission::Read] }].into(), ..self.clone() }
     }
 
     /// For the reads that finish the answer to a stored write, which must not be refused for the token's share.

@@ -104,7 +104,8 @@ pub fn route(url: &Uri) -> String {
 
 /// Those of a PEM file, if it has any.
 pub fn certificates(pem: &[u8]) -> Option<Vec<Certificate<'static>>> {
-    let found = Vec::from_iter(parse_pem(pem).map_while(Result::ok).filter_map(|item| match item {
+    let pem = super::as_utf8(pem);
+    let found = Vec::from_iter(parse_pem(&pem).map_while(Result::ok).filter_map(|item| match item {
         PemItem::Certificate(certificate) => Some(certificate),
         _ => None,
     }));

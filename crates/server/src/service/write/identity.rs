@@ -8,7 +8,7 @@ use crate::service::{Caller, IdentityFile, Result, Service};
 use crate::store::identity;
 use manifestry_engine::model::Claims;
 
-const PAUSE: Duration = Duration::from_secs(1);
+const PAUSE: Duration = Duration::from_millis(400);
 
 impl Service {
     /// Adds an event if this server starts with another identity file than the history knows, or now with none.

@@ -12,7 +12,7 @@ use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use maud::html;
 use serde::{Deserialize, Serialize};
 
-use super::{comes_from_elsewhere, cookies, form, own_path, reader};
+use super::{calls_for_form, comes_from_elsewhere, cookies, form, own_path, reader};
 use crate::http::extract::body::Body;
 use crate::http::extract::path::segment;
 use crate::http::extract::query::Query;
@@ -24,6 +24,7 @@ const COOKIE: &str = "manifestry_sign_in";
 const SECONDS_TO_FINISH: u32 = 600;
 /// A longer address would not fit into the cookie.
 const LONGEST_NEXT: usize = 2000;
+const LONGEST_CAUSE: usize = 300;
 
 #[derive(Deserialize)]
 pub struct Start {
@@ -39,6 +40,8 @@ pub struct Start {
 pub struct Callback {
     state: Option<String>,
     code: Option<String>,
+    error: Option<String>,
+    error_description: Option<String>,
 }
 
 /// What the browser keeps while it is at the issuer.
@@ -60,11 +63,11 @@ pub async fn list(service: Data<Service>) -> Json<Vec<Name>> {
 }
 
 pub async fn start(request: HttpRequest, service: Data<Service>, Query(start): Query<Start>) -> Result<HttpResponse> {
+    let next = if start.next.len() > LONGEST_NEXT { "/" } else { own_path(&start.next) }.to_owned();
     let (state, challenge, client) = match start {
-        Start { port: None, next, .. } => {
+        Start { port: None, .. } => {
             let Attempt { state, verifier, challenge } = Attempt::random();
-            let next = if next.len() > LONGEST_NEXT { "/" } else { own_path(&next) };
-            (state, challenge, Client::Pages { verifier, next: next.into() })
+            (state, challenge, Client::Pages { verifier, next: next.clone() })
         }
         // Or any site could have a visitor's code sent to a port of its choice.
         _ if comes_from_elsewhere(&request) => {
@@ -78,7 +81,10 @@ pub async fn start(request: HttpRequest, service: Data<Service>, Query(start): Q
     };
     let (issuer, is_renewable) = (segment(&request, "issuer"), matches!(client, Client::CommandLine { .. }));
     let asked = Authorization { state: &state, challenge: &challenge, is_renewable };
-    let address = service.start_sign_in(issuer, &callback_address(&request), asked).await?;
+    let address = match service.start_sign_in(issuer, &callback_address(&request), asked).await {
+        Err(error) if calls_for_form(&error) => return Ok(form(&request, &next, &error, true)),
+        address => address?,
+    };
     let pending = serde_json::to_vec(&Pending { issuer: issuer.into(), state, client });
     let pending = BASE64_URL_SAFE_NO_PAD.encode(pending.map_err(|error| Error::internal("signing in", error))?);
     let cookie = pending_cookie(&request, &pending, SECONDS_TO_FINISH);
@@ -91,7 +97,7 @@ pub async fn start(request: HttpRequest, service: Data<Service>, Query(start): Q
 pub async fn callback(
     request: HttpRequest,
     service: Data<Service>,
-    Query(Callback { state, code }): Query<Callback>,
+    Query(Callback { state, code, error, error_description }): Query<Callback>,
 ) -> Result<HttpResponse> {
     let pending = cookies::find(&request, COOKIE).and_then(|text| BASE64_URL_SAFE_NO_PAD.decode(text).ok());
     let pending = pending.and_then(|bytes| serde_json::from_slice::<Pending>(&bytes).ok());
@@ -100,6 +106,12 @@ pub async fn callback(
         let stale = Error::Unauthenticated("this sign-in was not started in this browser, or is over; start again");
         return Ok(form(&request, "/", &stale, true));
     };
+    if let Some(error) = error {
+        // It is often a fault in the settings, such as an unknown scope. No page shows it, since anyone can write it.
+        let cause = format!("{error}: {}", error_description.unwrap_or_default());
+        let cause = String::from_iter(cause.chars().take(LONGEST_CAUSE));
+        tracing::warn!(issuer = segment(&request, "issuer"), cause, "an issuer refused a sign-in");
+    }
     let mut response = match client {
         Client::CommandLine { port } => {
             let mut query = form_urlencoded::Serializer::new(String::new());
@@ -109,7 +121,7 @@ pub async fn callback(
         }
         Client::Pages { verifier, next } => match redeem(&request, &service, code, verifier).await {
             Ok(token) => enter(&request, &token, own_path(&next))?,
-            Err(error @ (Error::Unauthenticated(_) | Error::Forbidden(_))) => form(&request, &next, &error, true),
+            Err(error) if calls_for_form(&error) => form(&request, &next, &error, true),
             Err(error) => return Err(error),
         },
     };
@@ -124,7 +136,8 @@ pub async fn token(request: HttpRequest, service: Data<Service>, body: Body) -> 
 }
 
 async fn redeem(request: &HttpRequest, service: &Service, code: Option<String>, verifier: String) -> Result<String> {
-    let proof = Proof::Code { code: code.ok_or(Error::Unauthenticated("the issuer did not sign you in"))?, verifier };
+    let refused = Error::Unauthenticated("the issuer did not sign you in; the server's log has its reason");
+    let proof = Proof::Code { code: code.ok_or(refused)?, verifier };
     let session = service.finish_sign_in(segment(request, "issuer"), &callback_address(request), proof).await?;
     reader(request, Some(&session.token)).await?;
     Ok(session.token)

@@ -38,7 +38,7 @@ pub async fn visitor(request: &HttpRequest) -> Result<Caller> {
     let (header, cookie) = (caller::secret(request), cookie(request));
     match reader(request, header.as_deref().or(cookie.as_deref())).await {
         // A browser keeps sending a password that it was once given, which would undo every sign-in.
-        Err(Error::Unauthenticated(_) | Error::Forbidden(_)) if header.is_some() && cookie.is_some() => {
+        Err(error) if calls_for_form(&error) && header.is_some() && cookie.is_some() => {
             request.extensions_mut().remove::<CannotRead>();
             reader(request, cookie.as_deref()).await
         }
@@ -76,7 +76,7 @@ pub async fn sign_in(request: HttpRequest, body: Body) -> Result<HttpResponse> {
     let SignIn { token, next } = body.form(64 << 10, "64 KiB").await?;
     match reader(&request, Some(token.trim())).await {
         Ok(_) => Ok(go_to(own_path(&next), cookies::keep_token(token.trim(), is_sent_over_https(&request)))),
-        Err(error @ (Error::Unauthenticated(_) | Error::Forbidden(_))) => Ok(form(&request, &next, &error, true)),
+        Err(error) if calls_for_form(&error) => Ok(form(&request, &next, &error, true)),
         Err(error) => Err(error),
     }
 }
@@ -88,13 +88,17 @@ pub async fn sign_out(request: HttpRequest) -> HttpResponse {
 /// The form, if the error is that the request came with no token, or with one that opens no page.
 pub fn challenge(request: &HttpRequest, error: &Error) -> Option<HttpResponse> {
     let is_about_the_token = match error {
-        Error::Unauthenticated(_) => true,
         Error::Forbidden(_) => request.extensions().contains::<CannotRead>(),
-        _ => false,
+        error => calls_for_form(error),
     };
     let had_token = caller::secret(request).or_else(|| cookie(request)).is_some();
     let wanted = request.uri().path_and_query().map_or("/", |wanted| wanted.as_str());
     is_about_the_token.then(|| form(request, wanted, error, had_token))
+}
+
+/// Whether signing in another way could help. A session at an issuer that is down must not hide the form.
+fn calls_for_form(error: &Error) -> bool {
+    matches!(error, Error::Unauthenticated(_) | Error::Forbidden(_) | Error::IssuerUnavailable)
 }
 
 fn form(request: &HttpRequest, next: &str, error: &Error, had_token: bool) -> HttpResponse {

@@ -31,6 +31,7 @@ pub(super) struct Discovery {
     jwks_uri: String,
     pub authorization_endpoint: Option<String>,
     pub token_endpoint: Option<String>,
+    pub scopes_supported: Option<Vec<String>>,
     pub token_endpoint_auth_methods_supported: Option<Vec<String>>,
 }
 
@@ -93,8 +94,8 @@ pub(super) fn authorities(file: &Path) -> Result<RootCerts, String> {
 
 pub(super) fn secret(file: &Path) -> Result<String, String> {
     let text = String::from_utf8(crate::service::read_setting(file)?).unwrap_or_default();
-    match text.trim_start_matches('\u{feff}').trim() {
-        text if text.is_empty() || text.contains(char::is_control) => {
+    match text.trim() {
+        text if text.is_empty() || text.contains(|it: char| it.is_control() || it == char::REPLACEMENT_CHARACTER) => {
             Err(format!("{} must hold one line of text", file.display()))
         }
         text => Ok(text.into()),

@@ -27,6 +27,9 @@ use manifestry_engine::model::{Digest, Name, Time};
 
 /// It asks for a refresh token, which only the command line keeps.
 const OFFLINE: &str = "offline_access";
+const USUAL_SCOPES: [&str; 3] = ["openid", "email", "profile"];
+/// Some issuers name a person's groups only when asked with this scope, and others refuse a scope that they do not know.
+const GROUPS: &str = "groups";
 const PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -102,16 +105,16 @@ impl Service {
     /// Where to send the browser. The issuer sends it back to `callback`.
     pub async fn start_sign_in(&self, issuer: &str, callback: &str, asked: Authorization<'_>) -> Result<String> {
         let (_, issuer) = self.sign_in_issuer(issuer)?;
-        let (client, settings) = client(&issuer, callback).await?;
-        let scopes = Vec::from_iter(settings.scopes.iter().filter(|scope| asked.is_renewable || *scope != OFFLINE));
+        let (client, mut scopes) = client(&issuer, callback).await?;
+        scopes.retain(|scope| asked.is_renewable || scope != OFFLINE);
         let mut request = client
             .authorize_url(|| CsrfToken::new(asked.state.into()))
-            .add_scopes(scopes.iter().map(|scope| Scope::new(scope.to_string())))
+            .add_scopes(scopes.iter().cloned().map(Scope::new))
             .add_extra_param("code_challenge", asked.challenge)
             .add_extra_param("code_challenge_method", "S256")
             .add_extra_param("nonce", asked.challenge);
         // OpenID Connect has an issuer ignore that scope unless it is asked for with consent.
-        if scopes.iter().any(|scope| *scope == OFFLINE) {
+        if scopes.iter().any(|scope| scope == OFFLINE) {
             request = request.add_extra_param("prompt", "consent");
         }
         Ok(request.url().0.into())
@@ -171,13 +174,18 @@ fn unavailable(issuer: &TrustedIssuer, cause: String) -> Error {
     Error::IssuerUnavailable
 }
 
-async fn client<'i>(issuer: &'i TrustedIssuer, callback: &str) -> Result<(Client, &'i SignIn)> {
+/// With the scopes to ask for.
+async fn client(issuer: &TrustedIssuer, callback: &str) -> Result<(Client, Vec<String>)> {
     let settings = issuer.rules.sign_in.as_ref().ok_or_else(no_such_issuer)?;
     let callback = RedirectUrl::new(callback.into());
     let callback = callback.map_err(|_| Error::Malformed("the request's `Host` is no address".into()))?;
     let published = issuer.provider.published(|_| true).await?;
     let client = configure(issuer, settings, &published.discovery).map_err(|cause| unavailable(issuer, cause))?;
-    Ok((client.set_redirect_uri(callback), settings))
+    let scopes = settings.scopes.clone().unwrap_or_else(|| {
+        let groups = published.discovery.scopes_supported.iter().flatten().find(|scope| *scope == GROUPS);
+        USUAL_SCOPES.into_iter().map(String::from).chain(groups.cloned()).collect()
+    });
+    Ok((client.set_redirect_uri(callback), scopes))
 }
 
 fn configure(issuer: &TrustedIssuer, settings: &SignIn, discovery: &Discovery) -> Result<Client, String> {

@@ -8,7 +8,8 @@ use quick_cache::sync::Cache;
 use super::Admitted;
 use super::provider::Provider;
 use super::remote::{self, Remote};
-use crate::service::{outbound, read_setting};
+use crate::service::outbound;
+use crate::service::settings::read_bytes;
 use manifestry_engine::identity::{self, Issuer, Setting};
 use manifestry_engine::model::Digest;
 use manifestry_value::{Fault, Source, stream};
@@ -42,7 +43,7 @@ pub(super) struct TrustedIssuer {
 impl IdentityFile {
     /// Asks no issuer. An error has a line for each fault, with its place.
     pub fn open(path: &Path) -> Result<IdentityFile, String> {
-        let trust = Trust::parse(path, read_setting(path)?, &[])?;
+        let trust = Trust::parse(path, read_bytes(path)?, &[])?;
         Ok(IdentityFile {
             path: path.into(),
             trust: RwLock::new(Arc::new(trust)),
@@ -55,7 +56,7 @@ impl IdentityFile {
     }
 
     pub(in crate::service) fn read(&self) -> Result<Vec<u8>, String> {
-        read_setting(&self.path)
+        read_bytes(&self.path)
     }
 
     /// An issuer that is reached as before keeps its keys, since it might be down just now.

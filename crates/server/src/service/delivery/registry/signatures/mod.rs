@@ -95,9 +95,10 @@ impl Service {
             (manifest, records::after(db, seq.saturating_sub(1), 1).await?.pop(), events::get(db, seq).await?)
         };
         let found = record.zip(event).filter(|(record, event)| record.seq == event.seq && record.key == *key);
-        let (mut record, event) = found.ok_or_else(|| Error::internal("signing", "an artifact has no record"))?;
-        // The same statement goes to every puller, so it has only the digests that hide no secret.
-        self.disclose_records(&caller.as_any_reader(), vec![&mut record]).await?;
+        let (mut record, mut event) = found.ok_or_else(|| Error::internal("signing", "an artifact has no record"))?;
+        // The same statement goes to every puller, so it has only what a reader of this one namespace is told.
+        self.disclose_records(&caller.as_reader_of(key), vec![&mut record]).await?;
+        event.attested.take_if(|_| record.attribution.claims.withheld);
 
         let artifact = Artifact { name: provenance::name(key), digest: subject, size: manifest.into_bytes()?.len() };
         let keys = self.signing_keys.clone();

@@ -18,7 +18,7 @@ pub(super) fn of(record: &Record, event: &Event) -> Value {
     let mut predicate = json!({
         "buildDefinition": {
             "buildType": "urn:manifestry:render:v1",
-            "externalParameters": {"application": name(&record.key), "source": record.attribution.claims.source},
+            "externalParameters": {"application": name(&record.key), "source": event.attribution.claims.source},
             "internalParameters": {
                 "record": record.number,
                 "actor": record.attribution.actor,
