@@ -3,6 +3,7 @@
 use super::data::WeakMap;
 use super::functions::Patterns;
 use super::meter::Meter;
+use super::reuse::Reuse;
 use super::truths::Truths;
 use super::{
     Buffer, Error, IntType, Key, List, Map, Mark, Marks, Object, Outside, Result, Site, Text, Value, numerals, types,
@@ -30,6 +31,7 @@ pub struct Context<'a> {
     pub(super) draws: Vec<usize>,
     /// The draws that chose the branches which are running.
     pub(super) steering: Mark,
+    pub(super) reuse: Reuse,
     /// Only these can hold themselves, and so outlive the render unless they are emptied.
     changed_maps: Vec<WeakMap>,
 }
@@ -50,8 +52,15 @@ impl<'a> Context<'a> {
             generations: 0,
             draws: Vec::new(),
             steering: Mark::NONE,
+            reuse: Reuse::default(),
             changed_maps: Vec::new(),
         }
+    }
+
+    /// Lets what a template printed stand for a later call that must print the same. The context then serves one
+    /// program, and its caller may change no map that a template has seen.
+    pub fn reuse_calls(&mut self) {
+        self.reuse = Reuse::on();
     }
 
     /// Changes a map that templates may hold.
@@ -62,8 +71,17 @@ impl<'a> Context<'a> {
         if matches!(value, Value::Map(_) | Value::List(_)) {
             self.changed_maps.push(map.downgrade());
         }
+        self.reuse.note_change(map, Some(&value));
         map.insert(key, value);
         self.meter.allocate(2 * size_of::<(Key, Value)>())
+    }
+
+    /// Removes an entry from such a map. A template that names a key knows of it, so that counts as a read.
+    pub(super) fn discard(&mut self, map: &Map, key: &str) {
+        if map.get(key).is_some() {
+            self.reuse.note_change(map, None);
+            map.remove(key);
+        }
     }
 
     /// Prints a number or boolean that has `mark`. Every such text passes here, so that a change of spelling is seen.

@@ -23,6 +23,7 @@ mod meter;
 mod numerals;
 mod outside;
 mod program;
+mod reuse;
 mod signature;
 mod sites;
 mod syntax;

@@ -25,7 +25,28 @@ pub struct Meter {
     is_rehearsal: bool,
 }
 
+/// What a part of a render spent.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Cost {
+    pub steps: usize,
+    memory: usize,
+}
+
 impl Meter {
+    pub(crate) fn reading(&self) -> Cost {
+        Cost { steps: self.steps, memory: self.memory }
+    }
+
+    pub(crate) fn since(&self, reading: Cost) -> Cost {
+        Cost { steps: self.steps - reading.steps, memory: self.memory - reading.memory }
+    }
+
+    /// Work that is reused costs the same again, so that reuse changes no verdict.
+    pub(crate) fn repeat(&mut self, cost: Cost) -> Result<()> {
+        self.spend(cost.steps)?;
+        self.allocate(cost.memory)
+    }
+
     #[inline]
     pub fn spend(&mut self, steps: usize) -> Result<()> {
         self.steps = self.steps.saturating_add(steps);

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::types::Element;
-use super::{Context, Function, Machine, Mark, Outside, Param, Program, Result, TemplateFile, Text, Type, Value, yaml};
+use super::{Context, Function, Machine, Map, Mark, Outside, Param, Program, Result, TemplateFile, Text, Type, Value, yaml};
 use manifestry_value::{Extent, Source};
 
 const DATA: &str = include_str!("../../../tests/functions/chart/data.yaml");
@@ -42,5 +42,5 @@ fn render(template: &str) -> Result<Text> {
     let mut cx = Context::new(&mut outside);
     let data = yaml::read(DATA, &mut Extent::default()).expect("the data is YAML");
     let Value::Map(dot) = yaml::from_text(&mut cx, &data, &DATA.into())? else { panic!("the data is a map") };
-    Machine::new(&program, &mut cx).render("trial", dot.retyped(&DOT).into())
+    Machine::new(&program, &mut cx).render("trial", &dot.retyped(&DOT), Map::new())
 }

@@ -44,9 +44,25 @@ impl Chart {
         outside: &mut dyn Outside,
         findings: &mut Findings,
     ) -> Result<Rendered, Failed> {
+        let mut cx = Context::new(outside);
+        cx.reuse_calls();
+        self.render_with(cx, request, findings)
+    }
+
+    /// For tests, which hold that reuse changes nothing but the time.
+    pub fn render_without_reuse(
+        &self,
+        request: &Request<'_>,
+        outside: &mut dyn Outside,
+        findings: &mut Findings,
+    ) -> Result<Rendered, Failed> {
+        self.render_with(Context::new(outside), request, findings)
+    }
+
+    fn render_with(&self, cx: Context<'_>, request: &Request<'_>, findings: &mut Findings) -> Result<Rendered, Failed> {
         findings.check(self.check_fit(request))?;
         let rehearse = |cx: &mut Context<'_>| drop(self.render_in(cx, request, &mut Findings::default()));
-        let mut cx = Context::new(outside);
+        let mut cx = cx;
         cx.rehearse = Some(&rehearse);
         self.render_in(&mut cx, request, findings)
     }
@@ -195,8 +211,7 @@ fn run(cx: &mut Context<'_>, scopes: &[Scope<'_>]) -> Result<(Vec<(String, Text)
     let (mut machine, mut outputs) = (Machine::new(&program, cx), Vec::new());
     for Unit { name, scope, .. } in units.iter().filter(|unit| !is_partial(&unit.name)) {
         let template = Map::from_iter([("Name", name.clone()), ("BasePath", format!("{}/templates", scope.path))]);
-        scope.dot.insert("Template", template.retyped(&VALUES));
-        let text = machine.render(name, scope.dot.clone().into())?;
+        let text = machine.render(name, &scope.dot, template.retyped(&VALUES))?;
         // Notes are no manifests, but charts check their values there.
         outputs.extend((!name.ends_with("NOTES.txt")).then(|| (name.clone(), text)));
     }

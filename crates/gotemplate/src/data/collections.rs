@@ -13,6 +13,7 @@ use smol_str::SmolStr;
 
 use super::types::Element;
 use super::{Mark, Marks, Text, Type, Value, types};
+use crate::reuse::GivenTo;
 
 #[derive(Debug, Clone)]
 pub struct List {
@@ -78,6 +79,14 @@ impl Key {
         Text::new(self.text.clone(), self.mark)
     }
 
+    pub(crate) fn watched(text: &str, watch: Rc<Cell<bool>>) -> Self {
+        Self { watch: Some(watch), ..text.into() }
+    }
+
+    pub(crate) fn watch(&self) -> Option<&Cell<bool>> {
+        self.watch.as_deref()
+    }
+
     fn note_read(&self) {
         if let Some(watch) = &self.watch {
             watch.set(true);
@@ -129,7 +138,17 @@ pub struct Map {
 }
 
 #[derive(Default)]
-struct Entries(RefCell<BTreeMap<Key, Value>>);
+struct Entries {
+    tree: RefCell<BTreeMap<Key, Value>>,
+    given_to: Cell<GivenTo>,
+}
+
+impl Entries {
+    #[expect(clippy::mutable_key_type, reason = "a key's order is that of its text, which never changes")]
+    fn of(tree: BTreeMap<Key, Value>) -> Rc<Self> {
+        Rc::new(Self { tree: tree.into(), given_to: Cell::default() })
+    }
+}
 
 /// A map that may have come to hold itself.
 pub struct WeakMap(Weak<Entries>);
@@ -165,7 +184,7 @@ impl Map {
     }
 
     pub fn len(&self) -> usize {
-        self.entries.0.borrow().len()
+        self.entries.tree.borrow().len()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -187,14 +206,14 @@ impl Map {
 
     /// Counts as a read of the entry.
     pub fn get(&self, key: &str) -> Option<Value> {
-        let entries = self.entries.0.borrow();
+        let entries = self.entries.tree.borrow();
         let (key, value) = entries.get_key_value(key)?;
         key.note_read();
         Some(value.clone())
     }
 
     pub fn key_mark(&self, key: &str) -> Option<Mark> {
-        self.entries.0.borrow().get_key_value(key).map(|(key, _)| key.mark)
+        self.entries.tree.borrow().get_key_value(key).map(|(key, _)| key.mark)
     }
 
     /// What it gives for a key that it lacks.
@@ -208,7 +227,7 @@ impl Map {
 
     /// For merging and copying, which read nothing.
     pub fn peek(&self, key: &str) -> Option<Value> {
-        self.entries.0.borrow().get(key).cloned()
+        self.entries.tree.borrow().get(key).cloned()
     }
 
     /// The entries as they are now. Counts as a read of each.
@@ -220,38 +239,47 @@ impl Map {
 
     /// For merging and copying, which read nothing.
     pub fn peek_entries(&self) -> Vec<(Key, Value)> {
-        self.entries.0.borrow().iter().map(|(key, value)| (key.clone(), value.clone())).collect()
+        self.entries.tree.borrow().iter().map(|(key, value)| (key.clone(), value.clone())).collect()
+    }
+
+    /// The same without a copy, until `visit` gives nothing. It may not change this map.
+    pub(crate) fn peek_each(&self, mut visit: impl FnMut(&Key, &Value) -> Option<()>) -> Option<()> {
+        self.entries.tree.borrow().iter().try_for_each(|(key, value)| visit(key, value))
+    }
+
+    pub(crate) fn given_to(&self) -> &Cell<GivenTo> {
+        &self.entries.given_to
     }
 
     /// For a map that is being built. One that a template may hold already is changed with `Context::store`.
     pub fn insert(&self, key: impl Into<Key>, value: impl Into<Value>) -> Option<Value> {
-        self.entries.0.borrow_mut().insert(key.into(), value.into())
+        self.entries.tree.borrow_mut().insert(key.into(), value.into())
     }
 
     pub fn remove(&self, key: &str) -> Option<Value> {
-        self.entries.0.borrow_mut().remove(key)
+        self.entries.tree.borrow_mut().remove(key)
     }
 
     pub fn remove_nulls(&self) {
-        self.entries.0.borrow_mut().retain(|_, value| !value.is_nil());
+        self.entries.tree.borrow_mut().retain(|_, value| !value.is_nil());
     }
 
     /// A new map of the same entries.
     #[must_use]
     pub fn shallow_copy(&self) -> Self {
-        Self { entries: Rc::new(Entries(self.entries.0.clone())), ..*self }
+        Self { entries: Entries::of(self.entries.tree.borrow().clone()), ..*self }
     }
 
     /// A new map of the same keys, with its values changed. `change` may not reach the new map.
     pub fn copy_with<E>(&self, change: impl FnMut(&mut Value) -> Result<(), E>) -> Result<Self, E> {
         let copy = self.shallow_copy();
-        copy.entries.0.borrow_mut().values_mut().try_for_each(change)?;
+        copy.entries.tree.borrow_mut().values_mut().try_for_each(change)?;
         Ok(copy)
     }
 
     /// A flag that is set once the entry is read.
     pub fn watch(&self, key: &str) -> Option<Rc<Cell<bool>>> {
-        let mut entries = self.entries.0.borrow_mut();
+        let mut entries = self.entries.tree.borrow_mut();
         let (mut key, value) = entries.remove_entry(key)?;
         let watch = key.watch.get_or_insert_default().clone();
         entries.insert(key, value);
@@ -268,7 +296,7 @@ impl<K: Into<Key>, V: Into<Value>> FromIterator<(K, V)> for Map {
     #[expect(clippy::mutable_key_type, reason = "a key's order is that of its text, which never changes")]
     fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
         let entries = entries.into_iter().map(|(key, value)| (key.into(), value.into())).collect();
-        Self { entries: Rc::new(Entries(RefCell::new(entries))), ty: &types::MAP, mark: Mark::NONE, is_nil: false }
+        Self { entries: Entries::of(entries), ty: &types::MAP, mark: Mark::NONE, is_nil: false }
     }
 }
 
@@ -282,7 +310,7 @@ impl fmt::Debug for Map {
 impl WeakMap {
     pub fn clear(&self) {
         if let Some(entries) = self.0.upgrade() {
-            release(entries.0.take().into_values());
+            release(entries.tree.take().into_values());
         }
     }
 }
@@ -301,7 +329,7 @@ fn release(values: impl Iterator<Item = Value>) {
                 let items = Rc::get_mut(&mut list.items).map(|items| std::mem::take(&mut items.0));
                 waiting.extend(items.into_iter().flatten().filter(is_last_holder));
             }
-            Value::Map(map) => waiting.extend(map.entries.0.take().into_values().filter(is_last_holder)),
+            Value::Map(map) => waiting.extend(map.entries.tree.take().into_values().filter(is_last_holder)),
             _ => {}
         }
     }
@@ -315,6 +343,6 @@ impl Drop for Items {
 
 impl Drop for Entries {
     fn drop(&mut self) {
-        release(self.0.take().into_values());
+        release(self.tree.take().into_values());
     }
 }

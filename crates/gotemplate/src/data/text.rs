@@ -36,6 +36,10 @@ impl Site {
         self.0 & Self::LITERAL != 0
     }
 
+    pub(crate) fn bits(self) -> u64 {
+        self.0.into()
+    }
+
     /// The site of the byte that many further on in the same span.
     #[must_use]
     pub fn after(self, bytes: usize) -> Self {
@@ -152,6 +156,24 @@ impl Buffer {
         for piece in text.pieces(0..bytes.len()) {
             self.push_at(&bytes[piece.range], piece.mark, if piece.site == Site::NONE { site } else { piece.site });
         }
+    }
+
+    /// A copy of all from `start` on.
+    pub(crate) fn tail(&self, start: usize) -> Self {
+        // Only a span that is not literal can reach back before `start`, so no site moves.
+        let first = self.spans.partition_point(|span| span.end as usize <= start);
+        let spans = self.spans[first..].iter().map(|span| Span { end: span.end - start as u32, ..*span });
+        Self { bytes: self.bytes[start..].to_vec(), spans: spans.collect() }
+    }
+
+    pub(crate) fn append(&mut self, more: &Self) {
+        let Some((first, rest)) = more.spans.split_first() else { return };
+        let (start, (head, tail)) = (self.len() as u32, more.bytes.split_at(first.end as usize));
+        self.bytes.reserve(more.len());
+        self.spans.reserve(more.spans.len());
+        self.push_at(head, first.mark, first.site);
+        self.bytes.extend_from_slice(tail);
+        self.spans.extend(rest.iter().map(|span| Span { end: start + span.end, ..*span }));
     }
 
     /// Joins `mark` to all from `start` on.

@@ -4,8 +4,10 @@ use std::rc::Rc;
 
 use super::frame::Frame;
 use super::{Machine, without_no_value};
+use crate::program::Template;
+use crate::reuse::Lookup;
 use crate::syntax::{self, Parsed, Statement, Variable};
-use crate::{Args, Buffer, Error, Result, Text, Value};
+use crate::{Args, Buffer, Error, Mark, Result, Text, Value};
 use manifestry_value::did_you_mean;
 
 /// Helm's own bound on one template within itself.
@@ -67,13 +69,34 @@ impl Machine<'_, '_> {
             }
         }
         match (program.template(&wanted), blank) {
-            (Some(template), _) => self.run_body(Frame::File(program.file(template.file)), template.body, dot, out),
+            (Some(template), _) => self.run_or_reuse(template, dot, out),
             (None, Some((text, parsed, index))) => {
                 self.run_body(Frame::Inline(&text), &parsed.definitions[index].body, dot, out)
             }
             (None, None) => {
                 let shown = name.masked();
                 Err(Error::safe(format!("there is no template `{shown}`{}", did_you_mean(&shown, program.names()))))
+            }
+        }
+    }
+
+    fn run_or_reuse(&mut self, template: Template<'_>, dot: Value, out: &mut Buffer) -> Result<()> {
+        let frame = Frame::File(self.program.file(template.file));
+        // Either would change what the template does, and neither is in its argument.
+        let is_plain = self.inline_definitions.is_empty() && self.cx.steering == Mark::NONE;
+        match if is_plain { self.cx.reuse.look_up(template.number, &dot) } else { Lookup::Unfit } {
+            Lookup::Unfit => self.run_body(frame, template.body, dot, out),
+            Lookup::Known(printed) => {
+                self.cx.meter.repeat(printed.cost)?;
+                out.append(&printed.text);
+                self.cx.meter.room_for(out.size())
+            }
+            Lookup::New(call) => {
+                let (start, reading, generations) = (out.len(), self.cx.meter.reading(), self.cx.generations);
+                self.run_body(frame, template.body, dot, out)?;
+                let cost = (self.cx.generations == generations).then(|| self.cx.meter.since(reading));
+                self.cx.reuse.finish(call, out, start, cost);
+                Ok(())
             }
         }
     }

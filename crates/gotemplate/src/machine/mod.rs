@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::syntax::{Parsed, Variable};
-use super::{Buffer, Context, Marks, Program, Result, Text, Value};
+use super::{Buffer, Context, Map, Marks, Program, Result, Text, Value};
 
 pub struct Machine<'a, 'c> {
     program: &'a Program<'a>,
@@ -33,9 +33,10 @@ impl<'a, 'c> Machine<'a, 'c> {
         Self { program, cx, variables, depth: 0, open: vec![0; program.count()], inline_definitions, inline_trees }
     }
 
-    /// The text of the template `name`, as Helm keeps it.
-    pub fn render(&mut self, name: &str, dot: Value) -> Result<Text> {
-        let text = self.execute(name, dot)?;
+    /// The text of the file `name`, as Helm keeps it. `template` becomes `.Template`.
+    pub fn render(&mut self, name: &str, dot: &Map, template: Map) -> Result<Text> {
+        self.cx.reuse.start_file(dot, template);
+        let text = self.execute(name, dot.clone().into())?;
         Ok(without_no_value(text, &mut self.cx.marks))
     }
 

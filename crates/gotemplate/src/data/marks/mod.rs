@@ -50,6 +50,10 @@ impl Mark {
         Self(self.0 | Self::VERBATIM)
     }
 
+    pub(crate) fn bits(self) -> u64 {
+        self.0.into()
+    }
+
     fn index(self) -> usize {
         (self.0 & !Self::FLAGS) as usize
     }

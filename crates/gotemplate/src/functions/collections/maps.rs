@@ -11,8 +11,8 @@ pub(in crate::functions) static FUNCTIONS: &[Function] = &[
     }),
     Function::inspects("hasKey", &[Dict, Str], |_, args| Ok(entry(args).is_some().into())),
     Function::moves("set", &[Dict, Str, Any], set),
-    Function::moves("unset", &[Dict, Str], |_, args| {
-        discard(args.map(0), &args.text(1).to_str());
+    Function::moves("unset", &[Dict, Str], |cx, args| {
+        cx.discard(args.map(0), &args.text(1).to_str());
         Ok(args.any(0).clone())
     }),
     Function::moves("pluck", &[Str], pluck).variadic(Dict),
@@ -27,13 +27,6 @@ pub(in crate::functions) static FUNCTIONS: &[Function] = &[
 
 fn entry(args: Args<'_>) -> Option<Value> {
     args.map(0).get(&args.text(1).to_str())
-}
-
-/// A template that names a key knows of it, so that counts as a read.
-fn discard(map: &Map, key: &str) {
-    if map.get(key).is_some() {
-        map.remove(key);
-    }
 }
 
 /// A key copies text that a template built, and the machine pays only for a map's entries.
@@ -102,9 +95,9 @@ fn pick(cx: &mut Context<'_>, args: Args<'_>) -> Result<Value> {
     Ok(picked.into())
 }
 
-fn omit(_: &mut Context<'_>, args: Args<'_>) -> Result<Value> {
+fn omit(cx: &mut Context<'_>, args: Args<'_>) -> Result<Value> {
     let mut rest = args.map(0).shallow_copy();
     rest.is_nil = false;
-    (1..args.all().len()).for_each(|index| discard(&rest, &args.text(index).to_str()));
+    (1..args.all().len()).for_each(|index| cx.discard(&rest, &args.text(index).to_str()));
     Ok(rest.into())
 }
