@@ -40,7 +40,10 @@ def digest(cells: Iterable[object]) -> str:
 
 def covered(row: sqlite3.Row) -> list[object]:
     """The columns of a history row that its event covers."""
-    return [cell for column, cell in dict(row).items() if cell is not None or column not in ("placement", "delivered")]
+    cells = list(dict(row).items())
+    while cells[-1][1] is None and cells[-1][0] in ("placement", "delivered", "policies"):
+        cells.pop()
+    return [cell for _, cell in cells]
 
 
 def target(event: Event) -> tuple[object, bool, object]:
@@ -93,9 +96,15 @@ def check(database: sqlite3.Connection, checkpoint: str | None) -> str:
         if checkpoint == f"{seq}:{last}":
             checkpoint = None
     # A database that an earlier version wrote lacks the newer tables.
-    for table in TABLES.keys() & {row[0] for row in database.execute("SELECT name FROM sqlite_schema")}:
+    tables = {row[0] for row in database.execute("SELECT name FROM sqlite_schema")}
+    for table in TABLES.keys() & tables:
         if database.execute(f"SELECT count(*) FROM {table}").fetchone()[0] != added[table]:
             sys.exit(f"{table} has a row that no event added")
+    if "policy_lists" in tables:
+        named = "SELECT DISTINCT policies, p.inputs FROM records LEFT JOIN policy_lists p ON p.digest = policies"
+        for name, text in database.execute(f"{named} WHERE policies IS NOT NULL"):
+            if name != "sha256:" + hashlib.sha256(str(text).encode()).hexdigest():
+                sys.exit(f"policy_lists {name} is missing or changed")
     if checkpoint:
         sys.exit("the checkpoint is not in the chain")
     return f"{seq}:{last}"

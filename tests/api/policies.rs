@@ -20,6 +20,7 @@ on_both_databases!(
     a_team_learns_nothing_of_another_through_policies,
     a_policy_sees_defaults_that_are_not_output,
     an_expression_with_no_answer_names_its_cause_and_follows_the_failure_policy,
+    records_share_their_list_of_policies_and_it_cannot_be_altered_unseen,
 );
 
 const POLICY: &str = "/v1/policies/rule";
@@ -448,5 +449,29 @@ fn a_violation_points_at_the_value_that_its_rule_read(backend: Backend) {
         ("size(object.data.password) > 8", &json!([null, "Component/team/web"])),
     ] {
         assert_eq!(place_of(requiring(expression)), *expected, "{expression}");
+    }
+}
+
+fn records_share_their_list_of_policies_and_it_cannot_be_altered_unseen(backend: Backend) {
+    let app = fleet(backend);
+    app.apply(&[&no_bad_version(), &binding("Warn")]);
+    let database = &app.database;
+    assert_eq!(database.texts("SELECT CAST(count(policies) AS TEXT) FROM records"), ["3"]);
+    assert_eq!(database.texts("SELECT digest FROM policy_lists").len(), 1);
+    assert!(database.texts("SELECT inputs FROM records").iter().all(|inputs| !inputs.contains("Policy")));
+    let kinds = column(&last_record(&app)["inputs"], "kind").to_string();
+    assert!(kinds.ends_with(r#","ValidatingAdmissionPolicy","ValidatingAdmissionPolicyBinding"]"#), "{kinds}");
+    database.verify(&["--replay"]).unwrap();
+
+    database.execute("CREATE TABLE saved AS SELECT * FROM policy_lists");
+    for tampering in [
+        "UPDATE policy_lists SET inputs = '[]'",
+        "DELETE FROM policy_lists",
+        "INSERT INTO policy_lists SELECT 'sha256:4f53cda18c2baa0c0354bb5f9a3ecbe5ed12ab4d8e11ba873c2f11161202b945', '[]'",
+    ] {
+        database.execute(tampering);
+        let flaws = database.verify(&[]).expect_err(tampering);
+        assert!(flaws.lines().any(|flaw| flaw.starts_with("policy_lists sha256:")), "{tampering}: {flaws}");
+        database.execute("DELETE FROM policy_lists; INSERT INTO policy_lists SELECT * FROM saved");
     }
 }

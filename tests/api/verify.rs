@@ -15,9 +15,9 @@ on_both_databases!(
 );
 
 /// They log and queue deliveries or list keys, and decide nothing about what is served. The search index and the
-/// secret paths are checked by `--replay` alone. Credits may be missing, and have tests of their own.
-const OUTSIDE_THE_CHAIN: [&str; 8] =
-    ["credits", "fetches", "outbox", "sealing_keys", "secret_paths", "spans", "watermarks", "webhooks"];
+/// secret paths are checked by `--replay` alone. Credits and lists of policies have tests of their own.
+const OUTSIDE_THE_CHAIN: [&str; 9] =
+    ["credits", "fetches", "outbox", "policy_lists", "sealing_keys", "secret_paths", "spans", "watermarks", "webhooks"];
 
 /// Expects `tampering` to be blamed on `place`, which starts with its table, and undoes it.
 #[track_caller]

@@ -181,7 +181,9 @@ impl ArgumentKey<'_> {
                 self.words([5, text.mark_if_empty().bits()])?;
                 self.text(text.bytes())?;
                 let mut pieces = text.pieces(0..text.len());
-                pieces.try_for_each(|piece| self.words([piece.range.end as u64, piece.mark.bits() << 32 | piece.site.bits()]))
+                pieces.try_for_each(|piece| {
+                    self.words([piece.range.end as u64, piece.mark.bits() << 32 | piece.site.bits()])
+                })
             }
             Value::List(list) => {
                 self.words([6 + u64::from(list.is_nil), list.mark.bits(), address(list.ty), list.len() as u64])?;

@@ -3,7 +3,9 @@
 use jiff::Timestamp;
 
 use super::types::Element;
-use super::{Context, Function, Machine, Map, Mark, Outside, Param, Program, Result, TemplateFile, Text, Type, Value, yaml};
+use super::{
+    Context, Function, Machine, Map, Mark, Outside, Param, Program, Result, TemplateFile, Text, Type, Value, yaml,
+};
 use manifestry_value::{Extent, Source};
 
 const DATA: &str = include_str!("../../../tests/functions/chart/data.yaml");

@@ -8,6 +8,7 @@
 //! ```
 
 mod auth;
+mod background;
 mod cache;
 mod delivery;
 mod error;
@@ -92,6 +93,8 @@ pub struct Service {
     slow_commit: tokio::sync::Mutex<()>,
     /// Held by whoever adds to the search index.
     indexing: tokio::sync::Mutex<()>,
+    /// Each write that renders holds a clone, so that work in the background can give way.
+    operations: Arc<()>,
     head: HeadReader,
     /// For renders, and whatever else may take long.
     queue: queue::Queue,
@@ -126,8 +129,7 @@ impl Service {
         url.check_keys(keys).await?;
         let service = Arc::new(Service::new(url, keys, settings));
         tokio::spawn(Service::note_old_secrets(Arc::downgrade(&service)));
-        tokio::spawn(Service::keep_index(Arc::downgrade(&service)));
-        tokio::spawn(Service::keep_credits(Arc::downgrade(&service)));
+        tokio::spawn(Service::keep_indexes(Arc::downgrade(&service)));
         if matches!(url, DatabaseUrl::Sqlite(_)) {
             tokio::spawn(Service::finish_erasures(Arc::downgrade(&service)));
         }
@@ -147,6 +149,7 @@ impl Service {
             fetches: delivery::fetches::FetchLog::start(writer.clone()),
             writer,
             slow_commit: Default::default(),
+            operations: Arc::default(),
             indexing: Default::default(),
             queue: queue::Queue::new(),
             unpacking: queue::Queue::new(),

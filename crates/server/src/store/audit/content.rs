@@ -2,10 +2,11 @@
 
 use super::{Audit, LISTED};
 use crate::store::driver::cell::{Row, cells};
+use crate::store::driver::offline::has_table;
 use crate::store::driver::scan::Scan;
 use crate::store::driver::sql::Sql;
 use crate::store::driver::table::Type::Text;
-use crate::store::tables::{blobs, chart_files};
+use crate::store::tables::{blobs, chart_files, policy_lists};
 use crate::store::{Connection, Result};
 
 const REFERENCES: [(&str, &str); 4] =
@@ -52,4 +53,23 @@ async fn check_chart_files(db: &mut Connection, unnamed: &str, audit: &mut Audit
         }
     }
     Ok(())
+}
+
+pub(super) async fn check_policy_lists(db: &mut Connection, audit: &mut Audit) -> Result<()> {
+    if !has_table(db, policy_lists::TABLE.name).await? {
+        return Ok(());
+    }
+    let mut scan = Scan::of(&policy_lists::TABLE);
+    while let Some(row) = scan.next(db).await? {
+        let name = Row::new(row[..1].to_vec()).text()?;
+        if policy_lists::read(&mut Row::new(row)).is_err() {
+            audit.flaw(format!("policy_lists {name}"), "its text does not have this digest");
+        }
+    }
+    let (named, stored) =
+        ("SELECT policies FROM records WHERE policies IS NOT NULL", "SELECT digest FROM policy_lists");
+    audit
+        .forbid(db, "policy_lists", &format!("{named} EXCEPT {stored}"), "it is missing, and a record names it")
+        .await?;
+    audit.forbid(db, "policy_lists", &format!("{stored} EXCEPT {named}"), "no record names it").await
 }

@@ -40,6 +40,8 @@ impl Audit {
         audit.survive("sealing_keys", outcome)?;
         let outcome = content::check(db, &mut audit).await;
         audit.survive("blobs", outcome)?;
+        let outcome = content::check_policy_lists(db, &mut audit).await;
+        audit.survive("policy_lists", outcome)?;
         let outcome = present::check_documents(db, &mut audit).await;
         audit.survive("documents", outcome)?;
         let outcome = present::check_dependencies(db, &mut audit).await;

@@ -52,7 +52,11 @@ impl<T: Into<Cell>> From<Option<T>> for Cell {
 }
 
 pub fn json(value: &impl Serialize) -> Cell {
-    Cell::Text(serde_json::to_string(value).expect("stored types have only string keys"))
+    Cell::Text(json_text(value))
+}
+
+pub fn json_text(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("stored types have only string keys")
 }
 
 /// The `namespace` column, which is empty rather than null so that it can be part of a key.

@@ -44,6 +44,8 @@ impl FromStr for DatabaseUrl {
                 }
                 let options =
                     options.synchronous(SqliteSynchronous::Full).pragma("secure_delete", "ON").busy_timeout(PATIENCE);
+                // In KiB. The default of 2 MB holds less than the indexes that a change to a large fleet writes to.
+                let options = options.pragma("cache_size", "-16384");
                 Ok(DatabaseUrl::Sqlite(Box::new(options.disable_statement_logging())))
             }
             Some("postgres" | "postgresql") => {

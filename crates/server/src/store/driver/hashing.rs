@@ -15,6 +15,8 @@ use manifestry_engine::model::Digest;
 /// The format of new events. The column is null in those of format 1.
 pub const FORMAT: u32 = 2;
 
+const LATER_COLUMNS: [&str; 3] = ["placement", "delivered", "policies"];
+
 /// The places of the columns of `events`.
 pub mod column {
     pub const SEQ: usize = 0;
@@ -72,13 +74,11 @@ pub fn hash(event: &[Cell]) -> Digest {
     row_digest(plain.chain([&event[column::SALTED_DIGEST], &claims, &event[column::ENTRY]]))
 }
 
-/// The cells of a history row that its event covers. A revision's `placement` and a record's `delivered` came
-/// later, so a null one is left out.
+/// The cells of a history row that its event covers. Some columns came later, so nulls in those at its end are left out.
 pub fn covered<'a>(table: &Table, row: &'a [Cell]) -> &'a [Cell] {
-    match (table.columns.last(), row) {
-        (Some(("placement" | "delivered", _)), [older @ .., Cell::Null]) => older,
-        _ => row,
-    }
+    let is_left_out = |(name, cell): &(&str, &Cell)| LATER_COLUMNS.contains(name) && **cell == Cell::Null;
+    let left_out = table.columns.iter().map(|(name, _)| *name).zip(row).rev().take_while(is_left_out).count();
+    &row[..row.len() - left_out]
 }
 
 /// What the `entry` of this row of `events` must be, if it added `row` to a history table.

@@ -33,12 +33,14 @@ const STEPS: &[Step] = &[
     step!(5, "safety", "0005_safety.sql"),
     step!(6, "repositories", "0006_repositories.sql"),
     step!(7, "identity", "0007_identity.sql"),
+    step!(8, "policy lists", "0008_policy_lists.sql"),
 ];
 
 pub(super) const LATEST: i64 = STEPS[STEPS.len() - 1].version;
 
-/// The one that added `records.delivered`.
-pub(super) const WITH_DELIVERED: i64 = 6;
+/// What queries read of a record, with the migration before which it is null.
+pub(super) const LATER_FIELDS: [(&str, i64); 3] =
+    [("r.delivered", 6), ("(SELECT p.inputs FROM policy_lists p WHERE p.digest = r.policies)", 8), ("r.policies", 8)];
 
 /// The oldest tables that `verify` and `copy` read as they are, so that a backup can be checked without changing it.
 pub(super) const OLDEST_READABLE: i64 = 1;

@@ -11,7 +11,7 @@ use std::fmt::Write;
 
 use super::cell::{Cell, Row};
 use super::connection::Parameter;
-use super::migrations::WITH_DELIVERED;
+use super::migrations::LATER_FIELDS;
 use super::table::{self, Column, Table};
 use crate::store::{Connection, Result};
 
@@ -80,8 +80,8 @@ impl Sql {
             self.text = self.text.replace("$among", among).replace("$wanted", &table);
         }
         // `verify` reads records in a database that it must not migrate.
-        if db.schema < WITH_DELIVERED {
-            self.text = self.text.replace("r.delivered", "NULL");
+        for (field, _) in LATER_FIELDS.iter().filter(|(_, since)| db.schema < *since) {
+            self.text = self.text.replace(field, "NULL");
         }
         let mut rows = db.run(with_joins(&self.text, db.is_sqlite()), self.parameters).await?;
         if let Some((table, columns)) = self.content {

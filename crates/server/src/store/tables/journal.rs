@@ -1,5 +1,7 @@
 //! The rows of one write, chained as they are added and saved together.
 
+use std::collections::HashSet;
+
 use jiff::SignedDuration;
 
 use super::{events, outbox, records, secret_paths};
@@ -22,6 +24,8 @@ pub struct Journal {
     /// The head at the start, if there is a webhook to tell of the records after it.
     announce_after: Option<u64>,
     salts: Salts,
+    /// Those that are among `rows` already.
+    pub(super) policy_lists: HashSet<Digest>,
     rows: Vec<(&'static Table, Vec<Vec<Cell>>)>,
 }
 
@@ -42,8 +46,8 @@ impl Journal {
         // would misdate every write until the others had caught up.
         let sets_clock_back = last.timestamp().duration_since(now.timestamp()) > CLOCK_SKEW;
         let at = if sets_clock_back { now } else { now.max(last.tick()) };
-        let (attested, salts) = (Cell::Null, Salts::new()?);
-        Ok(Journal { head, at, sets_clock_back, attribution, attested, announce_after, salts, rows: Vec::new() })
+        let (attested, salts, policy_lists, rows) = (Cell::Null, Salts::new()?, HashSet::new(), Vec::new());
+        Ok(Journal { head, at, sets_clock_back, attribution, attested, announce_after, salts, policy_lists, rows })
     }
 
     /// For a writer with an ID token.

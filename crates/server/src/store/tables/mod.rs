@@ -17,6 +17,7 @@ pub mod indexes;
 pub(super) mod journal;
 pub mod outbox;
 pub mod ownerships;
+pub(super) mod policy_lists;
 pub mod records;
 pub mod revisions;
 pub mod secret_paths;

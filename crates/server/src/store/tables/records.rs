@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::events::EVENT;
 use super::journal::NewEvent;
+use super::policy_lists;
 use crate::store::driver::cell::{self, Row, cells};
 use crate::store::driver::sql::Sql;
 use crate::store::driver::table::Type::{Int, Text};
@@ -30,6 +31,7 @@ pub(in crate::store) static TABLE: Table = Table {
         ("details", Text),
         ("body", Text),
         ("delivered", Int),
+        ("policies", Text),
     ],
     on_conflict: "",
 };
@@ -37,7 +39,8 @@ pub(in crate::store) static TABLE: Table = Table {
 /// What [`read`] reads, from records `r` and their events `e`.
 pub(super) const FIELDS: &str = "r.id, r.seq, r.kind, r.namespace, r.name, r.number, e.at, e.actor, e.message, \
     e.author, e.source, r.inputs, r.digest, r.changed, r.labels, r.engine, \
-    (SELECT x.seq FROM erasures x WHERE x.erased = r.seq), r.details, r.delivered";
+    (SELECT x.seq FROM erasures x WHERE x.erased = r.seq), r.details, r.delivered, \
+    r.policies, (SELECT p.inputs FROM policy_lists p WHERE p.digest = r.policies)";
 
 /// Joins the record `r` of each wanted row of [`NUMBERS`].
 const NUMBERED: &str =
@@ -54,10 +57,11 @@ pub fn accept(journal: &mut Journal, application: &DocumentKey, hazard: Code) {
 }
 
 pub fn add(journal: &mut Journal, record: &Record) {
-    let mut row = cell::key(&record.key);
+    let (mut row, (sources, policies)) = (cell::key(&record.key), record.sources_and_judges());
     row.extend(cells![record.number, record.id.to_string(), record.digest, record.changed]);
-    row.extend(cells![cell::json(&record.inputs), cell::json(&record.labels), record.engine.as_str()]);
+    row.extend(cells![cell::json(&sources), cell::json(&record.labels), record.engine.as_str()]);
     row.extend(cells![record.details, record.body(), record.history_only.then(|| record.delivered.unwrap_or(0))]);
+    row.push(policy_lists::add(journal, policies).into());
     let (subject, number, digest) = (Subject::document(&record.key), Some(record.number), Some(record.digest));
     journal.append(NewEvent { action: Action::RecordCreated, subject, number, digest }, &TABLE, row);
 }
@@ -212,7 +216,8 @@ pub async fn after(db: &mut Connection, seq: u64, limit: usize) -> Result<Vec<Re
 /// Reads every record since `revision`. Only an erasure asks, too seldom to pay for an index on each write.
 pub async fn made_from(db: &mut Connection, revision: &Revision) -> Result<Vec<Record>> {
     let mut records = Sql::new(format!(
-        "SELECT {FIELDS} FROM records r {EVENT} WHERE r.seq > $1 AND r.inputs LIKE $2 ORDER BY r.seq"
+        "SELECT {FIELDS} FROM records r {EVENT} WHERE r.seq > $1
+           AND (r.inputs LIKE $2 OR r.policies IN (SELECT digest FROM policy_lists WHERE inputs LIKE $2)) ORDER BY r.seq"
     ))
     .bind(revision.seq)
     .bind(format!("%{}%", revision.digest))
@@ -223,7 +228,7 @@ pub async fn made_from(db: &mut Connection, revision: &Revision) -> Result<Vec<R
 }
 
 pub(in crate::store) fn read(row: &mut Row) -> Result<Record> {
-    let record = Record {
+    let mut record = Record {
         id: row.parse()?,
         seq: row.int()?,
         key: row.key()?,
@@ -242,5 +247,6 @@ pub(in crate::store) fn read(row: &mut Row) -> Result<Record> {
         delivered: None,
     };
     let delivered = row.optional(Row::int::<u32>)?;
+    record.inputs.extend(policy_lists::read(row)?);
     Ok(Record { history_only: delivered.is_some(), delivered: delivered.filter(|number| *number > 0), ..record })
 }

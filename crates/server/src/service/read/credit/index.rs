@@ -3,10 +3,8 @@
 //! No write waits for them. An explanation makes those that it lacks, and the server makes the rest when it has fallen
 //! far behind, as after an upgrade. So an explanation reads one row, and at most the last few revisions.
 
-use std::sync::Weak;
-
 use super::ledger::Entry;
-use crate::service::read::objects::index::{FAR_BEHIND, LOOK_EVERY};
+use crate::service::background::FAR_BEHIND;
 use crate::service::{Requester, Result, Service};
 use crate::store::{self, Audit, Connection, Writer, credits, erasures, revisions};
 use manifestry_engine::model::{Kind, Revision};
@@ -30,17 +28,8 @@ impl Service {
         }
     }
 
-    pub(in crate::service) async fn keep_credits(service: Weak<Service>) {
-        while service.strong_count() > 0 {
-            tokio::time::sleep(LOOK_EVERY).await;
-            while let Some(service) = service.upgrade()
-                && service.credit_some().await.unwrap_or(false)
-            {}
-        }
-    }
-
     /// Says whether there was anything to do.
-    async fn credit_some(&self) -> Result<bool> {
+    pub(in crate::service) async fn credit_some(&self) -> Result<bool> {
         let up_to = self.head.read().await?.seq.saturating_sub(FAR_BEHIND);
         let mut db = self.db().await?;
         let (from, erasure) = (credits::watermark(&mut db).await?, erasures::last(&mut db).await?);

@@ -4,12 +4,13 @@
 //! as after an upgrade. So old records and new ones take one way in.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use sha2::{Digest as _, Sha256};
 
 use super::image;
+use crate::service::background::FAR_BEHIND;
 use crate::service::rendering::Content;
 use crate::service::view::View;
 use crate::service::{Error, Requester, Result, Service};
@@ -20,9 +21,6 @@ use manifestry_engine::render::images_in;
 use manifestry_value::MASK;
 
 const RECORDS_AT_ONCE: usize = 512;
-pub(in crate::service::read) const LOOK_EVERY: Duration = Duration::from_secs(10);
-/// In events. A search catches up on fewer without a wait worth noticing.
-pub(in crate::service::read) const FAR_BEHIND: u64 = 1000;
 const SEARCH_PATIENCE: Duration = Duration::from_secs(20);
 
 /// What a search can ask for.
@@ -86,19 +84,9 @@ impl View<'_> {
 }
 
 impl Service {
-    pub(in crate::service) async fn keep_index(service: Weak<Service>) {
-        loop {
-            tokio::time::sleep(LOOK_EVERY).await;
-            while let Some(service) = service.upgrade() {
-                let Ok(head) = service.head.read().await else { break };
-                if service.index_towards(head.seq.saturating_sub(FAR_BEHIND)).await.unwrap_or(true) {
-                    break;
-                }
-            }
-            if service.strong_count() == 0 {
-                return;
-            }
-        }
+    /// Says whether there was anything to do.
+    pub(in crate::service) async fn index_some(&self) -> Result<bool> {
+        Ok(!self.index_towards(self.head.read().await?.seq.saturating_sub(FAR_BEHIND)).await?)
     }
 
     pub(super) async fn index_up_to(&self, seq: u64) -> Result<()> {

@@ -107,6 +107,7 @@ impl Service {
         }
         let (service, caller, results) = (self.clone(), caller.clone(), Results::default());
         let run = Run { service, caller, options, operation, token, reads, results, permit: None };
+        let _running = self.operations.clone();
         let answer = Box::pin(run.finish()).await;
         if !dry_run {
             self.conclude_write(answer.as_ref().err(), started);
