@@ -9,6 +9,7 @@ mod examples;
 mod expressions;
 mod facade;
 mod functions;
+mod grammar;
 mod import;
 mod inputs;
 mod kubernetes;

@@ -10,6 +10,7 @@ mod files;
 mod ignored;
 mod limits;
 mod recorded;
+mod reuse;
 mod warnings;
 
 use std::fs;

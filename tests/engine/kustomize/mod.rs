@@ -5,7 +5,6 @@ mod bounds;
 mod builds;
 mod bundle;
 mod command;
-mod grammar;
 mod memory;
 mod overlays;
 mod patches;

@@ -7,7 +7,7 @@ use std::{env, fs};
 use sha2::{Digest, Sha256};
 
 use super::bundle::{build, files, printed, try_patches, try_reader};
-use super::grammar::{Dice, Grammar};
+use crate::grammar::{Dice, Grammar};
 use crate::support::repository;
 
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::read(&recorded("overlays.grammar")));

@@ -2,7 +2,6 @@
 
 use jsonschema::error::ValidationErrorKind as Problem;
 use jsonschema::{Draft, PatternOptions, ValidationError};
-use serde_json::json;
 
 use manifestry_value::limits::MAX_DEPTH;
 use manifestry_value::{Budget, Code, Extent, Failed, Fault, Findings, MASK, Node, Path, Step, did_you_mean};
@@ -71,7 +70,8 @@ impl Schema {
         let nodes = Extent::of(node)?.nodes;
         budget.spend(nodes)?;
         let objections = self.pay_for_validation(node, id, 0, budget)?;
-        Ok((json!({id.to_string(): node.to_serde()}), objections <= MOST_OBJECTIONS + 8 * nodes))
+        let instance = serde_json::Map::from_iter([(id.to_string(), node.to_serde())]);
+        Ok((instance.into(), objections <= MOST_OBJECTIONS + 8 * nodes))
     }
 
     /// Visits every pair of value and subschema that the validator might, which has no limit of its own. Gives the most

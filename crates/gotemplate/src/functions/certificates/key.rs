@@ -1,6 +1,7 @@
 //! Private keys: making, reading, writing and signing with them.
 
 use chacha20::ChaCha20Rng;
+use crypto_bigint::{U1024, U2048};
 use dsa::{Components, KeySize};
 use ed25519_dalek::pkcs8::KeypairBytes;
 use p256::elliptic_curve::Generate;
@@ -14,11 +15,13 @@ use x509_cert::der::pem::{self, LineEnding};
 use x509_cert::der::{Decode, Encode};
 use x509_cert::spki::{AlgorithmIdentifierOwned, SubjectPublicKeyInfoOwned};
 
+use super::primes::rsa_key;
 use super::{Outcome, decode_base64};
 
 #[derive(Clone, Copy)]
 pub(super) enum Algorithm {
-    Rsa { bits: usize },
+    Rsa2048,
+    Rsa4096,
     Dsa,
     Ecdsa,
     Ed25519,
@@ -38,7 +41,8 @@ const NO_DSA: &str = "a certificate cannot be made with a DSA key";
 impl Key {
     pub fn generate(algorithm: Algorithm, random: &mut ChaCha20Rng) -> Outcome<Key> {
         Ok(match algorithm {
-            Algorithm::Rsa { bits } => Key::Rsa(rsa::PrivateKey::new(random, bits)?),
+            Algorithm::Rsa2048 => Key::Rsa(rsa_key::<{ U1024::LIMBS }>(random)?),
+            Algorithm::Rsa4096 => Key::Rsa(rsa_key::<{ U2048::LIMBS }>(random)?),
             Algorithm::Ecdsa => Key::P256(Generate::generate_from_rng(random)),
             Algorithm::Ed25519 => Key::Ed25519(<[u8; 32]>::generate_from_rng(random).into()),
             Algorithm::Dsa => {

@@ -1,6 +1,7 @@
 //! Keys and certificates. Libraries do the cryptography and the encoding; which fields there are is Helm's choice.
 
 mod key;
+mod primes;
 mod x509;
 
 pub use x509::certificate_expiry;
@@ -51,7 +52,7 @@ impl From<Reason> for Error {
 
 fn private_key(cx: &mut Context<'_>, args: Args<'_>) -> Result<Value> {
     let algorithm = match &*args.text(0).to_str() {
-        "" | "rsa" => Algorithm::Rsa { bits: 4096 },
+        "" | "rsa" => Algorithm::Rsa4096,
         "dsa" => Algorithm::Dsa,
         "ecdsa" => Algorithm::Ecdsa,
         "ed25519" => Algorithm::Ed25519,
@@ -62,8 +63,8 @@ fn private_key(cx: &mut Context<'_>, args: Args<'_>) -> Result<Value> {
 
 fn new_key(algorithm: Algorithm, random: &mut ChaCha20Rng, cx: &mut Context<'_>) -> Result<Key> {
     let is_needed = cx.spend_on_keys(match algorithm {
-        Algorithm::Rsa { bits: ..=2048 } => 100,
-        Algorithm::Rsa { .. } | Algorithm::Dsa => 600,
+        Algorithm::Rsa2048 => 100,
+        Algorithm::Rsa4096 | Algorithm::Dsa => 600,
         Algorithm::Ecdsa | Algorithm::Ed25519 => 5,
     })?;
     Ok(if is_needed { Key::generate(algorithm, random)? } else { Key::stand_in() })
@@ -123,7 +124,7 @@ fn issue(cx: &mut Context<'_>, args: Args<'_>, subject: &Subject, given: &[Value
         };
         let key = match given.last().and_then(Value::as_text) {
             Some(text) => given_key(&text.to_str(), cx)?,
-            None => new_key(Algorithm::Rsa { bits: 2048 }, &mut random, cx)?,
+            None => new_key(Algorithm::Rsa2048, &mut random, cx)?,
         };
         let certificate = subject.certify(&key, issuer.as_ref(), cx.outside.now().as_second(), &mut random)?;
         cx.meter.allocate(certificate.len())?;
