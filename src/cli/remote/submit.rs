@@ -61,7 +61,7 @@ pub(in crate::cli) struct SubmitArgs {
 
 /// What the server did or would do, or why not: the fields of a success and of a problem together.
 #[derive(Default, Serialize)]
-pub(super) struct Outcome {
+pub(in crate::cli) struct Outcome {
     pub documents: Vec<AppliedDocument>,
     pub renders: Vec<AppliedRender>,
     pub held: Vec<String>,
