@@ -44,9 +44,7 @@ impl Chart {
         outside: &mut dyn Outside,
         findings: &mut Findings,
     ) -> Result<Rendered, Failed> {
-        let mut cx = Context::new(outside);
-        cx.reuse_calls();
-        self.render_with(cx, request, findings)
+        self.render_with(true, request, outside, findings)
     }
 
     /// For tests, which hold that reuse changes nothing but the time.
@@ -56,13 +54,22 @@ impl Chart {
         outside: &mut dyn Outside,
         findings: &mut Findings,
     ) -> Result<Rendered, Failed> {
-        self.render_with(Context::new(outside), request, findings)
+        self.render_with(false, request, outside, findings)
     }
 
-    fn render_with(&self, cx: Context<'_>, request: &Request<'_>, findings: &mut Findings) -> Result<Rendered, Failed> {
+    fn render_with(
+        &self,
+        reuses: bool,
+        request: &Request<'_>,
+        outside: &mut dyn Outside,
+        findings: &mut Findings,
+    ) -> Result<Rendered, Failed> {
         findings.check(self.check_fit(request))?;
         let rehearse = |cx: &mut Context<'_>| drop(self.render_in(cx, request, &mut Findings::default()));
-        let mut cx = cx;
+        let mut cx = Context::new(outside);
+        if reuses {
+            cx.reuse_calls();
+        }
         cx.rehearse = Some(&rehearse);
         self.render_in(&mut cx, request, findings)
     }
