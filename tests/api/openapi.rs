@@ -58,6 +58,7 @@ fn the_browser_loads_nothing_from_elsewhere() {
 fn the_document_schemas_accept_the_examples_and_refuse_an_unknown_field() {
     let spec = Spec::of(&TestApp::start(Backend::Sqlite));
     let schema = json!({"$ref": "#/components/schemas/Document"});
+    let is_stored = |document: &Value| document["apiVersion"] == "manifestry/v1" && document["kind"] != "Repository";
     let mut checked = 0;
     for folder in ["examples", "crates/server/src/http/openapi/examples"] {
         let files = walkdir::WalkDir::new(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).into_iter();
@@ -66,7 +67,7 @@ fn the_document_schemas_accept_the_examples_and_refuse_an_unknown_field() {
             let text = std::fs::read_to_string(file.path()).unwrap();
             let documents =
                 yaml_serde::Deserializer::from_str(&text).map(|document| Value::deserialize(document).unwrap());
-            for mut document in documents.filter(|document| document["apiVersion"] == "manifestry/v1") {
+            for mut document in documents.filter(is_stored) {
                 assert_eq!(spec.violations(&schema, &document), [""; 0], "{}", file.path().display());
                 document["spec"]["unknown"] = true.into();
                 assert!(!spec.violations(&schema, &document).is_empty());

@@ -243,7 +243,7 @@ fn replay_finds_a_record_that_its_inputs_do_not_give() {
         "DELETE FROM blobs WHERE digest = (SELECT digest FROM records WHERE seq = 6);
          UPDATE records SET digest = (SELECT digest FROM records WHERE seq = 4) WHERE seq = 6",
     );
-    let columns = database.columns().into_iter().filter(|[table, ..]| table == "records");
+    let columns = database.columns().into_iter().filter(|[table, name, _]| table == "records" && name != "policies");
     let columns = ["entry_salt".to_owned()].into_iter().chain(columns.map(|[_, name, _]| format!("r.{name}")));
     let cell = |name: String| format!("coalesce(octet_length({name}) || ':' || {name}, '-') || char(10)");
     let form = Vec::from_iter(columns.map(cell)).join(" || ");

@@ -2,15 +2,15 @@ apiVersion: manifestry/v1
 kind: Repository
 spec:
   urls:
-    - https://git.example.com/acme/deploy
+  - https://git.example.com/acme/deploy
   clusters:
-    - name: prod
-      kubernetes: "1.34"
-      roots:
-        - path: clusters/prod
-          namespace: argocd
-    - name: staging
-      kubernetes: "1.34"
-      roots:
-        - path: clusters/staging
-          namespace: argocd
+  - name: prod
+    kubernetes: "1.34"
+    roots:
+    - path: clusters/prod
+      namespace: argocd
+  - name: staging
+    kubernetes: "1.34"
+    roots:
+    - path: clusters/staging
+      namespace: argocd

@@ -10,6 +10,7 @@ pub(super) mod get;
 pub(super) mod history;
 pub(super) mod holds;
 pub(super) mod records;
+mod repository;
 pub(super) mod search;
 mod submit;
 mod table;
@@ -18,7 +19,7 @@ pub(super) mod token;
 use self::client::Query;
 use super::Failure;
 use super::report::AcceptArgs;
-use manifestry_engine::model::{DocumentKey, Kind, Name};
+use manifestry_engine::model::{Claims, DocumentKey, Kind, Name};
 use manifestry_server::http::collection_name;
 
 #[derive(clap::Args)]
@@ -55,7 +56,15 @@ impl NamespaceArg {
 
 impl ClaimArgs {
     fn query(&self) -> Query {
-        Query::default().with("message", &self.message).with("author", &self.author).with("source", &self.source)
+        self.query_or(Claims::default())
+    }
+
+    /// The flags win over `known`.
+    fn query_or(&self, known: Claims) -> Query {
+        Query::default()
+            .with("message", &self.message.clone().or(known.message))
+            .with("author", &self.author.clone().or(known.author))
+            .with("source", &self.source.clone().or(known.source))
     }
 }
 

@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
-use ureq::http::Method;
+use ureq::http::{Method, Uri};
 
-use super::client::{Client, Problem, ServerArgs};
-use super::{AcceptArgs, ClaimArgs, qualified};
+use super::client::{Client, Problem, Query, ServerArgs};
+use super::{AcceptArgs, ClaimArgs, qualified, repository};
 use crate::cli::diagnostics::DiagnosticsArgs;
 use crate::cli::input::{Gathered, PathArgs};
 use crate::cli::report::WarningArgs;
+use crate::cli::repository::{self as checkout, Checkout};
 use crate::cli::{Failure, files, progress};
 use manifestry_engine::chart::archive;
 use manifestry_engine::model::bundle::{self, Label};
@@ -40,17 +41,20 @@ pub(in crate::cli) struct SubmitArgs {
     #[arg(long, value_parser = Name::parse)]
     owner: Option<Name>,
     /// Delete the owner's documents and versions that the input lacks
-    #[arg(long, requires = "owner")]
+    #[arg(long)]
     prune: bool,
     /// Take the documents that another owner has
-    #[arg(long, requires = "owner")]
+    #[arg(long)]
     adopt: bool,
     /// The same as --accept mass-delete
-    #[arg(long, requires = "prune")]
+    #[arg(long)]
     allow_mass_delete: bool,
     /// Exit 1 whenever a hold keeps any of these documents from an application, even if they were stored before
     #[arg(long)]
     fail_on_held: bool,
+    /// For a repository: fail if a record is history only, although it is stored
+    #[arg(long)]
+    fail_on_faults: bool,
     #[command(flatten)]
     pub warnings: WarningArgs,
     #[command(flatten)]
@@ -72,6 +76,16 @@ pub(in crate::cli) struct Outcome {
     pub faults: Vec<Diagnostic>,
     pub errors: Vec<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
+    /// Then the user wrote no documents, and is told only of applications.
+    #[serde(skip)]
+    pub is_of_repository: bool,
+}
+
+impl Outcome {
+    fn warned(mut self, first: Vec<Diagnostic>) -> Self {
+        self.warnings.splice(..0, first);
+        self
+    }
 }
 
 impl From<Problem> for Outcome {
@@ -87,42 +101,66 @@ impl SubmitArgs {
 
     /// Only bad usage is an `Err`.
     pub fn send(&self, dry_run: bool) -> Result<Outcome, Failure> {
-        let query =
-            self.accepted.add_to(self.claims.query()).with("namespace", &self.namespace).with("owner", &self.owner);
-        let flags = [
-            ("dryRun", dry_run),
-            ("force", self.force),
-            ("prune", self.prune),
-            ("adopt", self.adopt),
-            ("allowMassDelete", self.allow_mass_delete),
-        ];
+        match checkout::find(&self.paths)? {
+            Some(checkout) => self.send_repository(&checkout, dry_run),
+            None => self.send_documents(dry_run),
+        }
+    }
+
+    fn send_documents(&self, dry_run: bool) -> Result<Outcome, Failure> {
+        if self.owner.is_none() && (self.prune || self.adopt) {
+            return Err(Failure::Usage("--prune and --adopt need --owner".into()));
+        } else if self.allow_mass_delete && !self.prune {
+            return Err(Failure::Usage("--allow-mass-delete needs --prune".into()));
+        }
+        let query = self.claims.query().with("namespace", &self.namespace).with("owner", &self.owner);
         let client = self.client()?;
-        let url = client
-            .url("/v1/apply", &flags.into_iter().fold(query, |query, (name, is_set)| query.flag(name, is_set)))?;
+        let url = self.url(&client, query, self.prune, dry_run)?;
 
         // What is wrong with the documents is the server's to say, since it may be of another version.
         let mut gathered = self.paths.gather(self.namespace.as_ref())?;
         if self.prune {
             gathered.report.errors.extend(empty_pipes(&gathered));
         }
-        let spinner = progress::spinner(&format!("rendering what {} documents affect", gathered.loaded.inputs.len()));
         let live = self.live.iter().map(|path| files::read(path)).collect::<Result<Vec<_>, _>>()?;
-        let sent = pack(&gathered, &live).map_err(|errors| Problem { errors, ..Problem::default() });
-        let mut outcome = match sent.and_then(|body| client.read(&client.send(&Method::POST, &url, &body)?)) {
-            Ok(service::Applied { documents, renders, warnings, hazards, faults, held, blocked }) => {
-                Outcome { documents, renders, warnings, hazards, faults, held, blocked, errors: Vec::new() }
-            }
-            Err(problem) => problem.into(),
-        };
-        drop(spinner);
-        outcome.warnings.splice(..0, gathered.report.warnings);
-        Ok(outcome)
+        let doing = format!("rendering what {} documents affect", gathered.loaded.inputs.len());
+        Ok(post(&client, &url, pack(&gathered, &live), &doing).warned(gathered.report.warnings))
     }
 
+    fn send_repository(&self, checkout: &Checkout, dry_run: bool) -> Result<Outcome, Failure> {
+        if self.namespace.is_some() || !self.live.is_empty() {
+            return Err(Failure::Usage("--namespace and --live do not apply to a repository".into()));
+        }
+        let client = self.client()?;
+        let repository::Request { body, report, owner, is_complete, claims, accepted } =
+            repository::request(checkout, &client)?;
+        let owner = self.owner.clone().or(owner);
+        let query = self.claims.query_or(claims).with("owner", &owner).flag("recordFaults", true);
+        let query = accepted.iter().fold(query, |query, it| query.with("accept", &Some(it)));
+        // An application that failed may have defined others, and those have not gone.
+        let url = self.url(&client, query, owner.is_some() && is_complete, dry_run)?;
+        let body = if report.failed() { Err(report.errors) } else { Ok(body) };
+        let outcome = post(&client, &url, body, "recording the applications").warned(report.warnings);
+        Ok(Outcome { is_of_repository: true, ..outcome })
+    }
+
+    fn url(&self, client: &Client<'_>, query: Query, prune: bool, dry_run: bool) -> Result<Uri, Failure> {
+        let query = self.accepted.add_to(query).flag("dryRun", dry_run).flag("force", self.force);
+        let query = query.flag("prune", prune).flag("adopt", self.adopt);
+        client.url("/v1/apply", &query.flag("allowMassDelete", prune && self.allow_mass_delete))
+    }
+
+    /// Faults are recorded and not refused, so they are errors only for those who ask.
     pub fn print_diagnostics(&self, outcome: &Outcome, dry_run: bool) {
-        let errors = outcome.hazards.iter().chain(&outcome.errors).cloned();
+        let (errors, warnings) =
+            if self.fail_on_faults { (&outcome.faults[..], &[][..]) } else { (&[][..], &outcome.faults[..]) };
+        let errors = outcome.hazards.iter().chain(&outcome.errors).chain(errors).cloned();
         let errors = errors.chain(self.refusal_of_holds(outcome, dry_run)).collect();
-        self.warnings.print(&self.diagnostics, &outcome.warnings, errors);
+        self.warnings.print(&self.diagnostics, &[warnings, &outcome.warnings].concat(), errors);
+    }
+
+    pub fn fails_on_faults(&self, outcome: &Outcome) -> bool {
+        self.fail_on_faults && !outcome.faults.is_empty()
     }
 
     /// A pipeline whose change does not reach an application must not be green. A dry run only warns of that.
@@ -135,6 +173,17 @@ impl SubmitArgs {
         let (names, stored) = (applications.join(", "), if dry_run { "" } else { "the documents are stored, but " });
         let message = format!("{stored}a hold keeps the change from {names}; `manifestry release` ends one");
         (!applications.is_empty()).then(|| Diagnostic::new(Code::Held, message))
+    }
+}
+
+fn post(client: &Client<'_>, url: &Uri, body: Result<Vec<u8>, Vec<Diagnostic>>, doing: &str) -> Outcome {
+    let _spinner = progress::spinner(doing);
+    let body = body.map_err(|errors| Problem { errors, ..Problem::default() });
+    match body.and_then(|body| client.read(&client.send(&Method::POST, url, &body)?)) {
+        Ok(service::Applied { documents, renders, warnings, hazards, faults, held, blocked }) => {
+            Outcome { documents, renders, warnings, hazards, faults, held, blocked, ..Outcome::default() }
+        }
+        Err(problem) => problem.into(),
     }
 }
 

@@ -85,7 +85,6 @@ impl Checkout {
     /// Every application, with the same bytes in each run. It prints nothing but progress. What is wrong with the
     /// document itself is in the walk's report.
     #[cfg(feature = "server")]
-    #[allow(dead_code)]
     pub fn walk(&self) -> Result<Walk, Failure> {
         self.walk_with(&Walking::default())
     }

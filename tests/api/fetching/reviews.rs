@@ -35,5 +35,6 @@ fn a_review_fetches_both_versions_and_sends_a_login_only_to_its_own_server() {
         let review = run("\"$0\" diff --base HEAD 2>&1");
         assert!(review.contains("web 1.0.0 -> 2.0.0 (prod/web)") && !review.contains("s3cret"), "{review}");
     }
-    assert_eq!(other.authorizations(), [None, None]);
+    // Only the index is asked for, since the archive is known by its digest.
+    assert_eq!(other.authorizations(), [None]);
 }

@@ -6,6 +6,20 @@ use std::time::Duration;
 use super::documents::*;
 use super::{Backend, TestApp, TestDatabase};
 
+const POLICY: &str = "
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: named, annotations: {manifestry/policy: 'true'}}
+spec:
+  matchConstraints: {resourceRules: [{apiGroups: ['*'], apiVersions: ['*'], operations: ['*'], resources: ['*']}]}
+  validations: [{expression: has(object.metadata.name)}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: named, annotations: {manifestry/policy: 'true'}}
+spec: {policyName: named, validationActions: [Deny]}
+";
+
 /// Its server has stopped.
 pub fn varied_history(backend: Backend) -> Arc<TestDatabase> {
     let app = TestApp::start(backend);
@@ -35,6 +49,7 @@ pub fn varied_history(backend: Backend) -> Arc<TestDatabase> {
     }
     // Nothing is written in its namespace, so nothing is sent.
     app.post("/v1/webhooks", "{name: idle, url: 'http://webhook.invalid/', secret: s, namespaces: [idle]}").expect(201);
+    app.apply(&[POLICY, &set("prod", "version: checked")]);
     let database = app.database.clone();
     app.stop();
     database

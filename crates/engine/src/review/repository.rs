@@ -11,6 +11,7 @@ use crate::gitops::{Application, State, Walk};
 use crate::model::{Acceptance, mark_known};
 use crate::render::Manifests;
 use crate::schema::Catalog;
+use manifestry_value::Code;
 
 /// `walks` are the base's and the change's, whole or as `walk_changes` gives them.
 pub fn of_repository(walks: [&Walk; 2], accepted: &[Acceptance]) -> Review {
@@ -41,7 +42,14 @@ pub fn of_repository(walks: [&Walk; 2], accepted: &[Acceptance]) -> Review {
             pairs.push(Pair { name: format!("{cluster}/{name}"), cluster, presence, is_unchanged });
         }
     }
-    Review::of(&pairs, walks.map(|walk| &walk.report), accepted)
+    let mut review = Review::of(&pairs, walks.map(|walk| &walk.report), accepted);
+    // This warning comes once for a kind and cluster, at whichever object is first.
+    let earlier = walks[0].applications.iter().flat_map(|it| &it.report.warnings);
+    let earlier = Vec::from_iter(earlier.filter(|it| it.code == Code::UnknownType));
+    for warning in review.warnings.iter_mut().filter(|it| it.code == Code::UnknownType) {
+        warning.known |= earlier.iter().any(|it| it.message == warning.message);
+    }
+    review
 }
 
 fn present<'a>(

@@ -31,7 +31,7 @@ pub(in crate::cli) enum Format {
 #[command(mut_arg("record", |it| it.requires("application")), mut_arg("at", |it| it.requires("application")))]
 pub(in crate::cli) struct Args {
     /// With no PATH: compare a stored record of this application with the one before
-    #[arg(long, value_name = "[NAMESPACE/]NAME", conflicts_with_all = ["owner", "force", "live", "accept", "fail_on_held"])]
+    #[arg(long, value_name = "[NAMESPACE/]NAME", conflicts_with_all = ["owner", "force", "live", "accept", "fail_on_held", "fail_on_faults"])]
     application: Option<String>,
     #[command(flatten)]
     record: RecordArgs,
@@ -66,7 +66,7 @@ fn dry_run(args: &Args, format: Format) -> Result<bool, Failure> {
     }
     // Going back to a version that is stored changes renders, and no document.
     let differs = outcome.changed_documents().next().is_some() || outcome.changed_renders().next().is_some();
-    if outcome.errors.is_empty() && outcome.hazards.is_empty() {
+    if outcome.errors.is_empty() && outcome.hazards.is_empty() && !args.submit.fails_on_faults(&outcome) {
         Ok(differs || args.submit.refusal_of_holds(&outcome, true).is_some())
     } else {
         Err(Failure::Documents)
@@ -107,7 +107,8 @@ fn changers(diff: &Value) -> String {
 
 impl Outcome {
     fn changed_documents(&self) -> impl Iterator<Item = &AppliedDocument> {
-        self.documents.iter().filter(|it| it.result != ApplyResult::Unchanged || it.owner.is_some())
+        let shown = self.documents.iter().filter(|it| !self.is_of_repository || it.key.kind == Kind::Application);
+        shown.filter(|it| it.result != ApplyResult::Unchanged || it.owner.is_some())
     }
 
     fn upgrade_advice(&self) -> String {

@@ -88,7 +88,9 @@ impl<'a> Commits<'a> {
     /// Their `Accept:` trailers. A commit cannot be corrected, so a bad one is no error.
     pub fn acceptances(&self, diagnostics: &DiagnosticsArgs) -> Vec<Acceptance> {
         let trailers = self.base.as_ref().and_then(|base| self.tree.trailers("Accept", base).ok()).unwrap_or_default();
-        let ignore = |trailer: &str| diagnostics.note(&format!("the trailer `Accept: {}` names no hazard", trailer.escape_debug()));
+        let ignore = |trailer: &str| {
+            diagnostics.note(&format!("the trailer `Accept: {}` names no hazard", trailer.escape_debug()))
+        };
         trailers.iter().filter_map(|trailer| trailer.parse().map_err(|_| ignore(trailer)).ok()).collect()
     }
 
@@ -102,7 +104,8 @@ impl<'a> Commits<'a> {
 
     fn blame_of(&self, file: &str) -> HashMap<u32, usize> {
         let range = format!("{}..HEAD", self.base.as_deref().unwrap_or("HEAD"));
-        let blamed = self.tree.text(&["blame", "--incremental", "--no-textconv", &range, "--", file]).unwrap_or_default();
+        let blamed =
+            self.tree.text(&["blame", "--incremental", "--no-textconv", &range, "--", file]).unwrap_or_default();
         let run = |line: &str| {
             let [id, _, first, count] = Vec::from_iter(line.split(' '))[..] else { return None };
             let (at, first) = (self.all.iter().position(|(commit, _)| commit.id == id)?, first.parse::<u32>().ok()?);

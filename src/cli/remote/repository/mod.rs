@@ -45,7 +45,9 @@ pub(super) fn request(checkout: &Checkout, client: &Client<'_>) -> Result<Reques
         && let Some(head) = commits::head(tree)
     {
         if let Some(file) = commits::uncommitted(tree, &walk, &checkout.file) {
-            client.diagnostics.note(&format!("{file:?} has changes that are not committed, so no commit gets the credit"));
+            client
+                .diagnostics
+                .note(&format!("{file:?} has changes that are not committed, so no commit gets the credit"));
             request.claims.source = Some(format!("{}-dirty", head.id));
         } else {
             let since = Commits::since_last_applied(tree, within, &recent_sources(client));
@@ -85,28 +87,40 @@ struct Packing<'a> {
 }
 
 impl Packing<'_> {
-fn documents(&self, application: &Application, shown: Option<&Manifests>) -> Result<Vec<String>, String> {
-    let (Packing { repository, walk, parents, .. }, commits) = (self, self.commits.as_ref());
-    let key = DocumentKey::parse(&application.id(), Kind::Application, &Name::default_namespace());
-    let reasons = [
-        (application.has_stand_in, Code::StandIn, "it was made with a stand-in for a value that only the cluster has"),
-        (application.is_random, Code::GeneratedValue, "it has a random value or a time, and the cluster has made its own"),
-    ];
-    let reasons = reasons.into_iter().filter(|(holds, ..)| *holds).map(|(_, code, why)| Diagnostic::new(code, why));
-    let of_line = |file: &str, line| commits?.of_line(file, line);
-    let prerendering = Prerendering {
-        key: &key.map_err(|error| error.to_string())?,
-        kubernetes: repository.clusters.iter().find(|it| it.name == application.cluster).map(|it| it.version.as_str()),
-        target_namespace: &application.namespace,
-        is_parent: parents.contains(&*application.id()),
-        manifests: application.manifests.as_ref(),
-        shown,
-        report: &application.report,
-        history_only: &Vec::from_iter(reasons),
-        blame: Blame { of_line: &of_line, otherwise: commits.and_then(|it| it.behind(application, walk)) },
-    };
-    prerendering.documents().map_err(|fault| fault.message)
-}
+    fn documents(&self, application: &Application, shown: Option<&Manifests>) -> Result<Vec<String>, String> {
+        let (Packing { repository, walk, parents, .. }, commits) = (self, self.commits.as_ref());
+        let key = DocumentKey::parse(&application.id(), Kind::Application, &Name::default_namespace());
+        let reasons = [
+            (
+                application.has_stand_in,
+                Code::StandIn,
+                "it was made with a stand-in for a value that only the cluster has",
+            ),
+            (
+                application.is_random,
+                Code::GeneratedValue,
+                "it has a random value or a time, and the cluster has made its own",
+            ),
+        ];
+        let reasons = reasons.into_iter().filter(|(holds, ..)| *holds).map(|(_, code, why)| Diagnostic::new(code, why));
+        let of_line = |file: &str, line| commits?.of_line(file, line);
+        let prerendering = Prerendering {
+            key: &key.map_err(|error| error.to_string())?,
+            kubernetes: repository
+                .clusters
+                .iter()
+                .find(|it| it.name == application.cluster)
+                .map(|it| it.version.as_str()),
+            target_namespace: &application.namespace,
+            is_parent: parents.contains(&*application.id()),
+            manifests: application.manifests.as_ref(),
+            shown,
+            report: &application.report,
+            history_only: &Vec::from_iter(reasons),
+            blame: Blame { of_line: &of_line, otherwise: commits.and_then(|it| it.behind(application, walk)) },
+        };
+        prerendering.documents().map_err(|fault| fault.message)
+    }
 }
 
 fn refusal_of_size(bytes: usize) -> Option<Diagnostic> {

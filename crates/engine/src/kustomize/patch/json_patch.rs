@@ -41,9 +41,10 @@ fn operate(cx: &mut Context<'_>, operation: &Node, object: &mut Node) -> Result<
                 return Ok(());
             }
             // What a secret is compared with may be that secret.
-            let wanted = if found.holds_secret() { wanted.type_name().into() } else { wanted.shown() };
+            let is_secret = found.holds_secret() || object.text_at("kind") == Some("Secret");
+            let wanted = if is_secret { wanted.type_name().into() } else { wanted.shown() };
             let message = format!("the test wants {wanted} at `{}`, and finds {}", path.text, found.shown());
-            Err(Fault { secret: found.holds_secret(), ..Fault::new(Code::InvalidValue, message) })
+            Err(Fault { secret: is_secret, ..Fault::new(Code::InvalidValue, message) })
         }
         _ => {
             let message = "`op` is one of `add`, `remove`, `replace`, `move`, `copy` and `test`";

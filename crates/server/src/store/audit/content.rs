@@ -6,7 +6,8 @@ use crate::store::driver::offline::has_table;
 use crate::store::driver::scan::Scan;
 use crate::store::driver::sql::Sql;
 use crate::store::driver::table::Type::Text;
-use crate::store::tables::{blobs, chart_files, policy_lists};
+use crate::store::tables::records::policy_lists;
+use crate::store::tables::{blobs, chart_files};
 use crate::store::{Connection, Result};
 
 const REFERENCES: [(&str, &str); 4] =

@@ -17,7 +17,6 @@ pub mod indexes;
 pub(super) mod journal;
 pub mod outbox;
 pub mod ownerships;
-pub(super) mod policy_lists;
 pub mod records;
 pub mod revisions;
 pub mod secret_paths;

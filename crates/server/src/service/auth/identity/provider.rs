@@ -21,6 +21,8 @@ const LONGEST_OUTAGE: Duration = Duration::from_secs(24 * 3600);
 const EXCHANGES_AT_ONCE: usize = 8;
 /// Those of 2,048 bits in base64.
 const SHORTEST_RSA_MODULUS: usize = 342;
+/// 32 bytes in base64.
+const ED25519_KEY: usize = 43;
 
 pub(super) struct Provider {
     pub remote: Remote,
@@ -57,7 +59,9 @@ impl Key {
         let described: Jwk = serde_json::from_value(listed).ok()?;
         let is_strong = match &described.algorithm {
             AlgorithmParameters::RSA(key) => key.n.len() >= SHORTEST_RSA_MODULUS,
-            AlgorithmParameters::EllipticCurve(_) | AlgorithmParameters::OctetKeyPair(_) => true,
+            AlgorithmParameters::EllipticCurve(_) => true,
+            // The library panics on a shorter one.
+            AlgorithmParameters::OctetKeyPair(key) => key.x.len() == ED25519_KEY,
             _ => false,
         };
         let signs = matches!(described.common.public_key_use, None | Some(PublicKeyUse::Signature));

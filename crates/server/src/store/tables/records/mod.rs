@@ -1,10 +1,11 @@
 //! Render records.
 
+pub(in crate::store) mod policy_lists;
+
 use std::collections::HashMap;
 
 use super::events::EVENT;
 use super::journal::NewEvent;
-use super::policy_lists;
 use crate::store::driver::cell::{self, Row, cells};
 use crate::store::driver::sql::Sql;
 use crate::store::driver::table::Type::{Int, Text};
