@@ -25,6 +25,7 @@ GROUPS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "kustomizations": kustomizations.public_kustomizations,
     "preview": serving.preview,
     "poll": serving.poll,
+    "identity": serving.poll_with_identity,
     "fan-out": writes.fan_out,
     "chart-fan-out": charts.fan_out,
     "writes": writes.small_writes,

@@ -21,6 +21,7 @@ from benches.harness import (
 )
 from scripts.lib.database import DATABASES
 from scripts.lib.documents import application, stream
+from scripts.lib.issuer import issuer
 from scripts.lib.network import free_port, listening
 from scripts.lib.process import output
 from scripts.lib.server import bearer
@@ -101,6 +102,17 @@ def poll(bench: Bench) -> Iterator[Row]:
                     ours, theirs = in_turns(*(side[status] for side in sides))
                     work = f"polls with a token, {status}, 64 connections, {database}"
                     yield at_least(work, f"{ours:,.0f}/s", f"nginx, {theirs:,.0f}/s", ours / theirs, 1 / 3)
+
+
+def poll_with_identity(bench: Bench) -> Iterator[Row]:
+    with issuer("pull") as (identity, id_token), bench.serve("SQLite", f"--identity={identity}") as server:
+        server.store(WEB.read_text(), release("v1"), *fleet(1))
+        path = f"{APPLICATIONS}/app-0/manifests"
+        tokens = id_token, server.token("puller", "pull", "default")
+        sides = [pollers(bench, server.url + path, bearer(token), server.read(path)) for token in tokens]
+        ours, theirs = in_turns(*(side[304] for side in sides))
+    work, beside = "polls with an ID token, 304, 64 connections, SQLite", f"one of our tokens, {theirs:,.0f}/s"
+    yield at_least(work, f"{ours:,.0f}/s", beside, ours / theirs, 0.8)
 
 
 def idle_memory(bench: Bench) -> Iterator[Row]:

@@ -160,7 +160,7 @@ fn read_up_to(path: &Path, limit: usize) -> Result<File, Failure> {
     }
 }
 
-fn has_extension(path: &Path, known: &[&str]) -> bool {
+pub(super) fn has_extension(path: &Path, known: &[&str]) -> bool {
     path.extension().is_some_and(|own| known.iter().any(|known| own.eq_ignore_ascii_case(known)))
 }
 

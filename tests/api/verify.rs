@@ -59,7 +59,7 @@ fn an_untouched_history_verifies_and_is_left_as_it_was(backend: Backend) {
     let database = varied_history(backend);
     let before = database.rows();
     let report = database.verify(&["--replay"]).unwrap();
-    assert!(report.contains("replayed 6 records"), "{report}");
+    assert!(report.contains("replayed 7 records"), "{report}");
     assert_eq!(database.rows(), before);
 
     let app = TestApp::with_flags(database.clone(), &["--database", &database.url]);
@@ -243,7 +243,10 @@ fn replay_finds_a_record_that_its_inputs_do_not_give() {
         "DELETE FROM blobs WHERE digest = (SELECT digest FROM records WHERE seq = 6);
          UPDATE records SET digest = (SELECT digest FROM records WHERE seq = 4) WHERE seq = 6",
     );
-    let columns = database.columns().into_iter().filter(|[table, name, _]| table == "records" && name != "policies");
+    let columns = database
+        .columns()
+        .into_iter()
+        .filter(|[table, name, _]| table == "records" && !["delivered", "policies"].contains(&&**name));
     let columns = ["entry_salt".to_owned()].into_iter().chain(columns.map(|[_, name, _]| format!("r.{name}")));
     let cell = |name: String| format!("coalesce(octet_length({name}) || ':' || {name}, '-') || char(10)");
     let form = Vec::from_iter(columns.map(cell)).join(" || ");

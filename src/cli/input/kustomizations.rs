@@ -3,12 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use crate::cli::files::{Found, Storage};
+use crate::cli::files::{File, Found, Storage, has_extension};
 use crate::cli::tree::{Disk, FetchArgs, Fetching, Remotes};
-use manifestry_engine::model::{DocumentKey, Name};
-use manifestry_engine::render::{Batch, Kustomization};
+use manifestry_engine::model::{DocumentKey, Kind, Name, ReadOptions};
+use manifestry_engine::render::{Batch, Input, Kustomization, Reader};
 use manifestry_engine::tree::{Tree, join};
-use manifestry_value::{Fault, Findings};
+use manifestry_value::limits::MAX_INPUT_BYTES;
+use manifestry_value::{Code, Fault, Findings, stream};
 
 #[derive(Default)]
 pub(in crate::cli) struct Kustomizations {
@@ -76,6 +77,12 @@ impl Kustomizations {
         }
         found.files.retain(|file| named.contains(file) || !in_tree(file).is_ok_and(|it| readers.contains_key(&it)));
 
+        let named_files = HashSet::<_>::from_iter(found.files.iter().map(|file| storage.real(file)));
+        let is_taken = |file: &Path| {
+            named_files.contains(&storage.real(file)) || in_tree(file).is_ok_and(|it| readers.contains_key(&it))
+        };
+        found.kustomizations.iter().try_for_each(|folder| refuse_documents_in(storage, folder, &is_taken))?;
+
         let mut sorted = Self::default();
         for (own, read, is_named) in &built {
             // Of two that use each other neither is a base, so that their circle is reported.
@@ -96,6 +103,37 @@ impl Kustomizations {
         };
         self.overlays.extend(self.bases.into_iter().filter(is_wanted));
         self.overlays
+    }
+}
+
+/// A kustomization's folder is not read as loose documents, and a prune would delete those that it passed over.
+fn refuse_documents_in(storage: &dyn Storage, folder: &Path, is_taken: &dyn Fn(&Path) -> bool) -> Result<(), Fault> {
+    let mut stray = None;
+    // What cannot be read is the build's to report, if it needs it.
+    _ = storage.walk(folder, &mut |path, is_dir| {
+        if !is_dir && stray.is_none() && has_extension(path, &["yaml", "yml", "json"]) && !is_taken(path) {
+            stray = storage.read(path, MAX_INPUT_BYTES).ok().filter(|file| has_document(&file.bytes));
+        }
+        true
+    });
+    let refusal = |File { name, .. }| {
+        let message = format!(
+            "{name} has a Manifestry document, but lies within the kustomization {}, where none is looked for; \
+             move it out, or give it as a PATH of its own",
+            folder.display()
+        );
+        Fault::new(Code::InvalidDocument, message)
+    };
+    stray.map(refusal).map_or(Ok(()), Err)
+}
+
+fn has_document(bytes: &[u8]) -> bool {
+    let is_ours =
+        |input: &Input| matches!(input.document.key.kind, Kind::Component | Kind::ParameterSet | Kind::Application);
+    stream::decode(bytes, None).is_ok_and(|text| text.contains("manifestry/v1")) && {
+        let mut reader = Reader::default();
+        reader.add(bytes, &ReadOptions::default());
+        reader.inputs().iter().any(is_ours)
     }
 }
 

@@ -52,7 +52,10 @@ pub(in crate::cli) struct SubmitArgs {
     /// Exit 1 whenever a hold keeps any of these documents from an application, even if they were stored before
     #[arg(long)]
     fail_on_held: bool,
-    /// For a repository: fail if a record is history only, although it is stored
+    /// Record a change that fails a check or is a hazard as history only, instead of refusing it
+    #[arg(long)]
+    record_faults: bool,
+    /// Fail if a record is history only, although it is stored
     #[arg(long)]
     fail_on_faults: bool,
     #[command(flatten)]
@@ -114,6 +117,7 @@ impl SubmitArgs {
             return Err(Failure::Usage("--allow-mass-delete needs --prune".into()));
         }
         let query = self.claims.query().with("namespace", &self.namespace).with("owner", &self.owner);
+        let query = query.flag("recordFaults", self.record_faults);
         let client = self.client()?;
         let url = self.url(&client, query, self.prune, dry_run)?;
 

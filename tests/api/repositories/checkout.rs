@@ -22,7 +22,7 @@ spec:
   clusters: [{name: prod, kubernetes: "1.34", roots: [{path: apps, namespace: argocd}]}]
 END
 for chart in apps web; do printf 'apiVersion: v2\nname: %s\nversion: 1.0.0\n' $chart > $chart/Chart.yaml; done
-for name in blog shop wiki; do echo 'tag: v1' > apps/tags/$name; done
+for name in blog news shop wiki; do echo 'tag: v1' > apps/tags/$name; done
 cat > apps/values.yaml <<'END'
 blog:
   port: 80
@@ -193,7 +193,7 @@ fn faults_and_hazards_are_recorded_and_what_goes_is_pruned() {
         |from: &str, to: &str| format!("sed -i.old 's/{from}/{to}/' apps/values.yaml; rm apps/*.old; commit Ada Edit");
 
     let planned = shell.try_run(&format!("cd repo; {}; manifestry diff", edit("port: 80", "port: 70000"))).unwrap_err();
-    assert!(planned.0 == 1 && planned.1.contains("+    - containerPort: 70000"), "{planned:?}");
+    assert!(planned.0 == 1 && planned.1.contains("+      - containerPort: 70000"), "{planned:?}");
     let (status, printed) = shell.try_run("cd repo; manifestry apply --fail-on-faults").unwrap_err();
     assert!(status == 1 && printed.contains("apps/values.yaml:2") && printed.contains("history only"), "{printed}");
     assert_eq!((latest(&app, "prod/blog"), delivered(&app, "prod/blog")), (json!([2, ["invalid-value"]]), 1));

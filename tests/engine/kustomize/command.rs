@@ -221,3 +221,17 @@ fn a_huge_file_is_refused_unread() {
     fs::File::create(folder.0.path().join("base/web.yaml")).and_then(|file| file.set_len(33 << 20)).unwrap();
     folder.refuses("prod", "base/web.yaml is larger than the limit of 32 MiB");
 }
+
+#[test]
+fn a_document_of_ours_within_an_overlay_is_not_passed_over() {
+    let folder = Folder::with_overlay();
+    let spec = "spec: {components: [{componentName: prod}]}";
+    folder.write(
+        "prod/apps/shop.yaml",
+        format!("apiVersion: manifestry/v1\nkind: ApplicationConfiguration\nmetadata: {{name: shop}}\n{spec}"),
+    );
+    let render = |paths: &[&str]| manifestry_in(folder.0.path(), &[&["render"], paths].concat(), b"");
+    let refused = render(&["prod"]);
+    assert!(refused.code == Some(1) && refused.stderr.contains("prod/apps/shop.yaml has a"), "{}", refused.stderr);
+    assert!(render(&["prod", "prod/apps/shop.yaml"]).stdout.contains("name: prod-web"));
+}

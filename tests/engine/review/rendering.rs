@@ -41,7 +41,7 @@ fn a_repository_is_named_by_its_file_or_folder_or_found_above() {
 #[test]
 fn without_urls_the_remotes_stand_for_the_checkout() {
     let checkout = Checkout::of(ARGO);
-    checkout.replace("manifestry.yaml", "  urls:\n    - https://git.example.com/acme/deploy\n", "");
+    checkout.replace("manifestry.yaml", "  urls:\n  - https://git.example.com/acme/deploy\n", "");
     checkout.sh("git remote add origin git@git.example.com:acme/deploy.git");
     assert!(checkout.expect("render --application prod/shop", 0).contains("replicas: 3"));
 }

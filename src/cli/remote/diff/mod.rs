@@ -31,7 +31,7 @@ pub(in crate::cli) enum Format {
 #[command(mut_arg("record", |it| it.requires("application")), mut_arg("at", |it| it.requires("application")))]
 pub(in crate::cli) struct Args {
     /// With no PATH: compare a stored record of this application with the one before
-    #[arg(long, value_name = "[NAMESPACE/]NAME", conflicts_with_all = ["owner", "force", "live", "accept", "fail_on_held", "fail_on_faults"])]
+    #[arg(long, value_name = "[NAMESPACE/]NAME", conflicts_with_all = ["owner", "force", "live", "accept", "fail_on_held", "record_faults", "fail_on_faults"])]
     application: Option<String>,
     #[command(flatten)]
     record: RecordArgs,
