@@ -67,7 +67,12 @@ fn every_command_of_the_tutorial_prints_what_it_shows() {
 
 #[test]
 fn every_command_of_the_guide_to_repositories_prints_what_it_shows() {
-    follow("docs/gitops.md", "manifestry explain");
+    follow("docs/gitops.md", "manifestry manifests");
+}
+
+#[test]
+fn every_command_of_the_page_on_kustomizations_prints_what_it_shows() {
+    follow("docs/kustomize.md", "curl -s -F");
 }
 
 /// `late` starts one of the page's last commands.

@@ -1,4 +1,4 @@
-//! The last stage: each object is normalized by its type, and gets the verdict that an API server would give it.
+//! The stage before policies: each object is normalized by its type, and gets the verdict that an API server would give it.
 //!
 //! Normalizing comes first, so that the rules judge the values that a cluster would be sent.
 
