@@ -24,8 +24,8 @@ fn each_filter_that_is_added_keeps_the_others() {
         "namespace": "shop",
         "subject": "ApplicationConfiguration/shop/checkout",
         "actor": "ci",
-        "since": "2020-01-01T00:00:30",
-        "until": "2999-01-01T00:00",
+        "since": "2020-01-01T01:00:30+01:00",
+        "until": "2999-01-01T00:00Z",
     });
     assert_eq!(browser.eval("Object.fromEntries(new URLSearchParams(location.search))"), filters);
     let events = browser.text("tbody");

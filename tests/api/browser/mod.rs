@@ -4,6 +4,9 @@ mod api_browser;
 mod audit;
 mod driver;
 mod playground;
+#[cfg(unix)]
+mod repositories;
+mod searches;
 mod sessions;
 mod tls_proxy;
 
@@ -57,6 +60,15 @@ fn assert_sound(browser: &Browser, page: &str) {
     assert_eq!(browser.complaints(), NONE, "{page}");
 }
 
+/// With `MANIFESTRY_TEST_SCREENSHOTS` set to a folder, this also retakes a picture of the docs.
+#[track_caller]
+fn picture(browser: &Browser, name: &str) {
+    assert_sound(browser, name);
+    if let Some(folder) = std::env::var_os("MANIFESTRY_TEST_SCREENSHOTS") {
+        std::fs::write(std::path::Path::new(&folder).join(format!("{name}.png")), browser.screenshot()).unwrap();
+    }
+}
+
 fn every_page_keeps_scripts_as_text_and_secrets_masked_and_fits_a_phone(backend: Backend) {
     let Some(browser) = Browser::start() else { return };
     let app = TestApp::start(backend);
@@ -95,7 +107,7 @@ fn the_keyboard_alone_signs_in_searches_and_signs_out() {
     browser.press(&format!("{ENTER}{TAB}sho{ENTER}"));
     assert_eq!(browser.text("a.title"), "team / shop");
 
-    browser.press(&TAB.repeat(10));
+    browser.press(&TAB.repeat(11));
     assert_eq!(browser.text(":focus"), "Sign out");
     assert_eq!(browser.complaints(), NONE);
     browser.press(ENTER);
@@ -144,35 +156,28 @@ fn a_record_of_five_megabytes_opens_a_small_part_at_a_time() {
     assert_light("the source");
 }
 
-/// With `MANIFESTRY_TEST_SCREENSHOTS` set to a folder, this also retakes the pictures of the docs.
 #[test]
 fn a_visitor_follows_a_change_from_the_timeline_to_the_line_that_made_it() {
     let Some(browser) = Browser::start() else { return };
     let app = TestApp::start(Backend::Sqlite);
     scenes::believable(&app);
-    let picture = |name: &str| {
-        assert_sound(&browser, name);
-        if let Some(folder) = std::env::var_os("MANIFESTRY_TEST_SCREENSHOTS") {
-            std::fs::write(std::path::Path::new(&folder).join(format!("{name}.png")), browser.screenshot()).unwrap();
-        }
-    };
     let background = || browser.eval("getComputedStyle(document.body).backgroundColor");
     browser.emulate(1280, 720, "light");
     sign_in(&browser, &app, CHECKOUT);
-    picture("timeline");
+    picture(&browser, "timeline");
 
     let light = background();
     browser.emulate(1280, 960, "dark");
     browser.click("a[aria-label='Changes in record 2']");
     assert!(browser.text(".line.added").contains("1.10"));
     assert_ne!(background(), light);
-    picture("diff");
+    picture(&browser, "diff");
 
     browser.emulate(1280, 960, "light");
     browser.click(".record h2 a:last-of-type");
     browser.click(".why[data-fact=overrides]");
     assert_eq!(browser.text(":popover-open h3"), "spec.replicas");
-    picture("origins");
+    picture(&browser, "origins");
 
     browser.click(":popover-open a.origin");
     assert!(browser.text(".marked:target").contains("replicas: 6"));

@@ -13,7 +13,7 @@ on_both_databases!(
 );
 
 /// The numbers of the events on a page.
-fn listed(client: &Client, path: &str) -> Vec<u64> {
+pub(super) fn listed(client: &Client, path: &str) -> Vec<u64> {
     let html = client.get(path).expect(200).text();
     let number = |rest: &str| rest.split(['>', '<']).nth(1).unwrap().parse().unwrap();
     html.split(r#"<span class="seq""#).skip(1).map(number).collect()
@@ -91,7 +91,15 @@ fn until_includes_the_minute_or_second_that_it_names(backend: Backend) {
     let app = TestApp::start(backend);
     app.apply(&[WEB]);
     let at: jiff::Timestamp = app.json("/v1/events")["items"][0]["at"].as_str().unwrap().parse().unwrap();
-    for (format, seconds) in [("%FT%H:%M", 60), ("%FT%H:%MZ", 60), ("%FT%T", 1), ("%FT%TZ", 1)] {
+    for (format, seconds) in [
+        ("%F", 86_400),
+        ("%d+%b+%Y", 86_400),
+        ("%d+%b+%Y,+%T+UTC", 1),
+        ("%FT%H:%M", 60),
+        ("%FT%H:%MZ", 60),
+        ("%FT%T", 1),
+        ("%FT%TZ", 1),
+    ] {
         let time = |steps: i64| (at + jiff::SignedDuration::from_secs(steps * seconds)).strftime(format).to_string();
         assert_eq!(listed(&app, &format!("/audit?since={0}&until={0}", time(0))), [1], "{format}");
         assert!(listed(&app, &format!("/audit?until={}", time(-1))).is_empty(), "{format}");
@@ -99,7 +107,7 @@ fn until_includes_the_minute_or_second_that_it_names(backend: Backend) {
     }
     assert_eq!(listed(&app, "/audit?since=0000-01-01T00:00&until=9999-12-31T23:59"), [1]);
     let refused = app.get("/audit?actor=admin&until=soon").expect(400).text();
-    assert!(refused.contains(r#"value="admin""#) && words(&refused).contains("is not an RFC 3339 time"));
+    assert!(refused.contains(r#"value="admin""#) && words(&refused).contains("is not a day or a time"));
 }
 
 fn newer_and_older_keep_the_filters_and_leave_nothing_out(backend: Backend) {

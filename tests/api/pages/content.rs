@@ -115,7 +115,7 @@ fn the_audit_log_filters(backend: Backend) {
         ("actor=ci&subject=&since=&until=&namespace=", "Rotate the payment key", "Release search"),
         ("subject=Component/platform/web", "component platform / web r2", "checkout"),
         ("namespace=platform", "Log only warnings", "Rotate"),
-        ("since=2020-01-01T00:00&until=2020-01-02T00:00:00Z", "No events", "Rotate"),
+        ("since=2020-01-01T00:00&until=2020-01-02T00:00:00Z", "No match", "Rotate"),
         ("since=2020-01-01T00:00&actor=admin", "Created token ci", "Rotate"),
     ] {
         assert!(!words(&page_with(&app, &format!("/audit?{query}"), &[shown])).contains(hidden), "{query}");

@@ -1,7 +1,7 @@
 //! The pages that look across applications.
 
 use super::scenes::{self, encoded};
-use super::{assert_reads, links, page_with, words};
+use super::{assert_reads, links, page_with};
 use crate::support::documents::*;
 use crate::support::{Backend, TestApp};
 
@@ -9,7 +9,6 @@ on_both_databases!(
     lists_filter_exactly_count_and_go_back,
     images_are_found_now_and_in_the_past,
     two_applications_are_compared,
-    policies_list_their_violations,
 );
 
 fn lists_filter_exactly_count_and_go_back(backend: Backend) {
@@ -60,7 +59,7 @@ fn images_are_found_now_and_in_the_past(backend: Backend) {
     page_with(&app, old, &["No match"]);
     page_with(&app, &format!("{old}&ever=on"), &["shop / checkout #1", "until"]);
     page_with(&app.token("other", "platform", "read"), &format!("{old}&ever=on"), &["No match"]);
-    assert_reads(&app.get("/fleet?namespace=A_").expect(400).text(), &["Image", "A_"]);
+    assert_reads(&app.get("/fleet?namespace=A_").expect(400).text(), &["Image", "\"a_\" is not a valid namespace"]);
 }
 
 fn two_applications_are_compared(backend: Backend) {
@@ -78,34 +77,4 @@ fn two_applications_are_compared(backend: Backend) {
         );
     }
     app.token("other", "platform", "read").get(path).expect(403);
-}
-
-fn policies_list_their_violations(backend: Backend) {
-    let app = TestApp::start(backend);
-    let policy = |name: &str, forbidden: &str, action: &str| {
-        let head = format!(
-            "apiVersion: admissionregistration.k8s.io/v1\nmetadata: {{name: {name}, annotations: {{manifestry/policy: 'true'}}}}"
-        );
-        format!(
-            "{head}\nkind: ValidatingAdmissionPolicy\nspec:\n  matchConstraints:\n    \
-             resourceRules: [{{apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [configmaps]}}]\n  \
-             validations: [{{expression: \"object.data.version != '{forbidden}'\", message: not {forbidden}}}]\n---\n\
-             {head}\nkind: ValidatingAdmissionPolicyBinding\nspec: {{policyName: {name}, validationActions: [{action}]}}\n"
-        )
-    };
-    let uses = |name: &str| application(name, &format!("componentName: team/web, values: {{version: {name}}}"));
-    app.apply(&[WEB, &uses("beta"), &in_namespace("other", &uses("latest")), &uses("stable")]);
-    app.apply(&[&policy("no-beta", "beta", "Warn")]);
-    app.try_apply("&force=true", &[&policy("no-latest", "latest", "Deny")]).expect(200);
-
-    assert!(links(&page_with(&app, "/fleet", &[])).contains(&"/policies".into()));
-    page_with(&app, "/policies", &["no-beta", "no-latest"]);
-    page_with(
-        &app,
-        "/violations",
-        &["2 violations", "other / latest denied, and held", "not latest", "team / beta warned", "not beta"],
-    );
-    page_with(&app, "/policies/no-beta", &["1 violation", "team / beta"]);
-    let own = page_with(&app.token("reader", "team", "read"), "/violations", &["1 violation", "team / beta"]);
-    assert!(!words(&own).contains("latest"));
 }

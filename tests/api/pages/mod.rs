@@ -6,10 +6,14 @@ mod content;
 mod fleet;
 pub mod outage;
 mod playground;
+#[cfg(unix)]
+pub mod repositories;
 mod safety;
 pub mod scenes;
+mod searches;
 mod sessions;
 mod states;
+pub mod violations;
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;

@@ -77,7 +77,8 @@ END
 commit Zoe Begin
 "#;
 
-fn shell(client: &Client) -> Shell {
+/// It has the command `commit AUTHOR MESSAGE`.
+pub fn shell(client: &Client) -> Shell {
     let mut shell = Shell::new(client);
     for (variable, value) in [("NAME", "CI"), ("EMAIL", "ci@example.com")] {
         shell.set(&format!("GIT_AUTHOR_{variable}"), value).set(&format!("GIT_COMMITTER_{variable}"), value);

@@ -1,7 +1,7 @@
 //! The history of a GitOps repository: records with faults, prerendered applications, and `apply` of a checkout.
 
 #[cfg(unix)]
-mod checkout;
+pub mod checkout;
 mod faults;
 mod prerendered;
 

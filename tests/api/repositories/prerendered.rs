@@ -50,6 +50,8 @@ fn packed(name: &str, manifests: Option<&Manifests>, errors: &[Code], history_on
         kubernetes: Some("1.34"),
         target_namespace: "apps",
         is_parent: false,
+        is_root: false,
+        made_by: None,
         manifests,
         shown: None,
         report: &Report { errors: diagnostics(errors), ..Report::default() },

@@ -55,6 +55,7 @@ pub use stages::run::Options;
 pub(crate) use input::defaults::with_subcharts;
 pub(crate) use output::diff::{CHANGED_MASK, field_change, pair_up};
 pub(crate) use output::explain::secret_lines;
+pub(crate) use output::namespaces::replace_word;
 pub(crate) use preview::{Offline, applications};
 pub(crate) use secret_sources::SecretSources;
 pub(crate) use stages::check::check_update;

@@ -4,9 +4,8 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-use super::sections::replace_word;
 use crate::gitops::{Application, Walk};
-use crate::render::{Manifests, SecretSources, object};
+use crate::render::{Manifests, SecretSources, object, replace_word};
 use manifestry_value::{MASK, Node, Position, Text, Value};
 
 /// A shorter text stands in many others by chance. It is masked only where it stands alone, or is known by its origin.

@@ -16,18 +16,24 @@ pub struct ImageChange {
     pub applications: Vec<String>,
 }
 
+/// Each image that went, with the one that took its place.
+pub(super) type Replacements = IndexSet<(Option<String>, Option<String>)>;
+
 pub(super) fn among(pairs: &[Pair<'_>]) -> Vec<ImageChange> {
+    let changed = pairs.iter().filter(|pair| !pair.is_unchanged);
+    gathered(changed.map(|pair| (pair.name.clone(), pair.comparable().map(between).unwrap_or_default())))
+}
+
+pub(super) fn gathered(applications: impl IntoIterator<Item = (String, Replacements)>) -> Vec<ImageChange> {
     let mut changes = IndexMap::<_, Vec<String>>::new();
-    for pair in pairs.iter().filter(|pair| !pair.is_unchanged) {
-        for change in pair.comparable().map(between).unwrap_or_default() {
-            changes.entry(change).or_default().push(pair.name.clone());
-        }
+    for (application, own) in applications {
+        own.into_iter().for_each(|change| changes.entry(change).or_default().push(application.clone()));
     }
     changes.into_iter().map(|((from, to), applications)| ImageChange { from, to, applications }).collect()
 }
 
 /// An image replaces those of its repository in the same object, or else the only other one that left the object.
-fn between(sides: [Option<&Manifests>; 2]) -> IndexSet<(Option<String>, Option<String>)> {
+pub(super) fn between(sides: [Option<&Manifests>; 2]) -> Replacements {
     let [old, new] = sides.map(|side| side.map_or(&[][..], Manifests::objects));
     let [had, has] = [old, new].map(|side| IndexSet::<String>::from_iter(side.iter().flat_map(images_in)));
     let (mut changes, repository) = (IndexSet::new(), |image: &str| Image::parse(image).repository());

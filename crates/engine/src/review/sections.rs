@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::edits::Edit;
 use super::pair::split;
-use crate::render::ChangeKind;
+use crate::render::{ChangeKind, replace_word};
 use manifestry_value::{Path, Step};
 
 /// The edits that just these applications have.
@@ -102,15 +102,4 @@ fn any_item(path: &str) -> String {
 /// With `*` wherever `word` stands, other than within a longer word.
 pub fn without_word(text: &str, word: &str) -> String {
     replace_word(text, word, "*")
-}
-
-pub(super) fn replace_word(text: &str, word: &str, other: &str) -> String {
-    let (mut replaced, mut done) = (String::new(), 0);
-    for (at, _) in text.match_indices(word).filter(|_| !word.is_empty()) {
-        if !text[..at].ends_with(char::is_alphanumeric) && !text[at + word.len()..].starts_with(char::is_alphanumeric) {
-            replaced.extend([&text[done..at], other]);
-            done = at + word.len();
-        }
-    }
-    replaced + &text[done..]
 }

@@ -113,6 +113,8 @@ impl Packing<'_> {
                 .map(|it| it.version.as_str()),
             target_namespace: &application.namespace,
             is_parent: parents.contains(&*application.id()),
+            is_root: application.is_root,
+            made_by: application.parent.as_deref(),
             manifests: application.manifests.as_ref(),
             shown,
             report: &application.report,

@@ -6,6 +6,7 @@ use std::hash::Hash;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::namespaces::Namespaces;
 use super::unified::{self, Hunk};
 use crate::model::{ChangedBy, GroupKind, Labels, ObjectId};
 use crate::schema::Catalog;
@@ -26,6 +27,9 @@ pub struct Diff {
     /// Where each line of `text` is from. It is not sent, so a diff that was read back has none.
     #[serde(skip)]
     pub hunks: Vec<Hunk>,
+    /// The fields that differ only in a namespace, if those were to be left out of the rest. They are not sent either.
+    #[serde(skip)]
+    pub folded: Vec<ObjectChange>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -67,7 +71,7 @@ pub enum ChangeKind {
 
 /// Objects are matched by group, kind, namespace and name, and list items by their keys.
 pub fn diff(old: &Manifests, new: &Manifests) -> Diff {
-    Diff::of(pair_up(old.objects(), new.objects()))
+    Diff::of(pair_up(old.objects(), new.objects()), None)
 }
 
 /// How an application's own labels differ, each with its key as the path.
@@ -97,7 +101,13 @@ type Pair<'a> = (Option<&'a Node>, Option<&'a Node>);
 /// The same for the manifests of two applications, each with its name, whose objects are seldom named alike.
 ///
 /// Unless `compares_secrets`, any two secrets count as equal: whoever writes one side could test guesses at the other.
-pub fn diff_across(old: (&str, &Manifests), new: (&str, &Manifests), compares_secrets: bool) -> Diff {
+/// With the applications' `namespaces`, what differs only in those or in the objects' own is [folded](Diff::folded).
+pub fn diff_across(
+    old: (&str, &Manifests),
+    new: (&str, &Manifests),
+    compares_secrets: bool,
+    namespaces: Option<[&str; 2]>,
+) -> Diff {
     let shown = |object: &Node| if compares_secrets { object.clone() } else { object.masked() };
     let [before, after] = [old.1, new.1].map(|side| Vec::from_iter(side.objects().iter().map(shown)));
     let named = |object| (identity(object).0, identity(object).2);
@@ -119,7 +129,7 @@ pub fn diff_across(old: (&str, &Manifests), new: (&str, &Manifests), compares_se
     pairing.match_by(named, named);
     pairing.match_by(|object| but_for(old.0, object), |object| but_for(new.0, object));
     pairing.match_by(|object| sole(0, object), |object| sole(1, object));
-    Diff::of(pairing.finish())
+    Diff::of(pairing.finish(), namespaces)
 }
 
 /// Which old object each new one stands for.
@@ -157,10 +167,36 @@ fn identity(object: &Node) -> (GroupKind, Option<&str>, Option<&str>) {
 }
 
 impl Diff {
-    fn of<'a>(pairs: impl Iterator<Item = Pair<'a>>) -> Diff {
+    fn of<'a>(pairs: impl Iterator<Item = Pair<'a>>, namespaces: Option<[&str; 2]>) -> Diff {
         let mut diff = Diff::default();
-        pairs.for_each(|(old, new)| diff.add(old, new));
+        for (old, new) in pairs {
+            match old.zip(new).zip(namespaces) {
+                Some(((old, new), namespaces)) => diff.add_folding(old, new, namespaces),
+                None => diff.add(old, new),
+            }
+        }
         diff
+    }
+
+    /// The old object gets the new one's text in each folded field, so that the lines do not differ there either.
+    fn add_folding(&mut self, old: &Node, new: &Node, applications: [&str; 2]) {
+        let (old, new) = equally_secret(old, new);
+        let namespaces = Namespaces::of([&old, &new], applications);
+        let mut changes = manifestry_value::diff::diff(&old, &new, &Catalog::default().list_keys(&new));
+        changes.retain(|change| namespaces.explain(&change.what));
+        let texts = HashMap::<_, _>::from_iter(changes.iter().filter_map(|change| match change.what {
+            Difference::Changed { from, to } => Some((std::ptr::from_ref(from), to)),
+            _ => None,
+        }));
+        self.add(
+            Some(&with_replacements(&old, &|node| texts.get(&std::ptr::from_ref(node)).copied().cloned())),
+            Some(&new),
+        );
+        if !changes.is_empty() {
+            let (id, fields) = (object::id(&new.masked()), changes.iter().map(field_change).collect());
+            let change = ChangeKind::Changed;
+            self.folded.push(ObjectChange { object: id.to_string(), id, change, fields, changed_by: None });
+        }
     }
 
     fn add(&mut self, old: Option<&Node>, new: Option<&Node>) {
@@ -234,20 +270,21 @@ fn replaced_secrets(changes: &[Change<'_>]) -> (Addresses, Addresses) {
 
 /// Like [`Node::masked`], with `mask` for each of `replaced`.
 fn masked(node: &Node, replaced: &Addresses, mask: &str) -> Node {
-    fn replace(node: &Node, replaced: &Addresses, mask: &str) -> Node {
-        match &node.value {
-            _ if replaced.contains(&std::ptr::from_ref(node)) => Node::string(mask, &node.origin),
-            Value::Scalar(_) => node.clone(),
-            Value::List(items) => {
-                Node::list(items.iter().map(|item| replace(item, replaced, mask)).collect(), &node.origin)
-            }
-            Value::Map(entries) => Node::map(
-                entries.iter().map(|(key, value)| (key.clone(), replace(value, replaced, mask))).collect(),
-                &node.origin,
-            ),
+    let mask = |node: &Node| replaced.contains(&std::ptr::from_ref(node)).then(|| Node::string(mask, &node.origin));
+    if replaced.is_empty() { node.masked() } else { with_replacements(node, &mask).masked() }
+}
+
+fn with_replacements(node: &Node, replacement: &dyn Fn(&Node) -> Option<Node>) -> Node {
+    replacement(node).unwrap_or_else(|| match &node.value {
+        Value::Scalar(_) => node.clone(),
+        Value::List(items) => {
+            Node::list(items.iter().map(|item| with_replacements(item, replacement)).collect(), &node.origin)
         }
-    }
-    if replaced.is_empty() { node.masked() } else { replace(node, replaced, mask).masked() }
+        Value::Map(entries) => Node::map(
+            entries.iter().map(|(key, value)| (key.clone(), with_replacements(value, replacement))).collect(),
+            &node.origin,
+        ),
+    })
 }
 
 pub(crate) fn field_change(change: &Change<'_>) -> FieldChange {

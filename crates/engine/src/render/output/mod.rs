@@ -4,4 +4,5 @@ pub mod diff;
 pub mod explain;
 pub mod listing;
 pub mod manifests;
+pub mod namespaces;
 pub mod unified;

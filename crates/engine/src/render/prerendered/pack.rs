@@ -20,6 +20,9 @@ pub struct Prerendering<'a> {
     pub target_namespace: &'a str,
     /// Whether its objects define other applications.
     pub is_parent: bool,
+    pub is_root: bool,
+    /// The application whose objects define it, as `CLUSTER/NAME`.
+    pub made_by: Option<&'a str>,
     /// Nothing if its render gave no objects.
     pub manifests: Option<&'a Manifests>,
     /// The same objects with more masked in them. Whatever is secret or another text there is secret.
@@ -69,9 +72,7 @@ impl Prerendering<'_> {
         let provenance = json!(packer.provenance(self.report, self.blame)).to_string();
 
         let findings = |all: &[Diagnostic]| (!all.is_empty()).then(|| Vec::from_iter(all.iter().map(Finding::from)));
-        let labels = [(Prerendered::NOT_RENDERED, self.manifests.is_none()), (Prerendered::PARENT, self.is_parent)];
-        let labels = BTreeMap::from_iter(labels.into_iter().filter(|(_, holds)| *holds).map(|(it, _)| (it, "true")));
-        let (name, namespace) = (&self.key.name, &self.key.namespace);
+        let (name, namespace, labels) = (&self.key.name, &self.key.namespace, self.labels());
         let mut application = tree(&json!({
             "apiVersion": "manifestry/v1",
             "kind": Kind::Application,
@@ -110,6 +111,18 @@ impl Prerendering<'_> {
         }
         texts.push(application.to_yaml_as_written()?);
         Ok(texts)
+    }
+
+    fn labels(&self) -> BTreeMap<&str, &str> {
+        let (cluster, parent) = self.made_by.and_then(|id| id.split_once('/')).unzip();
+        let labels = [
+            (Prerendered::NOT_RENDERED, self.manifests.is_none().then_some("true")),
+            (Prerendered::PARENT, self.is_parent.then_some("true")),
+            (Prerendered::ROOT, self.is_root.then_some("true")),
+            (Prerendered::MADE_BY, parent),
+            (Prerendered::MADE_IN, cluster.filter(|it| self.key.namespace.as_ref().map(Name::as_str) != Some(*it))),
+        ];
+        labels.into_iter().filter_map(|(label, value)| Some((label, value?))).collect()
     }
 }
 

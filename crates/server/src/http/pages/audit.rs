@@ -3,18 +3,17 @@
 use actix_web::http::StatusCode;
 use actix_web::web::Data;
 use actix_web::{HttpRequest, HttpResponse};
-use jiff::SignedDuration;
 use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::Visitor;
 use super::layout::{Section, View};
 use super::links;
+use super::parts::typed::{self, Period, Readings, given};
 use super::parts::{self, history, kind_names};
-use crate::http::extract::path::malformed;
 use crate::http::extract::query::Query;
-use crate::service::{Caller, Error, EventFilter, Order, Page, Paging, Result, Service};
-use manifestry_engine::model::{Attested, DocumentKey, Event, Name, Time};
+use crate::service::{Caller, Error, EventFilter, FoundEvents, Numbered, Order, Page, Paging, Result, Service};
+use manifestry_engine::model::{Attested, DocumentKey, Event, Kind};
 
 /// As a form sends them: a field that was left blank is there, and empty.
 #[derive(Default, Deserialize)]
@@ -28,15 +27,17 @@ pub struct Filters {
 }
 
 impl Filters {
-    fn parse(&self, order: Order) -> Result<EventFilter> {
-        Ok(EventFilter {
-            namespace: given(&self.namespace).map(Name::parse_namespace).transpose().map_err(malformed)?,
-            subject: given(&self.subject).map(String::from),
+    fn parse(&self, order: Order) -> Result<(EventFilter, Option<Numbered>)> {
+        let (subject, numbered) = typed::name_and_number(&self.subject);
+        let filter = EventFilter {
+            namespace: typed::namespace(&self.namespace)?,
+            subject: given(&subject).map(as_stored),
             actor: given(&self.actor).map(String::from),
-            since: given(&self.since).map(Period::parse).transpose()?.map(|period| period.start),
-            until: given(&self.until).map(Period::parse).transpose()?.map(Period::end),
+            since: Period::parse(&self.since)?.map(|period| period.start),
+            until: Period::parse(&self.until)?.map(|period| period.end),
             order: Some(order),
-        })
+        };
+        Ok((filter, numbered))
     }
 
     /// The address of the log with these filters and one more parameter.
@@ -50,29 +51,23 @@ impl Filters {
     }
 }
 
-fn given(text: &str) -> Option<&str> {
-    Some(text.trim()).filter(|text| !text.is_empty())
+/// Undoes [`subject`]: `application shop/checkout` is stored as `ApplicationConfiguration/shop/checkout`.
+fn as_stored(text: &str) -> String {
+    let Some((words, name)) = text.rsplit_once(' ') else { return text.into() };
+    let kind = Kind::stored().find(|kind| kind_names(*kind).0.eq_ignore_ascii_case(words));
+    kind.map_or_else(|| text.replace(' ', "/"), |kind| format!("{kind}/{}", name.to_lowercase()))
 }
 
-/// The minute or second that a time names. Events are dated more finely than they are shown.
-#[derive(Clone, Copy)]
-struct Period {
-    start: Time,
-    has_seconds: bool,
-}
-
-impl Period {
-    fn parse(text: &str) -> Result<Period> {
-        // A browser's date field has no offset, and the form asks for UTC.
-        let time = format!("{text}Z").parse::<Time>().or_else(|_| text.parse()).map_err(Error::Malformed)?;
-        let start = jiff::Timestamp::from_second(time.timestamp().as_second()).map_or(time, Time::from);
-        Ok(Period { start, has_seconds: text.get("2026-03-17T09:30".len()..).is_some_and(|it| it.starts_with(':')) })
-    }
-
-    fn end(self) -> Time {
-        let rest = SignedDuration::new(if self.has_seconds { 0 } else { 59 }, 999_999_000);
-        self.start.timestamp().checked_add(rest).map_or(self.start, Time::from)
-    }
+fn readings(filter: &EventFilter, numbered: Option<Numbered>, found: &FoundEvents) -> Readings {
+    let mut readings = Readings::default();
+    readings.add("the namespace", filter.namespace.as_ref());
+    readings
+        .add(if found.subject_is_part { "a subject that contains" } else { "the subject" }, filter.subject.as_ref());
+    readings.add_number(numbered);
+    readings.add(if found.actor_is_part { "an actor that contains" } else { "the actor" }, filter.actor.as_ref());
+    readings.add_time("a time from", filter.since);
+    readings.add_time("a time up to", filter.until);
+    readings
 }
 
 /// The event that a page starts beside.
@@ -112,7 +107,9 @@ pub async fn show(
 async fn events(caller: &Caller, service: &Service, filters: &Filters, position: Position) -> Result<Markup> {
     let order = if position.after.is_some() { Order::Asc } else { Order::Desc };
     let paging = Paging { limit: Some(50), cursor: position.after.or(position.cursor) };
-    let Page { mut items, next } = service.search_events(caller, filters.parse(order)?, &paging).await?;
+    let (filter, numbered) = filters.parse(order)?;
+    let found = service.search_events(caller, filter.clone(), numbered, &paging).await?;
+    let (readings, Page { mut items, next }) = (readings(&filter, numbered, &found), found.page);
     let (has_newer, has_older) = match order {
         Order::Asc => (next.is_some(), paging.cursor.is_some()),
         Order::Desc => (paging.cursor.is_some(), next.is_some()),
@@ -123,7 +120,7 @@ async fn events(caller: &Caller, service: &Service, filters: &Filters, position:
     let older = items.last().filter(|_| has_older).map(|last| beside("cursor", last));
     Ok(html! {
         @if items.is_empty() {
-            (parts::empty("No events", html! { "Every write leaves some. None that you can read passes these filters." }))
+            (readings.no_match("event", html! {}))
         } @else {
             div.card {
                 table {
@@ -148,21 +145,12 @@ fn form(filters: &Filters) -> Markup {
             label {
                 "Subject" input name="subject" value=(filters.subject) placeholder="Part of a name" autocapitalize="none";
             }
-            label { "Actor" input name="actor" value=(filters.actor) autocapitalize="none"; }
-            label { "Since (UTC)" (time_field("since", &filters.since)) }
-            label { "Until (UTC)" (time_field("until", &filters.until)) }
+            label { "Actor" input name="actor" value=(filters.actor) placeholder="Part of a name" autocapitalize="none"; }
+            label { "Since (UTC)" input name="since" value=(filters.since) placeholder="2026-03-17"; }
+            label { "Until (UTC)" input name="until" value=(filters.until) placeholder="2026-03-17 09:30"; }
             div.actions { button.primary { "Filter" } a.button href="/audit" { "Clear" } }
         }
     }
-}
-
-/// A browser empties the field if its value has an offset, and the next filter would then lose this one.
-fn time_field(name: &str, text: &str) -> Markup {
-    let period = Period::parse(text.trim()).ok();
-    let has_seconds = period.is_some_and(|period| period.has_seconds);
-    let format = if has_seconds { "%Y-%m-%dT%H:%M:%S" } else { "%Y-%m-%dT%H:%M" };
-    let value = period.map(|period| period.start.timestamp().strftime(format).to_string());
-    html! { input type="datetime-local" name=(name) value=[value] step=[has_seconds.then_some(1)]; }
 }
 
 fn row(event: &Event, filters: &Filters) -> Markup {
@@ -214,7 +202,7 @@ fn message(message: &str) -> Markup {
     }
 }
 
-fn subject(subject: &str) -> Markup {
+pub fn subject(subject: &str) -> Markup {
     html! {
         @if let Some(key) = DocumentKey::from_text(subject) {
             span.quiet { (kind_names(key.kind).0) " " @if let Some(namespace) = &key.namespace { (namespace) " / " } }

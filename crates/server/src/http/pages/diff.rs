@@ -11,7 +11,7 @@ use super::layout::View;
 use super::links::{self, Here};
 use super::parts::heading::{Tab, document_view};
 use super::parts::listing::Wanted;
-use super::parts::{self, changes, history, state};
+use super::parts::{self, changes, history, state, typed};
 use crate::http::extract::path;
 use crate::http::extract::path::PathKey;
 use crate::http::extract::query::Query;
@@ -37,7 +37,8 @@ pub async fn show(
     Query(wanted): Query<Wanted>,
 ) -> Result<View> {
     let standing = service.standing(&visitor, &key).await?;
-    let which = |end: &str| Some(end.trim()).filter(|end| !end.is_empty()).map(path::which).transpose();
+    let which =
+        |end: &str| typed::given(&end.trim().trim_start_matches('#').to_lowercase()).map(path::which).transpose();
     let found =
         async { service.changes(&visitor, &key, which(&ends.to)?.unwrap_or(Which::Latest), which(&ends.from)?).await };
     let found = match found.await {
@@ -102,6 +103,7 @@ fn summary(caller: &Caller, Changes { start, to, steps, inputs, .. }: &Changes) 
                 }
                 (history::input_changes(caller, &to.key, inputs))
             }
+            @if let Some(step) = only { div.actions { (history::whole_change(step)) } }
         }
     }
 }

@@ -14,6 +14,7 @@ use manifestry_engine::model::Kind;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Section {
     Applications,
+    Repositories,
     Components,
     Values,
     Fleet,
@@ -89,6 +90,7 @@ impl Responder for View {
 fn navigation(current: Option<Section>) -> Markup {
     let entries = [
         (Section::Applications, "Applications", links::catalog(Kind::Application)),
+        (Section::Repositories, "Repositories", "/repositories".into()),
         (Section::Components, "Components", links::catalog(Kind::Component)),
         (Section::Values, "Values", links::catalog(Kind::ParameterSet)),
         (Section::Fleet, "Fleet", "/fleet".into()),

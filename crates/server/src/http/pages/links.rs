@@ -1,9 +1,10 @@
 //! The addresses of the pages. Names hold nothing that a URL would need escaped.
 
-use actix_web::HttpRequest;
+use actix_web::http::header;
+use actix_web::{HttpRequest, HttpResponse};
 
 use crate::http::api::collection_name;
-use manifestry_engine::model::{DocumentKey, Kind};
+use manifestry_engine::model::{DocumentKey, Kind, Name};
 
 pub fn catalog(kind: Kind) -> String {
     if kind == Kind::Application { "/".into() } else { format!("/{}", collection_name(kind)) }
@@ -28,6 +29,34 @@ pub fn record(key: &DocumentKey, number: u32) -> String {
     format!("{}/records/{number}", document(key))
 }
 
+/// The line of a record that has a field of the object `Kind/name`, or else the object's first.
+pub fn field(key: &DocumentKey, number: u32, object: &str, path: Option<&str>) -> String {
+    let here = Here { path: format!("{}/field", record(key, number)), query: String::new() };
+    here.with_all(&[("object", Some(object)), ("path", path)])
+}
+
+/// All that the write of this event did.
+pub fn whole_change(seq: u64) -> String {
+    format!("/changes/{seq}")
+}
+
+pub fn repository(owner: &Name) -> String {
+    format!("/repositories/{owner}")
+}
+
+pub fn commits(owner: &Name) -> String {
+    format!("{}/commits", repository(owner))
+}
+
+pub fn cluster(owner: &Name, cluster: &str) -> String {
+    format!("{}/clusters/{cluster}", repository(owner))
+}
+
+/// The applications that one application of a repository made.
+pub fn made_by(owner: &Name, key: &DocumentKey) -> String {
+    format!("{}?below={}", cluster(owner, key.namespace.as_ref().map_or("", Name::as_str)), key.name)
+}
+
 /// Against the record before.
 pub fn changes(key: &DocumentKey, number: u32) -> String {
     format!("{}/diff?to={number}", document(key))
@@ -44,6 +73,10 @@ pub fn qualified(key: &DocumentKey) -> String {
 
 pub fn audit(filter: &str, value: &str) -> String {
     format!("/audit?{}", form_urlencoded::Serializer::new(String::new()).append_pair(filter, value).finish())
+}
+
+pub fn redirect(address: String) -> HttpResponse {
+    HttpResponse::SeeOther().insert_header((header::LOCATION, address)).finish()
 }
 
 /// The address of the page being shown.

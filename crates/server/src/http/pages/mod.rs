@@ -14,6 +14,7 @@ mod links;
 mod parts;
 mod playground;
 mod record;
+mod repositories;
 mod revisions;
 mod session;
 mod source;
@@ -47,6 +48,12 @@ pub fn mount(config: &mut web::ServiceConfig) {
         web::resource("/fleet").route(get().to(fleet::objects::show)),
         web::resource("/compare").route(get().to(fleet::compare::show)),
         web::resource("/violations").route(get().to(fleet::violations::all)),
+        web::resource("/repositories").route(get().to(repositories::overview::all)),
+        web::resource("/repositories/{name}").route(get().to(repositories::overview::one)),
+        web::resource("/repositories/{name}/clusters/{cluster}").route(get().to(repositories::cluster::show)),
+        web::resource("/repositories/{name}/commits").route(get().to(repositories::commits::of_repository)),
+        web::resource("/changes").route(get().to(repositories::commits::find)),
+        web::resource("/changes/{event}").route(get().to(repositories::change::show)),
         web::resource("/audit").route(get().to(audit::show)),
         web::resource("/playground").route(get().to(playground::show)).route(web::post().to(playground::render)),
     ];
@@ -81,6 +88,7 @@ fn pages_about(kind: Kind) -> Vec<Resource> {
     }
     if matches!(kind, Kind::Application | Kind::Component) {
         pages.extend([("/records/{number}", get().to(record::show)), ("/diff", get().to(diff::show))]);
+        pages.push(("/records/{number}/field", get().to(record::field)));
     }
     let pages = pages.into_iter().map(|(tail, route)| (format!("{document}{tail}"), route));
     let pages = pages.chain([(links::catalog(kind), get().to(catalog::show))]);

@@ -1,8 +1,9 @@
 //! One record: who made it, from what, and its manifests with the origin of each line.
 
-use actix_web::HttpRequest;
 use actix_web::web::Data;
+use actix_web::{HttpRequest, HttpResponse};
 use maud::{Markup, html};
+use serde::Deserialize;
 
 use super::Visitor;
 use super::layout::View;
@@ -54,6 +55,26 @@ pub async fn show(
     Ok(document_view(&visitor, &standing, Tab::Manifests, content.await?))
 }
 
+#[derive(Deserialize)]
+pub struct Field {
+    /// `Kind/name`
+    object: String,
+    path: Option<String>,
+}
+
+/// Leads to a field's line. Only the manifests say which that is, and a list of links should not have to read them all.
+pub async fn field(
+    visitor: Visitor,
+    service: Data<Service>,
+    PathKey(key): PathKey,
+    which: Which,
+    Query(Field { object, path }): Query<Field>,
+) -> Result<HttpResponse> {
+    let (number, index) = service.field_line(&visitor, (&key, which), object, path.as_deref().unwrap_or(".")).await?;
+    let line = index.map(|index| format!("?row={0}#L{0}", index + 1)).unwrap_or_default();
+    Ok(links::redirect(links::record(&key, number) + &line))
+}
+
 fn summary(caller: &Caller, record: &Record) -> Markup {
     html! {
         section.card.record {
@@ -76,7 +97,10 @@ fn summary(caller: &Caller, record: &Record) -> Markup {
                 }
                 div.byline { @if let Some(digest) = record.shown_digest { code.digest { (digest) } } span { (record.engine) } }
             }
-            div.actions { a.button href=(links::changes(&record.key, record.number)) { "Changes" } }
+            div.actions {
+                a.button href=(links::changes(&record.key, record.number)) { "Changes" }
+                (history::whole_change(record))
+            }
         }
     }
 }

@@ -50,7 +50,7 @@ async fn diff_record(
         None => service.diff(&caller, &key, which, from).await,
         Some(other) => {
             let other = key.sibling(&other).map_err(path::malformed)?;
-            service.diff_against(&caller, (&key, which), (&other, from)).await
+            service.diff_against(&caller, (&key, which), (&other, from), false).await
         }
     };
     answer::json(&service, &caller, comparison).await

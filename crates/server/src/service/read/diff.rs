@@ -84,11 +84,13 @@ impl Service {
     }
 
     /// Against a record of another application: record `from`, or else the one that was current at the same time.
+    /// With `folds_namespaces`, the fields that differ only in a namespace are set apart.
     pub async fn diff_against(
         &self,
         caller: &Caller,
         (key, to): (&DocumentKey, Which),
         (other, from): (&DocumentKey, Option<Which>),
+        folds_namespaces: bool,
     ) -> Result<RecordDiff> {
         [key, other].into_iter().try_for_each(|key| caller.require_on(Permission::Read, key))?;
         let _permit = self.admit(caller).await?;
@@ -109,6 +111,7 @@ impl Service {
                 (old.key.name.as_str(), &before),
                 (new.key.name.as_str(), &after),
                 compares_secrets,
+                folds_namespaces.then(|| [&old, &new].map(|it| it.key.namespace.as_ref().map_or("", Name::as_str))),
             );
             let inputs = input_changes(&old.inputs, &new.inputs);
             Ok(RecordDiff {

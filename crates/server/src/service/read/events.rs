@@ -4,7 +4,7 @@ use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::service::{Caller, Error, Page, Paging, Result, Scope, Service, SignedCheckpoint};
-use crate::store::events::{self, Filter};
+use crate::store::events::{self, Filter, Parts};
 use manifestry_engine::model::{Checkpoint, Event, Name, Permission, Subject, Time};
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
@@ -37,33 +37,22 @@ pub enum Order {
 
 impl Service {
     pub async fn events(&self, caller: &Caller, filter: &EventFilter, paging: &Paging) -> Result<Page<Event>> {
-        self.matching_events(caller, filter, None, paging).await
+        self.matching_events(caller, filter, Parts::default(), paging).await
     }
 
-    /// Like [`Service::events`], but a `subject` that names nothing in full is taken for a part of a name.
-    pub async fn search_events(
-        &self,
-        caller: &Caller,
-        mut filter: EventFilter,
-        paging: &Paging,
-    ) -> Result<Page<Event>> {
-        let in_full = EventFilter { subject: filter.subject.clone(), ..EventFilter::default() };
-        let one = Paging { limit: Some(1), cursor: None };
-        let is_part = filter.subject.is_some() && self.events(caller, &in_full, &one).await?.items.is_empty();
-        // The pages put spaces around a name's slash.
-        let part = filter.subject.take_if(|_| is_part).map(|part| part.replace(' ', "").to_lowercase());
-        self.matching_events(caller, &filter, part.as_deref(), paging).await
-    }
-
-    async fn matching_events(
+    pub(super) async fn matching_events(
         &self,
         caller: &Caller,
         filter: &EventFilter,
-        part: Option<&str>,
+        parts: Parts<'_>,
         paging: &Paging,
     ) -> Result<Page<Event>> {
         caller.require_in(Permission::Read, filter.namespace.as_ref())?;
-        if [&filter.subject, &filter.actor].into_iter().flatten().any(|text| text.contains('\0')) {
+        if [filter.subject.as_deref(), filter.actor.as_deref(), parts.subject, parts.actor]
+            .iter()
+            .flatten()
+            .any(|it| it.contains('\0'))
+        {
             return Err(Error::Malformed("`subject` and `actor` cannot hold a NUL character".into()));
         }
         let mut connection = self.db_for(caller).await?;
@@ -90,7 +79,7 @@ impl Service {
             let mut found = Vec::new();
             for &audience in &audiences {
                 let filter = Filter { between, subject, actor, audience, newest_first };
-                found.extend(events::list(db, filter, part, count).await?);
+                found.extend(events::list(db, filter, parts, count).await?);
             }
             found.sort_by_key(|event| if newest_first { u64::MAX - event.seq } else { event.seq });
             found.truncate(count);
@@ -122,7 +111,7 @@ pub(super) fn may_see(caller: &Caller, audience: &str) -> bool {
 }
 
 /// A `None` stands for all of them.
-fn audiences<'a>(caller: &'a Caller, only: Option<&'a Name>) -> Vec<Option<&'a str>> {
+pub(super) fn audiences<'a>(caller: &'a Caller, only: Option<&'a Name>) -> Vec<Option<&'a str>> {
     let mut audiences = match (only, caller.namespaces(Permission::Read)) {
         (Some(only), _) => vec![Some(only.as_str())],
         (None, Some(readable)) => {

@@ -55,6 +55,8 @@ pub(super) fn emptied(hazards: &[(DocumentKey, Code)]) -> Result<Vec<u8>, Fault>
             kubernetes: None,
             target_namespace: "",
             is_parent: false,
+            is_root: false,
+            made_by: None,
             manifests: Some(&Manifests::default()),
             shown: None,
             report: &Report { errors, ..Report::default() },

@@ -1,8 +1,8 @@
 //! Which revision of each document is current, and the deletions that hide some.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
-use super::events::EVENT;
+use super::events::{self, BYLINE, EVENT};
 use super::journal::NewEvent;
 use super::revisions::{self, FIELDS};
 use crate::store::driver::cell::{self, Row, cells};
@@ -10,7 +10,7 @@ use crate::store::driver::sql::Sql;
 use crate::store::driver::table::Type::{Int, Text};
 use crate::store::driver::table::{KEY, Table};
 use crate::store::{Connection, Journal, Result};
-use manifestry_engine::model::{Action, DocumentKey, Kind, Name, Revision, Subject, Time};
+use manifestry_engine::model::{Action, Byline, DocumentKey, Kind, Name, Revision, Subject, Time};
 
 pub(in crate::store) static TABLE: Table = Table {
     name: "documents",
@@ -63,7 +63,7 @@ pub async fn latest(db: &mut Connection, keys: &[DocumentKey]) -> Result<Vec<Lat
          $seek documents d (d.kind = w.kind AND d.namespace = w.namespace AND d.name = w.name) {LAST} {EVENT}"
     ))
     .wanted(KEY, keys.iter().map(cell::key))
-    .all(db, |row| Ok(Latest { deleted: row.flag()?, revision: revisions::read(row)? }))
+    .all(db, read_latest)
     .await
 }
 
@@ -99,24 +99,36 @@ pub async fn list(
     .await
 }
 
-/// The current revisions of one kind, by namespace and name.
-pub async fn list_in_all_namespaces(
+/// The last revisions of one kind, by namespace and name, even of deleted documents.
+pub async fn list_with_deleted(
     db: &mut Connection,
     kind: Kind,
-    after: Option<&(Name, Name)>,
+    only: Option<&Name>,
+    after: Option<&DocumentKey>,
     limit: usize,
-) -> Result<Vec<Revision>> {
-    let (namespace, name) = after.map_or(("", ""), |(namespace, name)| (namespace.as_str(), name.as_str()));
-    Sql::new(format!(
-        "SELECT {FIELDS} FROM documents d {LAST} {EVENT}
-         WHERE d.kind = $1 AND (d.namespace, d.name) > ($2, $3) AND d.deleted = 0"
+) -> Result<Vec<Latest>> {
+    let (namespace, name) = after.map_or(("", ""), |key| (cell::namespace(key), key.name.as_str()));
+    let sql = Sql::new(format!("SELECT d.deleted, {FIELDS} FROM documents d {LAST} {EVENT} WHERE d.kind = $1"));
+    let sql = match (sql.bind(kind.as_str()), only) {
+        (sql, Some(only)) => sql.then("AND d.namespace =", only).then("AND d.name >", name),
+        (sql, None) => sql.then("AND (d.namespace, d.name) > (", namespace).then(",", name).text(")"),
+    };
+    sql.then("ORDER BY d.namespace, d.name LIMIT", limit).all(db, read_latest).await
+}
+
+fn read_latest(row: &mut Row) -> Result<Latest> {
+    Ok(Latest { deleted: row.flag()?, revision: revisions::read(row)? })
+}
+
+/// Who last deleted each of these documents, if anyone has.
+pub async fn deleted_by(db: &mut Connection, keys: &[DocumentKey]) -> Result<HashMap<DocumentKey, Byline>> {
+    let rows = Sql::new(format!(
+        "SELECT r.kind, r.namespace, r.name, {BYLINE} FROM $wanted
+         $seek deletions r (r.kind = w.kind AND r.namespace = w.namespace AND r.name = w.name) {EVENT} ORDER BY r.seq"
     ))
-    .bind(kind.as_str())
-    .bind(namespace)
-    .bind(name)
-    .then("ORDER BY d.namespace, d.name LIMIT", limit)
-    .all(db, revisions::read)
-    .await
+    .wanted(KEY, keys.iter().map(cell::key))
+    .all(db, |row| Ok((row.key()?, events::read_byline(row)?)));
+    Ok(rows.await?.into_iter().collect())
 }
 
 /// The namespaces that hold a document, by name.

@@ -8,7 +8,7 @@ use crate::store::driver::sql::Sql;
 use crate::store::driver::table::Table;
 use crate::store::driver::table::Type::{Int, Text};
 use crate::store::{Connection, Error, Result};
-use manifestry_engine::model::{Checkpoint, Claims, Event, Time};
+use manifestry_engine::model::{Byline, Checkpoint, Claims, Event, Time};
 
 pub(in crate::store) static TABLE: Table = Table {
     name: "events",
@@ -42,6 +42,13 @@ pub(in crate::store) const CLOCK_SET_BACK: &str = "clock.set-back";
 
 /// Joins the event `e` of a history row `r`.
 pub(in crate::store) const EVENT: &str = "$seek events e (e.seq = r.seq)";
+
+/// What [`read_byline`] reads, from events `e`.
+pub(super) const BYLINE: &str = "e.at, e.actor, e.message, e.author, e.source";
+
+pub(super) fn read_byline(row: &mut Row) -> Result<Byline> {
+    Ok(Byline { at: row.parse()?, attribution: row.attribution()? })
+}
 
 /// The last event and its time.
 pub async fn head(db: &mut Connection) -> Result<(Checkpoint, Time)> {
@@ -131,14 +138,64 @@ pub struct Filter<'a> {
     pub newest_first: bool,
 }
 
+/// What a person's search adds to a filter. No index serves these.
+#[derive(Clone, Copy, Default)]
+pub struct Parts<'a> {
+    pub subject: Option<&'a str>,
+    pub actor: Option<&'a str>,
+    pub record: Option<u32>,
+    pub revision: Option<u32>,
+}
+
 pub async fn get(db: &mut Connection, seq: u64) -> Result<Option<Event>> {
     let between = (seq.saturating_sub(1), seq.saturating_add(1));
     let filter = Filter { between, subject: None, actor: None, audience: None, newest_first: false };
-    Ok(list(db, filter, None, 1).await?.pop())
+    Ok(list(db, filter, Parts::default(), 1).await?.pop())
 }
 
-/// With `part`, only the events whose subject has it. It is in lower case. No index serves that.
-pub async fn list(db: &mut Connection, filter: Filter<'_>, part: Option<&str>, limit: usize) -> Result<Vec<Event>> {
+/// Those of the write of this time, in order. No two writes have one time.
+pub async fn of_write(db: &mut Connection, at: Time) -> Result<Vec<Event>> {
+    let all: Vec<u64> = Sql::new("SELECT seq FROM events WHERE at = $1").bind(at).all(db, Row::int).await?;
+    let Some((first, last)) = all.iter().min().zip(all.iter().max()) else { return Ok(Vec::new()) };
+    let between = (first.saturating_sub(1), last + 1);
+    let filter = Filter { between, subject: None, actor: None, audience: None, newest_first: false };
+    list(db, filter, Parts::default(), all.len()).await
+}
+
+/// Who made each of these events, and when. The newest comes first.
+pub async fn bylines(db: &mut Connection, wanted: &[u64]) -> Result<Vec<(u64, Byline)>> {
+    Sql::new(format!("SELECT e.seq, {BYLINE} FROM $wanted $seek events e (e.seq = w.seq) ORDER BY e.seq DESC"))
+        .wanted(&[("seq", Int)], wanted.iter().map(|seq| cells![*seq]))
+        .all(db, |row| Ok((row.int()?, read_byline(row)?)))
+        .await
+}
+
+/// The latest writes that reached an application, and whose `source` has this part, each by its time and one of its
+/// events. No index serves that.
+pub async fn with_source(
+    db: &mut Connection,
+    part: &str,
+    audience: Option<&str>,
+    limit: usize,
+) -> Result<Vec<(Time, u64)>> {
+    Sql::new(format!(
+        "SELECT at, max(seq) FROM events WHERE action IN ('record.created', 'document.deleted')
+         AND subject LIKE 'ApplicationConfiguration/%' AND 0 < {}(lower(source), lower($1))",
+        position_in(db)
+    ))
+    .bind(part)
+    .then_if("AND audience =", audience)
+    .then("GROUP BY at ORDER BY 2 DESC LIMIT", limit)
+    .all(db, |row| Ok((row.parse()?, row.int()?)))
+    .await
+}
+
+/// The function that finds one text in another.
+fn position_in(db: &Connection) -> &'static str {
+    if db.is_sqlite() { "instr" } else { "strpos" }
+}
+
+pub async fn list(db: &mut Connection, filter: Filter<'_>, parts: Parts<'_>, limit: usize) -> Result<Vec<Event>> {
     let Filter { between: (above, below), subject, actor, audience, newest_first } = filter;
     let direction = if newest_first { "DESC" } else { "ASC" };
     let narrowest = [("subject", subject), ("actor", actor), ("audience", audience)];
@@ -156,13 +213,12 @@ pub async fn list(db: &mut Connection, filter: Filter<'_>, part: Option<&str>, l
         None => ("seq > $1 AND seq < $2".into(), format!("seq {direction}")),
     };
     // Without a slash it is sought after the kind, or `app` would find every ApplicationConfiguration.
-    let has_part = match (part.is_some_and(|part| part.contains('/')), db.is_sqlite()) {
-        (true, true) => "AND 0 < instr(lower(subject),",
-        (true, false) => "AND 0 < strpos(lower(subject),",
-        (false, true) => "AND 0 < instr(lower(substr(subject, instr(subject, '/') + 1)),",
-        (false, false) => "AND 0 < strpos(lower(substr(subject, strpos(subject, '/') + 1)),",
+    let position = position_in(db);
+    let named = match parts.subject.is_some_and(|part| part.contains('/')) {
+        true => "subject".into(),
+        false => format!("substr(subject, {position}(subject, '/') + 1)"),
     };
-    Sql::new(format!(
+    let mut sql = Sql::new(format!(
         "SELECT seq, actor, message, author, source, at, action, subject, audience, number, digest,
              CASE WHEN action = 'document.owned' THEN (SELECT o.owner FROM ownerships o WHERE o.seq = events.seq) END,
              entry, prev, hash, format, salted_digest, digest_salt, claims_salt, entry_salt, attested
@@ -173,12 +229,14 @@ pub async fn list(db: &mut Connection, filter: Filter<'_>, part: Option<&str>, l
     .bind_all(Vec::from_iter(narrowest.map(|(_, value)| value.into())))
     .then_if("AND actor || '' =", actor)
     .then_if("AND audience || '' =", audience)
-    .then_if(has_part, part)
-    .text(if part.is_some() { ")" } else { "" })
-    .text(&format!(" ORDER BY {order}"))
-    .then("LIMIT", limit)
-    .all(db, read)
-    .await
+    .then_if("AND (action LIKE 'record.%' OR action LIKE 'application.%') AND number =", parts.record)
+    .then_if("AND action NOT LIKE 'record.%' AND action NOT LIKE 'application.%' AND number =", parts.revision);
+    for (text, part) in [(named.as_str(), parts.subject), ("actor", parts.actor)] {
+        if let Some(part) = part {
+            sql = sql.text(&format!(" AND 0 < {position}(lower({text}),")).then("lower(", part).text("))");
+        }
+    }
+    sql.text(&format!(" ORDER BY {order}")).then("LIMIT", limit).all(db, read).await
 }
 
 fn read(row: &mut Row) -> Result<Event> {

@@ -1,6 +1,6 @@
 //! The texts of the identity file. They have no table: each is the message of an event.
 
-use super::events::{self, Filter};
+use super::events::{self, Filter, Parts};
 use super::journal::NewEvent;
 use crate::store::{Connection, Journal, Result};
 use manifestry_engine::model::{Action, Subject};
@@ -18,5 +18,5 @@ pub fn add(journal: &mut Journal) {
 pub async fn last(db: &mut Connection) -> Result<Option<String>> {
     let filter =
         Filter { between: (0, u64::MAX), subject: Some(SUBJECT), actor: None, audience: None, newest_first: true };
-    Ok(events::list(db, filter, None, 1).await?.pop().and_then(|event| event.attribution.claims.message))
+    Ok(events::list(db, filter, Parts::default(), 1).await?.pop().and_then(|event| event.attribution.claims.message))
 }

@@ -11,7 +11,7 @@ use manifestry_value::{Code, Node};
 pub use self::provenance::{Commit, Provenance, Spot};
 use super::fields::Fields;
 use super::source::reference;
-use crate::model::{Diagnostic, Kind, Name, Reference};
+use crate::model::{Diagnostic, DocumentKey, Kind, Labels, Name, Reference};
 
 #[derive(Debug)]
 pub struct Prerendered {
@@ -50,6 +50,25 @@ impl Prerendered {
     pub const NOT_RENDERED: &str = "manifestry/not-rendered";
     /// The label of one whose objects define other applications.
     pub const PARENT: &str = "manifestry/parent";
+    /// The label of one that the Repository document itself names.
+    pub const ROOT: &str = "manifestry/root";
+    /// The label that names the application whose objects define this one.
+    pub const MADE_BY: &str = "manifestry/made-by";
+    /// The label that names that application's cluster, if it is another.
+    pub const MADE_IN: &str = "manifestry/made-in";
+    /// The labels that only say where it stands among its repository's applications.
+    pub const LINEAGE: [&str; 4] = [Self::PARENT, Self::ROOT, Self::MADE_BY, Self::MADE_IN];
+
+    /// Whether these are the labels of a repository's application.
+    pub fn is_of_repository(labels: &Labels) -> bool {
+        labels.contains_key(Self::ROOT) || labels.contains_key(Self::MADE_BY)
+    }
+
+    /// The application that defines the one with this key and these labels.
+    pub fn parent_of(key: &DocumentKey, labels: &Labels) -> Option<DocumentKey> {
+        let cluster = labels.get(Self::MADE_IN).map(|cluster| format!("{cluster}/")).unwrap_or_default();
+        key.sibling(&format!("{cluster}{}", labels.get(Self::MADE_BY)?)).ok()
+    }
 
     pub(super) fn read(fields: &Fields<'_, '_>, namespace: &Name) -> Self {
         fields.allow_only(&["secrets", "errors", "historyOnly", "objects", "provenance"]);

@@ -11,8 +11,8 @@ use crate::http::pages::Visitor;
 use crate::http::pages::layout::View;
 use crate::http::pages::links::{self, Here};
 use crate::http::pages::parts::listing::Wanted;
-use crate::http::pages::parts::{self, changes};
-use crate::service::{Error, Result, Service, Standing, Which};
+use crate::http::pages::parts::{self, changes, typed};
+use crate::service::{Error, Numbered, Result, Service, Standing, Which};
 use manifestry_engine::model::{DocumentKey, Kind, Permission};
 
 #[derive(Deserialize, Default)]
@@ -35,16 +35,21 @@ pub async fn show(
                 html! { "Objects are paired even where their names differ, as between staging and production." };
             return Ok(parts::empty("Choose two applications", advice));
         }
-        let (from, to) = (application(&pair.from)?, application(&pair.to)?);
+        let ((from, old), (to, new)) = (application(&pair.from)?, application(&pair.to)?);
         let sides = [service.standing(&visitor, &from).await?, service.standing(&visitor, &to).await?];
-        let [old, new] = sides.each_ref().map(|side| side.record.map_or(Which::Latest, Which::Number));
-        let diff = service.diff_against(&visitor, (&to, new), (&from, Some(old))).await?.manifests;
+        let numbers = [old.or(sides[0].record), new.or(sides[1].record)];
+        let [old, new] = numbers.map(|number| number.map_or(Which::Latest, Which::Number));
+        let diff = service.diff_against(&visitor, (&to, new), (&from, Some(old)), true).await?.manifests;
         let lead = html! {
-            section.card.record { div { h2 { (side(&sides[0])) span.quiet { " → " } (side(&sides[1])) } } }
+            section.card.record { div { h2 { (side(&sides[0], numbers[0])) span.quiet { " → " } (side(&sides[1], numbers[1])) } } }
             @if [&from, &to].iter().any(|key| !visitor.may_on(Permission::Pull, key)) {
                 p.notice { "Secrets are not compared, since that takes " code { "pull" } " on both." }
             }
-            @if diff.objects.is_empty() { (parts::empty("No field differs", html! { "Both have the same objects and values. Their order is not compared." })) }
+            (changes::folded(&diff.folded))
+            @if diff.objects.is_empty() {
+                @let (title, but) = if diff.folded.is_empty() { ("No field differs", "") } else { ("Only the namespace differs", " otherwise") };
+                (parts::empty(title, html! { "Both have the same objects and values" (but) ". Their order is not compared." }))
+            }
         };
         let here = Here::of(&request);
         service.lay_out(&visitor, move || changes::manifests(&diff, lead, &wanted, &here)).await
@@ -61,17 +66,27 @@ pub async fn show(
     Ok(super::view("Compare applications", "/compare", content).with_status(status))
 }
 
-fn application(text: &str) -> Result<DocumentKey> {
-    let key =
-        DocumentKey::from_text(&format!("{}/{}", Kind::Application, text.trim())).filter(|key| key.namespace.is_some());
-    key.ok_or_else(|| Error::Malformed(format!("{text:?} does not name an application; write `NAMESPACE/NAME`")))
+/// With the record, if the text names one.
+fn application(text: &str) -> Result<(DocumentKey, Option<u32>)> {
+    let (name, numbered) = typed::name_and_number(&text.to_lowercase());
+    match (
+        DocumentKey::from_text(&format!("{}/{name}", Kind::Application)).filter(|it| it.namespace.is_some()),
+        numbered,
+    ) {
+        (Some(key), None) => Ok((key, None)),
+        (Some(key), Some(Numbered::Record(number))) => Ok((key, Some(number))),
+        _ => Err(Error::Malformed(format!(
+            "{text:?} does not name an application; write `NAMESPACE/NAME`, or for an earlier record `NAMESPACE/NAME #3`"
+        ))),
+    }
 }
 
-fn side(standing: &Standing) -> Markup {
+fn side(standing: &Standing, record: Option<u32>) -> Markup {
     let key = standing.key();
     html! {
         a.title href=(links::document(key)) { (parts::name(key)) }
-        @if let Some(number) = standing.record { " " a href=(links::record(key, number)) { "#" (number) } }
+        @if let Some(number) = record { " " a href=(links::record(key, number)) { "#" (number) } }
+        @if record != standing.record { " " span.tag { "superseded" } }
         @if standing.deleted { " " span.tag.bad { "deleted" } } @else if standing.hold.is_some() { " " span.tag.warn { "held" } }
     }
 }

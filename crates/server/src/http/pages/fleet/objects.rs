@@ -11,11 +11,14 @@ use crate::http::extract::query::Query;
 use crate::http::pages::Visitor;
 use crate::http::pages::layout::View;
 use crate::http::pages::links::{self, Here};
+use crate::http::pages::parts::typed::{self, Period, Readings, given};
 use crate::http::pages::parts::{self, Position, clip, manifests};
-use crate::service::{Error, FoundObject, ObjectFilter, Result, Service};
+use crate::service::{Error, FoundObject, Numbered, ObjectFilter, ObjectSearch, Page, Result, Service};
 use manifestry_engine::model::{DocumentKey, Kind, Name, Time};
+use manifestry_engine::render::kind_called;
 
 const MOST_IMAGES: usize = 12;
+const MOST_QUALIFIERS: usize = 4;
 
 #[derive(Deserialize, Default)]
 #[serde(default)]
@@ -23,10 +26,69 @@ pub struct Question {
     image: String,
     kind: String,
     name: String,
+    /// It may go on to name an application, and a record of that.
     namespace: String,
     labels: String,
+    /// What ran at any time of this day counts, in place of what runs now.
+    day: String,
     /// Present if past records count too.
     ever: Option<String>,
+}
+
+impl Question {
+    fn parse(&self) -> Result<ObjectSearch> {
+        let (place, numbered) = typed::name_and_number(&self.namespace.to_lowercase());
+        let (namespace, application) = place.split_once('/').unwrap_or((&place, ""));
+        let record = match numbered {
+            Some(Numbered::Record(number)) => Some(number),
+            Some(Numbered::Revision(_)) => return Err(Error::Malformed("objects are in records; write `#3`".into())),
+            None => None,
+        };
+        // The pages print an object as `Deployment web`, or as `Deployment shop/web`.
+        let mut words = Vec::from_iter(self.name.split(|it: char| it == '/' || it.is_whitespace()).filter_map(given));
+        let (name, day) = (words.pop(), Period::parse(&self.day)?);
+        let filter = ObjectFilter {
+            image: given(&self.image).map(String::from),
+            kind: given(&self.kind).map(String::from),
+            name: name.map(String::from),
+            namespace: typed::namespace(namespace)?,
+            at: None,
+            since: day.map(|it| it.start).or((self.ever.is_some() || record.is_some()).then_some(Time::EPOCH)),
+            until: day.map(|it| it.end),
+        };
+        Ok(ObjectSearch {
+            filter,
+            qualifiers: words.into_iter().take(MOST_QUALIFIERS).map(str::to_lowercase).collect(),
+            application: given(application).map(Name::parse).transpose().map_err(malformed)?,
+            record,
+            labels: self.labels.parse().map_err(Error::Malformed)?,
+        })
+    }
+
+    /// A search that finds nothing has ended by looking for parts.
+    fn no_match(
+        &self,
+        ObjectSearch { filter, qualifiers, application, record, .. }: &ObjectSearch,
+        here: &Here,
+    ) -> Markup {
+        let mut readings = Readings::default();
+        readings.add("an image with this part of its name, whole tag or start of its digest:", filter.image.as_ref());
+        readings.add("the kind", filter.kind.as_deref().map(kind_called));
+        qualifiers.iter().for_each(|word| readings.add("the kind or the namespace", Some(word)));
+        readings.add("a name that contains", filter.name.as_ref());
+        readings.add("an application in the namespace", filter.namespace.as_ref());
+        readings.add("the application", application.as_ref());
+        readings.add_number(record.map(Numbered::Record));
+        readings.add("an application whose labels match", given(&self.labels));
+        readings.add_time("a record that was current at some time from", filter.since.filter(|it| *it != Time::EPOCH));
+        readings.add_time("and up to", filter.until);
+        let advice = html! {
+            @if filter.since.is_none() {
+                "Only what runs now was searched. " a href=(here.with("ever", Some("on"))) { "Search the past too" } "."
+            }
+        };
+        readings.no_match("object", advice)
+    }
 }
 
 pub async fn show(
@@ -36,26 +98,32 @@ pub async fn show(
     Query(question): Query<Question>,
     Query(position): Query<Position>,
 ) -> Result<View> {
-    let Question { image, kind, name, namespace, labels, ever } = &question;
+    let Question { image, kind, name, namespace, labels, day, .. } = &question;
     let answer = async {
-        if [image, kind, name, namespace, labels].iter().all(|it| it.trim().is_empty()) {
+        if [image, kind, name, namespace, labels, day].iter().all(|it| it.trim().is_empty()) {
             let advice =
-                html! { "Give a whole reference, or a repository such as " code { "nginx" } " for any tag or digest." };
+                html! { "Give any part of an image’s name, such as " code { "nginx" } ", with a tag if you like." };
             return Ok(parts::empty("Who runs it?", advice));
         }
-        let namespace = Some(namespace.trim()).filter(|it| !it.is_empty()).map(Name::parse_namespace);
-        let filter = ObjectFilter {
-            image: Some(image.clone()),
-            kind: Some(kind.clone()),
-            name: Some(name.clone()),
-            namespace: namespace.transpose().map_err(malformed)?,
-            since: ever.as_ref().map(|_| Time::EPOCH),
-            ..ObjectFilter::default()
-        };
-        let found =
-            service.objects(&visitor, &filter, &labels.parse().map_err(Error::Malformed)?, &position.paging()).await?;
-        let pager = parts::counted_pager(&Here::of(&request), found.next.as_deref(), found.items.len(), None);
-        Ok(html! { (table(&found.items)) (pager) })
+        let (search, here) = (question.parse()?, Here::of(&request));
+        let (Page { items, next }, is_uneven) = service.search_objects(&visitor, &search, &position.paging()).await?;
+        let is_one_of_several = next.is_some() || here.has("cursor");
+        Ok(html! {
+            @if !items.is_empty() {
+                (table(&items))
+            } @else if next.is_some() {
+                (parts::empty("None so far", html! { "A part of a name is looked for in the manifests themselves, and this page covers only some. Go on to the next, or narrow the search." }))
+            } @else if is_one_of_several {
+                (parts::empty("No more", html! { "The rest of the manifests have no such object." }))
+            } @else {
+                (question.no_match(&search, &here))
+            }
+            @if is_uneven && is_one_of_several {
+                (parts::pager(&here, next.as_deref()))
+            } @else {
+                (parts::counted_pager(&here, next.as_deref(), items.len(), None))
+            }
+        })
     };
     let (status, answer) = answer.await.map(|it| (StatusCode::OK, it)).or_else(parts::mistake)?;
     Ok(super::view("Images and objects", "/fleet", html! { (form(&question)) (answer) }).with_status(status))
@@ -64,11 +132,12 @@ pub async fn show(
 fn form(question: &Question) -> Markup {
     html! {
         form.filters role="search" action="/fleet" {
-            label.wide { "Image" input type="search" name="image" value=(question.image) placeholder="nginx:1.27" autocapitalize="none"; }
+            label { "Image" input type="search" name="image" value=(question.image) placeholder="nginx:1.27" autocapitalize="none"; }
             label { "Kind" input name="kind" value=(question.kind); }
             label { "Object's name" input name="name" value=(question.name) autocapitalize="none"; }
-            label { "Namespace" input name="namespace" value=(question.namespace) autocapitalize="none"; }
+            label { "Namespace" input name="namespace" value=(question.namespace) placeholder="shop, or shop / web" autocapitalize="none"; }
             label { "Labels" input name="labels" value=(question.labels) placeholder="env=prod" autocapitalize="none"; }
+            label { "On the day (UTC)" input name="day" value=(question.day) placeholder="2026-03-17"; }
             div.actions {
                 label.check { input type="checkbox" name="ever" checked[question.ever.is_some()]; "In the past too" }
                 button.primary { "Search" }
@@ -79,14 +148,10 @@ fn form(question: &Question) -> Markup {
 
 fn table(found: &[FoundObject]) -> Markup {
     html! {
-        @if found.is_empty() {
-            (parts::empty("No match", html! { "No application that you can read has such an object." }))
-        } @else {
-            div.card {
-                table {
-                    thead { tr { th { "Application" } th { "Object" } th { "Images" } th { "When" } } }
-                    tbody { @for object in found { (row(object)) } }
-                }
+        div.card {
+            table {
+                thead { tr { th { "Application" } th { "Object" } th { "Images" } th { "When" } } }
+                tbody { @for object in found { (row(object)) } }
             }
         }
     }

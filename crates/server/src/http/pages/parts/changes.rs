@@ -11,6 +11,8 @@ use manifestry_engine::render::{ChangeKind, Diff, FieldChange, ObjectChange};
 
 /// The table of fields is a summary. The lines below it are complete.
 const MOST_FIELDS: usize = 40;
+/// These are in no lines.
+const MOST_FOLDED: usize = 1000;
 
 /// `lead` stands above the first part only.
 pub fn manifests(diff: &Diff, lead: Markup, wanted: &Wanted, here: &Here) -> Markup {
@@ -25,7 +27,7 @@ pub fn manifests(diff: &Diff, lead: Markup, wanted: &Wanted, here: &Here) -> Mar
                 span.tag.good { "+" (rows.iter().filter(|row| row.is_added()).count()) } " "
                 span.tag.bad { "−" (rows.iter().filter(|row| row.is_removed()).count()) }
             }
-            @if window.range().start == 0 { (fields(&diff.objects)) }
+            @if window.range().start == 0 { (fields(&diff.objects, MOST_FIELDS)) }
         }
         (pager) (unified::listing(&rows[window.range()])) (pager)
     }
@@ -33,6 +35,19 @@ pub fn manifests(diff: &Diff, lead: Markup, wanted: &Wanted, here: &Here) -> Mar
 
 fn qualified(ObjectId { kind, namespace, name, .. }: &ObjectId) -> String {
     Vec::from_iter([Some(kind), namespace.as_ref(), Some(name)].into_iter().flatten().map(String::as_str)).join("/")
+}
+
+/// The fields that differ only in a namespace, under one line that opens.
+pub fn folded(objects: &[ObjectChange]) -> Markup {
+    let count = objects.iter().map(|object| object.fields.len()).sum();
+    html! {
+        @if count > 0 {
+            details.findings {
+                summary { (super::count(count, "field")) " that " @if count == 1 { "differs" } @else { "differ" } " only in the namespace" }
+                (fields(objects, MOST_FOLDED))
+            }
+        }
+    }
 }
 
 pub fn labels(changes: &[FieldChange]) -> Markup {
@@ -68,12 +83,12 @@ pub fn upgrades(charts: &[ChartChange], unread: &[String]) -> Markup {
     }
 }
 
-fn fields(objects: &[ObjectChange]) -> Markup {
+fn fields(objects: &[ObjectChange], most: usize) -> Markup {
     let changes = Vec::from_iter(objects.iter().flat_map(|object| {
         let whole = object.fields.is_empty().then_some(None);
         object.fields.iter().map(Some).chain(whole).map(move |field| (object, field))
     }));
-    let listed = &changes[..changes.len().min(MOST_FIELDS)];
+    let listed = &changes[..changes.len().min(most)];
     html! {
         div.card {
             table.fields {
@@ -86,7 +101,7 @@ fn fields(objects: &[ObjectChange]) -> Markup {
                 }
             }
         }
-        @if changes.len() > MOST_FIELDS { p.spaced { (super::more(changes.len(), MOST_FIELDS)) } }
+        @if changes.len() > most { p.spaced { (super::more(changes.len(), most)) } }
     }
 }
 
@@ -108,7 +123,7 @@ fn change(field: &FieldChange) -> Markup {
     }
 }
 
-fn tag(change: ChangeKind) -> Markup {
+pub fn tag(change: ChangeKind) -> Markup {
     html! {
         @match change {
             ChangeKind::Added => span.tag.good { "added" },

@@ -98,7 +98,7 @@ fn field(object: Option<&str>, path: Option<&str>) -> Markup {
 }
 
 /// The source line, with the word at the column marked.
-fn excerpt(location: &Location) -> Markup {
+pub fn excerpt(location: &Location) -> Markup {
     let Some(text) = &location.text else { return html! {} };
     let column = location.column.saturating_sub(location.text_column.unwrap_or(1)) as usize;
     let (before, rest) = text.split_at(text.char_indices().nth(column).map_or(text.len(), |(at, _)| at));

@@ -6,7 +6,7 @@ use super::{kind_names, state};
 use crate::http::pages::layout::{Section, View};
 use crate::http::pages::links;
 use crate::service::{Caller, Standing};
-use manifestry_engine::model::{Kind, Provides};
+use manifestry_engine::model::{Kind, Name, Prerendered, Provides, Revision};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tab {
@@ -59,6 +59,8 @@ pub fn document_view(caller: &Caller, standing: &Standing, current: Tab, content
     let key = standing.key();
     let (catalog, home) = (links::catalog(key.kind), links::document(key));
     let (title, current_path) = current.name_and_path();
+    let is_of_repository = key.kind == Kind::Application && Prerendered::is_of_repository(&standing.revision.labels);
+    let repository = standing.owner.as_ref().filter(|_| is_of_repository);
     let content = html! {
         header.heading {
             nav.crumbs aria-label="Breadcrumbs" {
@@ -71,9 +73,10 @@ pub fn document_view(caller: &Caller, standing: &Standing, current: Tab, content
             div.named {
                 h1.deleted[standing.deleted] { (key.name) }
                 @if standing.deleted { span.tag.bad { "deleted" } } @else if standing.hold.is_some() { span.tag.warn { "held" } }
-                @if let Some(owner) = &standing.owner { span.tag title="Only this owner's applies change or prune it" { "owned by " (owner) } }
+                @if let Some(owner) = standing.owner.as_ref().filter(|_| repository.is_none()) { span.tag title="Only this owner's applies change or prune it" { "owned by " (owner) } }
                 @if key.kind == Kind::Application && !standing.deleted { a.button href=(links::compare(key)) { "Compare with…" } }
             }
+            @if let Some(owner) = repository { (lineage(caller, owner, &standing.revision)) }
         }
         nav.tabs aria-label=(key.name) {
             @for (index, tab) in Tab::of(key.kind, &standing.revision.provides()).iter().enumerate() {
@@ -85,6 +88,19 @@ pub fn document_view(caller: &Caller, standing: &Standing, current: Tab, content
         (content)
     };
     View::new(format!("{} · {title}", key.name), Some(Section::of(key.kind)), content)
+}
+
+/// Where an application stands in its repository.
+fn lineage(caller: &Caller, owner: &Name, Revision { key, labels, .. }: &Revision) -> Markup {
+    html! {
+        div.byline {
+            span { "From " a href=(links::repository(owner)) { (owner) } }
+            @if let Some(parent) = Prerendered::parent_of(key, labels) {
+                span { "Made by " (super::application(caller, &parent)) }
+            }
+            @if labels.contains_key(Prerendered::PARENT) { a href=(links::made_by(owner, key)) { "What it made" } }
+        }
+    }
 }
 
 /// The top of a page that has siblings in its section.

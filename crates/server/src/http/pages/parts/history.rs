@@ -6,10 +6,11 @@ use maud::{Markup, html};
 use super::{clip, kind_names, more, time};
 use crate::http::pages::links;
 use crate::service::{Caller, InputChange};
-use manifestry_engine::model::{Attribution, Claims, DocumentKey, Name, Permission, Time};
+use manifestry_engine::model::{Attribution, Claims, DocumentKey, Kind, Name, Permission, Record, Time};
 
 const MOST_INPUTS: usize = 40;
 const LONGEST_SUBJECT: usize = 160;
+const SHORT_COMMIT: usize = 10;
 
 /// The message, or what stands in its place.
 pub fn message_text(claims: &Claims) -> Option<&str> {
@@ -45,6 +46,15 @@ pub fn byline(attribution: &Attribution, at: Time) -> Markup {
     html! { div.byline { span { (who(attribution)) } (time(at)) (source(attribution)) } }
 }
 
+/// Leads to all that the write did which made this record.
+pub fn whole_change(record: &Record) -> Markup {
+    html! {
+        @if record.key.kind == Kind::Application {
+            a.button href=(links::whole_change(record.seq)) title="What this write did to every application" { "Whole change" }
+        }
+    }
+}
+
 pub fn who(attribution: &Attribution) -> Markup {
     html! {
         a.actor href=(links::audit("actor", &attribution.actor)) { (attribution.actor) }
@@ -69,10 +79,20 @@ pub fn source(attribution: &Attribution) -> Markup {
         @if let Some(source) = &attribution.claims.source {
             @match web_address(source) {
                 Some(address) => a.source href=(source) rel="noopener noreferrer nofollow" { (clip(address, 60)) },
+                None if is_commit(source) => code.source title=(source) { (&source[..SHORT_COMMIT]) (source.trim_start_matches(is_hex)) },
                 None => span.source { (source) },
             }
         }
     }
+}
+
+/// Whether it starts with the whole id of a commit, as `apply` sends it.
+fn is_commit(source: &str) -> bool {
+    matches!(source.len() - source.trim_start_matches(is_hex).len(), 40 | 64)
+}
+
+fn is_hex(character: char) -> bool {
+    character.is_ascii_hexdigit()
 }
 
 /// What follows the scheme, if that is http or https. Any other could run a script or open a program.

@@ -13,6 +13,7 @@ pub mod markdown;
 pub mod origin;
 mod paging;
 pub mod state;
+pub mod typed;
 pub mod unified;
 pub mod yaml;
 
@@ -23,8 +24,9 @@ use actix_web::http::StatusCode;
 use maud::{Markup, html};
 
 pub use self::paging::{Position, counted_pager, pager};
-use crate::service::Error;
-use manifestry_engine::model::{Digest, DocumentKey, Kind, Labels, Time};
+use super::links;
+use crate::service::{Caller, Error};
+use manifestry_engine::model::{Digest, DocumentKey, Kind, Labels, Permission, Prerendered, Time};
 
 /// What one and several documents of a kind are called.
 pub fn kind_names(kind: Kind) -> (&'static str, &'static str) {
@@ -43,6 +45,13 @@ pub fn kind_names(kind: Kind) -> (&'static str, &'static str) {
 /// `namespace / name`
 pub fn name(key: &DocumentKey) -> Markup {
     html! { @if let Some(namespace) = &key.namespace { span.quiet { (namespace) " / " } } (key.name) }
+}
+
+/// Its name, as a link if the caller can read it.
+pub fn application(caller: &Caller, key: &DocumentKey) -> Markup {
+    html! {
+        @if caller.may_on(Permission::Read, key) { a href=(links::document(key)) { (name(key)) } } @else { (name(key)) }
+    }
 }
 
 /// What is wrong with what a form asked for, to be shown beside that form. Any other error stays one.
@@ -68,8 +77,10 @@ pub fn digest(digest: Option<Digest>) -> Markup {
     html! { @if let Some(digest) = digest { code.digest title=(digest) { (short(digest)) } } }
 }
 
+/// Without those of a repository's lineage, which its own pages show.
 pub fn labels(labels: &Labels) -> Markup {
     const MOST: usize = 12;
+    let labels = Vec::from_iter(labels.iter().filter(|(label, _)| !Prerendered::LINEAGE.contains(&label.as_str())));
     html! {
         @for (label, value) in labels.iter().take(MOST) { span.tag { (clip(label, 80)) "=" (clip(value, 80)) } " " }
         (more(labels.len(), MOST))

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::{history, more};
 use crate::http::pages::links;
 use crate::service::{Caller, InputChange, Standing, Waiting};
-use manifestry_engine::model::{Byline, HoldReason, Record, Revision};
+use manifestry_engine::model::{Byline, HoldReason, Kind, Record, Revision};
 
 const MOST_WAITING: usize = 40;
 
@@ -18,6 +18,8 @@ pub fn document(caller: &Caller, standing: &Standing) -> Markup {
                 strong { "Deleted." } " What you see is its history. The "
                 a href=(links::audit("subject", &key.to_string())) { "audit log" } " says who deleted it, and when."
             }
+        } @else if standing.is_idle {
+            p.notice.warn { strong { "This judges nothing," } " since " (lack(key.kind)) "." }
         } @else if let Some(hold) = &standing.hold {
             section.notice.warn.hold {
                 p {
@@ -42,6 +44,11 @@ pub fn document(caller: &Caller, standing: &Standing) -> Markup {
             }
         }
     }
+}
+
+/// Why a policy or a binding judges nothing.
+pub fn lack(kind: Kind) -> &'static str {
+    if kind == Kind::Policy { "no binding names it" } else { "the policy that it names does not exist" }
 }
 
 /// One for each write, or the whole change if its writes are not shown.

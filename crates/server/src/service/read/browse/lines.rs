@@ -5,11 +5,12 @@ use std::ops::Range;
 use crate::service::auth::masking;
 use crate::service::read::files::Shown;
 use crate::service::read::records;
+use crate::service::rendering::Content;
 use crate::service::view::only;
 use crate::service::{Caller, Error, Result, Service, Which};
 use manifestry_engine::model::{DocumentKey, Permission, Report};
 use manifestry_engine::render::Listing;
-use manifestry_value::{Node, Source};
+use manifestry_value::{Node, Path, Source};
 
 pub struct DocumentLines {
     pub lines: Vec<DocumentLine>,
@@ -63,6 +64,27 @@ impl Service {
         self.queue.run(caller, split).await?
     }
 
+    /// The record's number, and the index of a field's line in its listing, unless it has no such object.
+    pub async fn field_line(
+        &self,
+        caller: &Caller,
+        (key, which): (&DocumentKey, Which),
+        object: String,
+        path: &str,
+    ) -> Result<(u32, Option<usize>)> {
+        caller.require_on(Permission::Read, key)?;
+        let path = Path::parse(path).map_err(|fault| Error::Malformed(format!("in `path`, {fault}")))?;
+        let _permit = self.admit(caller).await?;
+        let (number, content) = self.masked_content(caller, key, which).await?;
+        self.queue.run(caller, move || Ok((number, Listing::line_of(&content.tree()?, &object, &path)))).await?
+    }
+
+    async fn masked_content(&self, caller: &Caller, key: &DocumentKey, which: Which) -> Result<(u32, Content)> {
+        let record = records::find_intact(&mut *self.db_for(caller).await?, key, which).await?;
+        let content = only(self.view(caller).masked_contents(&[&record]).await?)?;
+        Ok((record.number, content.ok_or_else(|| records::erased(key, record.number))?))
+    }
+
     /// Always the recorded manifests, with the origins that a render of the same inputs finds.
     ///
     /// Only the `traced` lines get origins. The flag is false, and none does, if the inputs now render to other bytes.
@@ -79,9 +101,7 @@ impl Service {
             Ok(_) | Err(Error::Rejected(_)) => {}
             Err(error) => return Err(error),
         }
-        let record = records::find_intact(&mut *self.db_for(caller).await?, key, which).await?;
-        let content = only(self.view(caller).masked_contents(&[&record]).await?)?;
-        let content = content.ok_or_else(|| records::erased(key, record.number))?;
+        let (_, content) = self.masked_content(caller, key, which).await?;
         self.queue.run(caller, move || Ok((Listing::of(&content.tree()?, 0..0), false))).await?
     }
 }

@@ -17,6 +17,8 @@ pub struct Standing {
     pub versions: Vec<Revision>,
     /// The last revision of each version that has been withdrawn.
     pub withdrawn: Vec<u32>,
+    /// Whether it is a policy that no binding names, or a binding whose policy does not exist.
+    pub is_idle: bool,
 }
 
 impl Standing {
@@ -30,6 +32,7 @@ impl Service {
         caller.require_on(Permission::Read, key)?;
         let (is_application, keys) = (key.kind == Kind::Application, std::slice::from_ref(key));
         let (hold, waiting) = if is_application { self.waiting(caller, key).await? } else { Default::default() };
+        let is_idle = key.kind.is_policy() && self.idle_policies(caller).await?.contains(key);
         let db = &mut self.db_for(caller).await?;
         let latest = documents::latest(db, keys).await?.pop();
         let documents::Latest { revision, deleted } = latest.ok_or_else(|| Error::no_document(key))?;
@@ -39,7 +42,7 @@ impl Service {
             Kind::Component => (versions::highest_first(db, key).await?, versions::withdrawn(db, key).await?),
             _ => Default::default(),
         };
-        Ok(Standing { revision, deleted, owner, hold, waiting, record, versions, withdrawn })
+        Ok(Standing { revision, deleted, owner, hold, waiting, record, versions, withdrawn, is_idle })
     }
 
     /// Revision `number`, or else the last. It may have been erased.

@@ -2,21 +2,24 @@
 
 mod image;
 pub(super) mod index;
+pub(in crate::service) mod loose;
+mod question;
 mod since;
 
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use self::index::{Listed, Term};
+use self::index::Listed;
+use self::question::Question;
 use self::since::Hit;
 use crate::service::page::{Cursor, position_of};
 use crate::service::{Caller, Error, Page, Paging, Result, Service};
 use crate::store::{events, records, spans};
 use manifestry_engine::model::{DocumentKey, LabelSelector, Name, Permission, Time};
-use manifestry_engine::render::kind_called;
-use manifestry_value::MASK;
 
 const AT_ONCE: usize = 128;
+/// No index serves a part of a name, so a page ends once so many objects have been read for it.
+const MOST_READ: usize = 50_000;
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -79,37 +82,6 @@ impl Cursor for Position {
     }
 }
 
-/// What is asked of an object. An empty parameter asks nothing, as a form sends it.
-struct Question<'a> {
-    image: Option<String>,
-    kind: Option<&'a str>,
-    name: Option<&'a str>,
-}
-
-impl<'a> Question<'a> {
-    fn of(filter: &'a ObjectFilter) -> Self {
-        let [image, kind, name] = [&filter.image, &filter.kind, &filter.name]
-            .map(|it| it.as_deref().map(str::trim).filter(|it| !it.is_empty()));
-        Question { image: image.map(image::narrowest_form), kind: kind.map(kind_called), name }
-    }
-
-    fn narrowest(&self) -> Term<'_> {
-        self.image
-            .as_deref()
-            .map(Term::Image)
-            .or(self.name.map(Term::Name))
-            .or(self.kind.map(Term::Kind))
-            .unwrap_or(Term::Any)
-    }
-
-    fn is_met_by(&self, Listed { id, images }: &Listed) -> bool {
-        let mut forms = images.iter().flat_map(|image| image::forms(image));
-        self.kind.is_none_or(|kind| kind.eq_ignore_ascii_case(&id.kind))
-            && self.name.is_none_or(|name| name == id.name && name != MASK)
-            && self.image.as_ref().is_none_or(|image| forms.any(|form| form == *image))
-    }
-}
-
 impl Service {
     /// By namespace, application and record. `selector` is for the applications' labels.
     pub async fn objects(
@@ -119,8 +91,20 @@ impl Service {
         selector: &LabelSelector,
         paging: &Paging,
     ) -> Result<Page<FoundObject>> {
+        self.find_objects(caller, filter, &Question::of(filter), selector, paging).await
+    }
+
+    /// Of `filter`, only the namespace and the times count.
+    async fn find_objects(
+        &self,
+        caller: &Caller,
+        filter: &ObjectFilter,
+        question: &Question<'_>,
+        selector: &LabelSelector,
+        paging: &Paging,
+    ) -> Result<Page<FoundObject>> {
         caller.require_in(Permission::Read, filter.namespace.as_ref())?;
-        let (limit, after, question) = (paging.limit()?, paging.after::<Position>()?, Question::of(filter));
+        let (limit, after) = (paging.limit()?, paging.after::<Position>()?);
         let (first, last) = self.span_of(caller, filter).await?;
         let _permit = self.admit(caller).await?;
         self.index_up_to(last).await?;
@@ -129,8 +113,9 @@ impl Service {
         let mut spans = spans::overlapping(&mut *self.db_for(caller).await?, term, &(first..=last), namespace).await?;
         let is_ahead = |key: &DocumentKey| after.as_ref().is_none_or(|after| position_of(key) >= after.0);
         spans.retain(|span| caller.may_on(Permission::Read, &span.application) && is_ahead(&span.application));
+        spans.retain(|span| question.application.is_none_or(|name| span.application.name == *name));
 
-        let (mut items, mut position) = (Vec::new(), None::<Position>);
+        let (mut items, mut position, mut read) = (Vec::new(), None::<Position>, 0);
         for spans in spans.chunks(AT_ONCE) {
             let ends = Vec::from_iter(spans.iter().map(|it| {
                 [it.since.max(first), it.until.saturating_sub(1).min(last)].map(|seq| (&it.application, seq))
@@ -140,7 +125,8 @@ impl Service {
                 let [from, to] = ends.map(|(key, seq)| numbers.get(&(key.clone(), seq)).copied().unwrap_or(0));
                 let resumed =
                     after.as_ref().filter(|after| after.0 == position_of(ends[0].0)).map_or(0, |after| after.1);
-                (from.max(resumed)..=to).map(|number| (ends[0].0, number))
+                let (lowest, highest) = question.record.map_or((0, u32::MAX), |only| (only, only));
+                (from.max(resumed).max(lowest)..=to.min(highest)).map(|number| (ends[0].0, number))
             });
 
             while let some = Vec::from_iter(wanted.by_ref().take(AT_ONCE))
@@ -155,14 +141,14 @@ impl Service {
                 drop(view);
                 for ((record, end), list) in found.iter().zip(lists) {
                     for (place, Listed { id, images }) in
-                        list.iter().enumerate().filter(|(_, it)| question.is_met_by(it))
+                        list.iter().enumerate().filter(|(_, it)| question.is_met_by(&record.key, it))
                     {
                         let here = Position(position_of(&record.key), record.number, place);
                         if after.as_ref().is_some_and(|after| here <= *after) {
                             continue;
                         }
                         if items.len() == limit {
-                            let items = self.date_arrivals(caller, &question, items).await?;
+                            let items = self.date_arrivals(caller, question, items).await?;
                             return Ok(Page { items, next: position.map(|last| last.encode()) });
                         }
                         let ((namespace, application), number) = (here.0.clone(), record.number);
@@ -187,10 +173,16 @@ impl Service {
                         });
                         position = Some(here);
                     }
+                    let end = Position(position_of(&record.key), record.number, usize::MAX);
+                    read += list.len();
+                    if read >= MOST_READ && question.parts().contains(&true) && after.as_ref() != Some(&end) {
+                        let items = self.date_arrivals(caller, question, items).await?;
+                        return Ok(Page { items, next: Some(end.encode()) });
+                    }
                 }
             }
         }
-        Ok(Page { items: self.date_arrivals(caller, &question, items).await?, next: None })
+        Ok(Page { items: self.date_arrivals(caller, question, items).await?, next: None })
     }
 
     /// The first and the last event after which a record must have been current.

@@ -17,9 +17,7 @@ pub(super) struct Hit {
 
 impl Hit {
     fn terms(&self, question: &Question<'_>) -> Vec<u64> {
-        let is_asked = |it: &&String| {
-            question.image.as_ref().is_none_or(|asked| image::forms(it).into_iter().any(|form| form == *asked))
-        };
+        let is_asked = |it: &&String| question.asks_for(it);
         let images =
             self.found.images.iter().filter(is_asked).map(|it| Term::Image(&image::narrowest_form(it)).number());
         images.chain([Term::Name(&self.name).number(), Term::Any.number()]).collect()

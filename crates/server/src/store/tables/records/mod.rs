@@ -3,6 +3,7 @@
 pub(in crate::store) mod policy_lists;
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 
 use super::events::EVENT;
 use super::journal::NewEvent;
@@ -184,6 +185,24 @@ pub async fn numbers_at(
     )
     .all(db, |row| Ok(((row.key()?, row.int()?), row.int()?)));
     Ok(rows.await?.into_iter().collect())
+}
+
+/// The application, event and time of each record whose number is in one of these ranges.
+pub async fn events_of(
+    db: &mut Connection,
+    wanted: &[(&DocumentKey, RangeInclusive<u32>)],
+) -> Result<Vec<(DocumentKey, u64, Time)>> {
+    Sql::new(format!(
+        "SELECT r.kind, r.namespace, r.name, r.seq, e.at FROM $wanted
+         $seek records r (r.kind = w.kind AND r.namespace = w.namespace AND r.name = w.name
+             AND r.number >= w.lowest AND r.number <= w.highest) {EVENT}"
+    ))
+    .wanted(
+        const { &[KEY[0], KEY[1], KEY[2], ("lowest", Int), ("highest", Int)] },
+        wanted.iter().map(|(key, numbers)| [cell::key(key), cells![*numbers.start(), *numbers.end()]].concat()),
+    )
+    .all(db, |row| Ok((row.key()?, row.int()?, row.parse()?)))
+    .await
 }
 
 /// Each of these records, in order, with the event at which another record or a deletion took its place.
