@@ -126,6 +126,7 @@ fn need(operation: &Operation<'_>) -> Need {
         _ if is_policy => Need::Everywhere("admin"),
         (_, path) if !under("/v1/namespaces/") => panic!("say here who may use {path}"),
         ("GET", path) if path.ends_with("/manifests") => Need::Here("pull"),
+        ("GET", path) if path.ends_with("/request") => Need::Here("write"),
         ("GET", _) => Need::Here("read"),
         _ => Need::Here(if is_erasure { "admin" } else { "write" }),
     }

@@ -23,7 +23,7 @@ pub(crate) mod secrets;
 mod stages;
 
 pub use crate::chart::{Files, Outside};
-pub use crate::schema::values::Declared;
+pub use crate::schema::values::{Declared, JsonType};
 pub use as_printed::check_as_printed;
 pub(crate) use as_printed::check_unchanged;
 pub use credit::{Credit, Credits, Outline};
@@ -43,7 +43,7 @@ pub use output::manifests::Manifests;
 pub use output::unified::{DiffLine, Hunk};
 pub use pipeline::{Context, Outcome, application};
 pub use prerendered::{Blame, Prerendering};
-pub use preview::preview;
+pub use preview::{left_out, preview};
 pub use stages::charts::{Cluster, Fetched, Package, Rotation, State, System};
 pub use stages::check::{Previous, Transition};
 pub use stages::kustomization::{Access, Batch, Kustomization, Snapshot};

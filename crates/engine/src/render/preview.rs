@@ -1,8 +1,8 @@
 //! Rendering with no store: the input's documents are all that there is.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use crate::model::{Document, DocumentKey, GroupKind, Kind, Reference, VersionIndex, VersionPin};
+use crate::model::{Diagnostic, Document, DocumentKey, GroupKind, Kind, Reference, VersionIndex, VersionPin};
 use manifestry_value::{Code, Failed, Fault, Findings, did_you_mean};
 
 use super::input::library::index_versions;
@@ -32,6 +32,41 @@ pub fn preview(inputs: &[Input], options: &Options) -> Outcome {
         }
     }
     pipeline.finish(objects)
+}
+
+/// A warning for each component and each source of values among `inputs` that [`preview`] makes no use of.
+pub fn left_out(inputs: &[Input], options: &Options) -> Vec<Diagnostic> {
+    let Ok(applications) = applications(inputs, options) else { return Vec::new() };
+    let (library, policies) = (Offline::new(inputs), Policies::among(inputs));
+    let used = applications.iter().flat_map(Input::references).filter_map(|(reference, pin)| match pin {
+        Some(pin) => library.version(reference, pin).ok(),
+        None => library.document(reference),
+    });
+    let used = Vec::from_iter(used);
+    let keys = HashSet::<_>::from_iter(used.iter().map(|input| &input.document.key));
+    let used = HashSet::<_>::from_iter(used.into_iter().map(std::ptr::from_ref));
+    let warning = |input: &Input| {
+        let (document, name) = (&input.document, &input.document.key.name);
+        let advice = match document.key.kind {
+            Kind::Component if keys.contains(&document.key) => "an instance asks for it with `version`".into(),
+            Kind::Component => format!("an application of its namespace lists it as `componentName: {name}`"),
+            Kind::ParameterSet => {
+                format!("an application of its namespace has `valuesFrom: [{{parameterSet: {name}}}]`")
+            }
+            Kind::ConfigMap if !policies.depend_on(&document.key) => {
+                format!("an application of its namespace has `valuesFrom: [{{configMap: {name}}}]`")
+            }
+            Kind::GeneratedValues => "it is stored on a server".into(),
+            _ => return None,
+        };
+        let version = document.version().map(|version| format!(" {version}")).unwrap_or_default();
+        let message = format!("{}{version} is not used; it has no effect until {advice}", document.key);
+        let fault = Fault::new(Code::SkippedDocument, message);
+        // The text of a chart or kustomization is only a list of files.
+        let origin = &document.root.get("kind").unwrap_or(&document.root).origin;
+        Some(Diagnostic::from(if input.files().is_some() { fault } else { fault.at(origin) }))
+    };
+    inputs.iter().filter(|input| !used.contains(&std::ptr::from_ref(*input))).filter_map(warning).collect()
 }
 
 pub(crate) struct Offline<'a> {

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use actix_web::http::header::{self, HeaderValue};
+use actix_web::http::header::{self, ContentDisposition, HeaderValue};
 use actix_web::{HttpRequest, HttpResponse, HttpResponseBuilder, ResponseError};
 use serde::Serialize;
 
@@ -63,6 +63,7 @@ pub fn warned<'w>(
 /// Every form of a revision has its number as the `ETag`, for `If-Match`. A cache could not tell them apart, so only
 /// the one that every reader gets alike, the YAML of what holds no secret, may be kept and revalidated.
 pub fn document(request: &HttpRequest, document: Representation, format: Format) -> HttpResponse {
+    let is_archive = matches!(document, Representation::Archive(..));
     let (revision, media_type, body, holds_secrets) = match document {
         Representation::Text(DocumentText { revision, text, holds_secrets }) => {
             (revision, content_type(format), text.into_bytes(), holds_secrets)
@@ -78,6 +79,10 @@ pub fn document(request: &HttpRequest, document: Representation, format: Format)
     let mut response = tagged(HttpResponse::Ok(), &tag);
     if !may_be_kept {
         response.insert_header((header::CACHE_CONTROL, NO_STORE));
+    }
+    if is_archive {
+        let version = revision.provides().version.map(|version| format!("-{version}")).unwrap_or_default();
+        response.insert_header(ContentDisposition::attachment(format!("{}{version}.tgz", revision.key.name)));
     }
     response.content_type(media_type).body(body)
 }

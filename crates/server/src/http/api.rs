@@ -9,7 +9,7 @@ use utoipa::openapi::{RefOr, Schema};
 
 use super::extract::misspelling;
 use super::problem::Problem;
-use manifestry_engine::model::Kind;
+use manifestry_engine::model::{DocumentKey, Kind, Name};
 use manifestry_value::Code;
 
 /// In a path, stands for each collection.
@@ -52,6 +52,11 @@ pub fn collection_name(kind: Kind) -> &'static str {
         Kind::PolicyBinding => "policybindings",
         Kind::GeneratedValues => "generatedvalues",
     }
+}
+
+pub fn record_url(key: &DocumentKey, number: u32) -> String {
+    let namespace = key.namespace.as_ref().map_or("", Name::as_str);
+    format!("/v1/namespaces/{namespace}/{}/{}/renders/{number}", collection_name(key.kind), key.name)
 }
 
 fn collection_path(kind: Kind) -> String {

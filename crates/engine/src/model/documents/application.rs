@@ -57,7 +57,7 @@ impl Application {
 
     pub(super) fn read(spec: &Fields<'_, '_>, namespace: &Name, is_oam: bool) -> Self {
         spec.allow_only(Self::FIELDS);
-        let target = spec.parsed("targetNamespace", Name::parse_namespace).zip(spec.node.get("targetNamespace"));
+        let target_namespace = Self::read_target(spec);
         let listed = spec.list("apiVersions");
         let api_versions = Vec::from_iter(listed.iter().filter_map(Node::text).map(String::from));
         if api_versions.len() < listed.len() {
@@ -73,7 +73,7 @@ impl Application {
         }
         Self {
             is_oam,
-            target_namespace: target.map(|(name, node)| Node::string(name.as_str(), &node.origin)),
+            target_namespace,
             kubernetes: spec.scalar("kubernetes").cloned(),
             api_versions,
             waivers: spec.each("waivers", Waiver::read),
@@ -83,6 +83,11 @@ impl Application {
             instances: spec.each("components", |fields| Instance::read_entry(fields, namespace)),
             prerendered,
         }
+    }
+
+    pub(super) fn read_target(fields: &Fields<'_, '_>) -> Option<Node> {
+        let name = fields.parsed("targetNamespace", Name::parse_namespace)?;
+        Some(Node::string(name.as_str(), &fields.node.get("targetNamespace")?.origin))
     }
 
     /// Every use of another document, in written order.

@@ -81,10 +81,13 @@ impl Document {
         }
         repository::check(std::slice::from_ref(&root), findings)?;
         let namespace = component.namespace.clone().unwrap_or_else(Name::default_namespace);
-        let instance = findings.stage(|findings| {
-            Instance::read_direct(&Fields::root(&root, &RefCell::new(findings)), component, &namespace).ok_or(Failed)
+        let (instance, target_namespace) = findings.stage(|findings| {
+            let reporter = RefCell::new(findings);
+            let fields = Fields::root(&root, &reporter);
+            let target_namespace = Application::read_target(&fields);
+            Ok((Instance::read_direct(&fields, component, &namespace).ok_or(Failed)?, target_namespace))
         })?;
-        Ok(Self::around(instance, root))
+        Ok(Self::around(instance, target_namespace, root))
     }
 
     /// An application that is one instance of this component, with its own defaults.
@@ -92,7 +95,7 @@ impl Document {
         let name = self.root.get("metadata").and_then(|metadata| metadata.get("name")).unwrap_or(&self.root);
         let reference =
             Reference { key: self.key.clone(), revision: None, optional: false, origin: name.origin.clone() };
-        Self::around(Instance::of(reference), self.root.clone())
+        Self::around(Instance::of(reference), None, self.root.clone())
     }
 
     /// A chart or kustomization, whose text is the list of its files. `named_at` is where its name is written.
@@ -104,9 +107,9 @@ impl Document {
         Self { key, labels: BTreeMap::new(), spec: Spec::Component(Box::new(spec)), root }
     }
 
-    fn around(instance: Instance, root: Node) -> Self {
+    fn around(instance: Instance, target_namespace: Option<Node>, root: Node) -> Self {
         let key = DocumentKey { kind: Kind::Application, ..instance.component.key.clone() };
-        let application = Application { instances: vec![instance], ..Application::default() };
+        let application = Application { instances: vec![instance], target_namespace, ..Application::default() };
         Self { key, labels: BTreeMap::new(), spec: Spec::Application(Box::new(application)), root }
     }
 

@@ -62,7 +62,7 @@ fn component_reference(fields: &Fields<'_, '_>, namespace: &Name) -> Option<Refe
 
 impl Instance {
     pub(super) fn read_entry(fields: &Fields<'_, '_>, namespace: &Name) -> Option<Self> {
-        Self::read(fields, component_reference(fields, namespace), namespace)
+        Self::read(fields, component_reference(fields, namespace), namespace, &[])
     }
 
     /// The body of a direct render: an instance whose component is given from outside.
@@ -71,8 +71,12 @@ impl Instance {
             fields
                 .refuse(name, format!("the URL names the component, so the body has no `{name}`; `revision` pins it"));
         }
+        if fields.has("namespace") {
+            fields.refuse("namespace", "`namespace` is not a field here; `targetNamespace` says where the objects go");
+        }
         let (revision, origin) = (fields.revision("revision"), fields.node.origin.clone());
-        Self::read(fields, Some(Reference { key: key.clone(), revision, optional: false, origin }), namespace)
+        let component = Reference { key: key.clone(), revision, optional: false, origin };
+        Self::read(fields, Some(component), namespace, &["targetNamespace"])
     }
 
     /// A component with nothing but its own defaults.
@@ -95,7 +99,8 @@ impl Instance {
         }
     }
 
-    fn read(fields: &Fields<'_, '_>, component: Option<Reference>, namespace: &Name) -> Option<Self> {
+    /// `others` are fields that the caller reads.
+    fn read(fields: &Fields<'_, '_>, component: Option<Reference>, namespace: &Name, others: &[&str]) -> Option<Self> {
         const LIVE: [&str; 2] = ["dataInputs", "dataOutputs"];
         const OWN: [&str; 12] = [
             "componentName",
@@ -120,7 +125,7 @@ impl Instance {
                 fields.refuse_as(Code::Unsupported, name, message);
             }
         };
-        fields.allow_only(&[&OWN[..], &LIVE, &FOR_CHARTS].concat());
+        fields.allow_only(&[&OWN[..], &LIVE, &FOR_CHARTS, others].concat());
         refuse_live(fields);
         fields.list("scopes");
         let name = fields.parsed("name", Name::parse).zip(fields.node.get("name"));

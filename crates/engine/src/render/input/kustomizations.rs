@@ -28,7 +28,7 @@ pub(super) fn build_each(
         folders = if all.len() == 1 { all.clone() } else { batch.unused(&all)? };
         if folders.len() != 1 {
             let candidates = listed(if folders.is_empty() { &all } else { &folders });
-            let message = format!("say with `?path=` which of the archive's kustomizations to build: {candidates}");
+            let message = format!("give the path of the kustomization to build (over HTTP, as `?path=`): {candidates}");
             return Err(Fault::new(Code::InvalidDocument, message));
         }
     }

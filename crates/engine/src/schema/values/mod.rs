@@ -1,9 +1,11 @@
 //! A component's JSON Schema. The `jsonschema` crate validates; defaults and types need the tree, so they are ours.
 
+mod allowed;
 mod compile;
 mod constants;
 mod export;
 mod outline;
+mod overlap;
 mod references;
 mod settle;
 mod validate;
@@ -66,7 +68,7 @@ struct Part {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum JsonType {
+pub enum JsonType {
     Null,
     Boolean,
     Integer,

@@ -2,9 +2,12 @@
 
 use std::cell::Cell;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
+use regex::Regex;
 
-use super::{Id, Part, ROOT, Schema};
+use super::allowed::{Allowances, Allowed};
+use super::overlap::{Overlap, overlap};
+use super::{Id, JsonType, Part, ROOT, Schema};
 use manifestry_value::{Node, Path, Text};
 
 const MOST_DEPTH: usize = 16;
@@ -15,17 +18,26 @@ const MOST_BRANCH_WORK: usize = 1_000_000;
 pub struct Declared<'a> {
     /// `[*]` is any item, `*` any other key, and `/…/` any key that matches.
     pub path: String,
+    /// The path of the map or list that holds it.
+    pub parent: String,
+    /// Whether it has a name of its own, and is no item or key that the user chooses.
+    pub is_named: bool,
     pub required: bool,
     /// Only some branch of a `oneOf`, an `anyOf` or an `if` has it.
     pub conditional: bool,
-    pub types: Vec<String>,
+    /// Any value of these passes, within its bounds. Nothing if the schema asks for no type and lists no values.
+    pub types: Option<Vec<JsonType>>,
+    /// The values that pass besides.
+    pub choices: Vec<Node>,
     pub default: Option<&'a Node>,
     /// Those of the branches, if no one default holds.
     pub defaults: Vec<&'a Node>,
-    /// Empty if any value of its types will do.
-    pub choices: Vec<&'a Node>,
-    /// Its subschemas, those that always apply first.
+    /// The default is another where a key on the way to it also matches one of these patterns.
+    pub beaten_by: Vec<(&'a str, &'a Node)>,
+    /// The subschemas that hold wherever it is given.
     pub written: Vec<&'a Node>,
+    /// Those of its branches.
+    pub branches: Vec<&'a Node>,
 }
 
 impl Schema {
@@ -44,14 +56,15 @@ impl Schema {
         let mut walk = Walk {
             schema: self,
             filling: filling.into_iter().collect(),
+            allowances: Allowances::new(self),
             left: most,
             branch_work: Cell::new(0),
             is_cut: false,
             above: Vec::new(),
             found: Vec::new(),
         };
-        walk.value(String::new(), &[ROOT], &[], false);
-        (walk.found, walk.is_cut || walk.branch_work.get() > MOST_BRANCH_WORK)
+        walk.value(Slot { always: vec![ROOT], ..Slot::default() });
+        (walk.found, walk.is_cut || walk.branch_work.get() > MOST_BRANCH_WORK || walk.allowances.is_exhausted())
     }
 }
 
@@ -66,10 +79,28 @@ fn joined(parent: &str, step: &str) -> String {
     format!("{parent}{}{step}", if parent.is_empty() || step.starts_with('[') { "" } else { "." })
 }
 
+/// One value, with the subschemas that its parent gives it.
+#[derive(Default)]
+struct Slot<'a> {
+    path: String,
+    parent: String,
+    /// Only a key with a name is ever filled in: no item is, and no key that merely matches a pattern.
+    is_named: bool,
+    required: bool,
+    always: Vec<Id>,
+    /// Those and the ones of any branch.
+    sometimes: Vec<Id>,
+    /// What `additionalProperties` and the parent's branches leave of its types and values.
+    limits: Allowed,
+    /// Each other pattern that a key on the way here may match, with what `always` is then.
+    overlaps: Vec<(&'a str, Vec<Id>)>,
+}
+
 struct Walk<'a> {
     schema: &'a Schema,
     /// The subschemas whose defaults can be used.
     filling: IndexSet<Id>,
+    allowances: Allowances<'a>,
     left: usize,
     branch_work: Cell<usize>,
     is_cut: bool,
@@ -95,20 +126,9 @@ impl<'a> Walk<'a> {
             .collect()
     }
 
-    /// Those that every sure subschema allows, or if none lists any, those of any branch.
-    fn choices(&self, sure: &[Id], all: &[Id]) -> Vec<&'a Node> {
-        const MOST: usize = 300;
-        let listed = |part: &'a Part| {
-            let written = part.written.as_ref()?;
-            let values = written.get("const").map(std::slice::from_ref).or(written.get("enum").map(Node::items))?;
-            Some(Vec::from_iter(values))
-        };
-        let common = self.parts(sure).filter_map(listed).reduce(|mut kept, others| {
-            kept.truncate(MOST);
-            kept.retain(|it| others.iter().any(|other| other.same_as(it)));
-            kept
-        });
-        common.unwrap_or_else(|| self.parts(all).filter_map(listed).flatten().collect())
+    /// What the part's branches bring in too.
+    fn in_any_case(&self, part: &Part) -> Vec<Id> {
+        part.always.iter().copied().chain(part.branches()).chain(self.dependent(part)).collect()
     }
 
     fn branch(&self, subschemas: impl FnOnce() -> Vec<Id>) -> Vec<Id> {
@@ -134,92 +154,172 @@ impl<'a> Walk<'a> {
         branches.iter().map(required).reduce(|one, other| &other & &one).unwrap_or_default()
     }
 
-    fn value(&mut self, path: String, always: &[Id], sometimes: &[Id], required: bool) {
+    fn value(&mut self, slot: Slot<'a>) {
         self.is_cut |= self.left == 0 || self.above.len() > MOST_DEPTH;
         if self.left == 0 || self.above.len() > MOST_DEPTH {
             return;
         }
         self.left -= 1;
-        let sure = self.schema.applying(always);
-        let next =
-            |part: &Part| part.always.iter().copied().chain(part.branches()).chain(self.dependent(part)).collect();
-        let mut all = self.schema.reachable(&[&sure, sometimes].concat(), next);
+        let sure = self.schema.applying(&slot.always);
+        let mut all = self.schema.reachable(&[&sure[..], &slot.sometimes].concat(), |part| self.in_any_case(part));
         all.retain(|id| !self.schema.parts[*id].forbids);
-        if all.is_empty() && !required || self.parts(&sure).any(|part| part.forbids) {
+        if all.is_empty() && !slot.required || self.parts(&sure).any(|part| part.forbids) {
             return;
         }
-        if !path.is_empty() {
-            let types = self.parts(&sure).find_map(|part| part.types.clone());
-            let of_branches = || self.parts(&all).flat_map(|part| part.types.iter().flatten().copied()).collect();
-            let names = types.unwrap_or_else(of_branches).into_iter().map(|it| format!("{it:?}").to_lowercase());
-            let branch = |id: &Id| self.branch(|| self.schema.reachable(&[*id], next));
-            let (default, defaults) = match self.defaults([sure.clone()]).pop() {
-                Some(default) => (Some(default), Vec::new()),
-                None => match self.defaults(sometimes.iter().map(branch)).as_slice() {
-                    [first, rest @ ..] if always.is_empty() && rest.iter().all(|it| it.same_as(first)) => {
-                        (Some(*first), Vec::new())
-                    }
-                    several => (None, several.to_vec()),
-                },
-            };
-            self.found.push(Declared {
-                path: path.clone(),
-                required,
-                conditional: always.is_empty() && !required,
-                types: IndexSet::<_>::from_iter(names).into_iter().collect(),
-                default,
-                defaults,
-                choices: self.choices(&sure, &all),
-                written: self.parts(&all).filter_map(|part| part.written.as_ref()).collect(),
-            });
+        // Within a value that only one branch has, that branch's own demands hold.
+        let (holding, rivals) = match (&slot.always[..], &slot.sometimes[..]) {
+            ([], only @ [_]) => (self.schema.applying(only), &[][..]),
+            ([], several) => (Vec::new(), several),
+            _ => (sure, &[][..]),
+        };
+        if !slot.path.is_empty() {
+            let declared = self.declared(&slot, &holding, &all);
+            self.found.push(declared);
         }
         let structure = Vec::from_iter(all.iter().copied().filter(|id| self.schema.parts[*id].has_children()));
         if !self.above.contains(&structure) {
             self.above.push(structure);
-            match (always, sometimes) {
-                // Within a value that only one branch has, that branch's own demands hold.
-                ([], [_]) => self.children(&path, &self.schema.applying(sometimes), &[], &all),
-                ([], _) => self.children(&path, &[], sometimes, &all),
-                _ => self.children(&path, &sure, &[], &all),
-            }
+            self.children(&slot, &holding, rivals, &all);
             self.above.pop();
         }
     }
 
-    /// All of `sure` apply to the value, and one of `rivals`.
-    fn children(&mut self, path: &str, sure: &[Id], rivals: &[Id], all: &[Id]) {
-        let (sure, all) = (self.parts(sure), self.parts(all));
-        let choices = sure.clone().flat_map(|part| &part.choices).map(Vec::as_slice).chain([rivals]);
-        let mut demanded = IndexSet::<_>::from_iter(sure.clone().flat_map(|part| &part.required));
-        demanded.extend(choices.flat_map(|branches| self.required_by_all(branches)));
-        // Most branches are only a `$ref`, and each child looks through all that are left.
-        let [sure, all] = [sure, all].map(|parts| Vec::from_iter(parts.filter(|part| part.has_children())));
-        let (sure, all) = (sure.iter().copied(), all.iter().copied());
-        let mut below = |step: String, required, pick: &dyn Fn(&'a Part) -> Vec<Id>| {
-            if !self.is_cut || self.left > 0 {
-                let [always, sometimes] = [sure.clone(), all.clone()].map(|it| Vec::from_iter(it.flat_map(pick)));
-                self.value(joined(path, &step), &always, &sometimes, required);
+    fn declared(&self, slot: &Slot<'a>, holding: &[Id], all: &[Id]) -> Declared<'a> {
+        let Slot { always, sometimes, .. } = slot;
+        let own = match always.is_empty() {
+            false => self.allowances.by_all(always),
+            true => {
+                let cases = sometimes.iter().map(|id| self.allowances.by(*id));
+                let mut cases = cases.filter(|case| matches!(case, Allowed::Only(..))).peekable();
+                if cases.peek().is_some() { Allowances::either(cases) } else { Allowed::Anything }
             }
         };
-        let names = all.clone().flat_map(|part| part.properties.keys()).chain(demanded.iter().copied());
-        for name in IndexSet::<_>::from_iter(names) {
-            below(Path::key(name.clone()).to_string(), demanded.contains(name), &|part| part.naming(name).collect());
-        }
-        for pattern in IndexSet::<_>::from_iter(all.clone().flat_map(|part| &part.patterns).map(|it| it.0.as_str())) {
-            let same =
-                |part: &Part| part.patterns.iter().filter(|it| it.0.as_str() == pattern).map(|it| it.1).collect();
-            below(format!("/{pattern}/"), false, &same);
-        }
-        if all.clone().any(|part| part.additional.is_some()) {
-            below("*".into(), false, &|part| Vec::from_iter(part.additional));
-        }
-        for index in 0..all.clone().map(|part| part.prefix_items.len()).max().unwrap_or(0) {
-            below(format!("[{index}]"), false, &|part| Vec::from_iter(part.for_item(index)));
-        }
-        if all.clone().any(|part| part.items.is_some()) {
-            below("[*]".into(), false, &|part| Vec::from_iter(part.items));
+        let (types, choices) = match self.allowances.both(own, slot.limits.clone()) {
+            Allowed::Anything => (None, Vec::new()),
+            Allowed::Only(types, choices) => (Some(types), choices),
+        };
+        let default_of = |ids: &[Id]| self.defaults([self.schema.applying(ids)]).pop();
+        let branch = |id: &Id| self.branch(|| self.schema.reachable(&[*id], |part| self.in_any_case(part)));
+        let (default, defaults) = match default_of(always) {
+            _ if !slot.is_named => (None, Vec::new()),
+            Some(default) => (Some(default), Vec::new()),
+            None => match self.defaults(sometimes.iter().map(branch)).as_slice() {
+                [first, rest @ ..] if always.is_empty() && rest.iter().all(|it| it.same_as(first)) => {
+                    (Some(*first), Vec::new())
+                }
+                several => (None, several.to_vec()),
+            },
+        };
+        let others = slot.overlaps.iter().filter_map(|(pattern, ids)| Some((*pattern, default_of(ids)?)));
+        let holding = IndexSet::<_>::from_iter(holding.iter().copied());
+        let written = |id: &Id| self.schema.parts[*id].written.as_ref();
+        Declared {
+            path: slot.path.clone(),
+            parent: slot.parent.clone(),
+            is_named: slot.is_named,
+            required: slot.required,
+            conditional: always.is_empty() && !slot.required,
+            types,
+            choices,
+            default,
+            defaults,
+            beaten_by: others.filter(|(_, other)| default.is_some_and(|own| !own.same_as(other))).collect(),
+            written: holding.iter().filter_map(written).collect(),
+            branches: all.iter().filter(|id| !holding.contains(*id)).filter_map(written).collect(),
         }
     }
+
+    /// Those with children among `ids` and what they bring in. Most branches are only a `$ref`.
+    fn parents(&self, ids: &[Id]) -> Vec<&'a Part> {
+        self.parts(&self.branch(|| self.schema.applying(ids))).filter(|part| part.has_children()).collect()
+    }
+
+    /// All of `sure` apply to the value, and one of `rivals`.
+    fn children(&mut self, of: &Slot<'a>, sure: &[Id], rivals: &[Id], all: &[Id]) {
+        let choices =
+            Vec::from_iter(self.parts(sure).flat_map(|part| &part.choices).map(Vec::as_slice).chain([rivals]));
+        let mut demanded = IndexSet::<_>::from_iter(self.parts(sure).flat_map(|part| &part.required));
+        demanded.extend(choices.iter().flat_map(|branches| self.required_by_all(branches)));
+        let [sure, all] = [sure, all].map(|ids| Vec::from_iter(self.parts(ids).filter(|part| part.has_children())));
+        let cases = |branches: &&[Id]| Vec::from_iter(branches.iter().map(|id| self.parents(&[*id])));
+        let family = Family {
+            choices: choices.iter().filter(|branches| !branches.is_empty()).map(cases).collect(),
+            overlaps: of.overlaps.iter().map(|(pattern, ids)| (*pattern, self.parents(ids))).collect(),
+            path: &of.path,
+            sure,
+            all,
+        };
+        let all = || family.all.iter().copied();
+
+        for name in IndexSet::<_>::from_iter(all().flat_map(|part| part.properties.keys()).chain(demanded.clone())) {
+            let step = Path::key(name.clone()).to_string();
+            let Some(slot) = self.slot(&family, &step, &|part| part.naming(name).collect()) else { return };
+            let unnamed = family.sure.iter().filter(|part| part.naming(name).next().is_none());
+            let others = self.allowances.by_all(&Vec::from_iter(unnamed.filter_map(|part| part.additional)));
+            let limits = self.allowances.both(slot.limits, others);
+            self.value(Slot { is_named: true, required: demanded.contains(name), limits, ..slot });
+        }
+        let patterns = all().flat_map(|part| &part.patterns).map(|(pattern, _)| (pattern.as_str(), pattern));
+        let patterns = IndexMap::<_, _>::from_iter(patterns);
+        for (text, own) in &patterns {
+            let matching = |part: &Part, also: Option<&str>| {
+                let applies = |other: &Regex| Some(other.as_str()) == also || overlap(own, other) == Overlap::Always;
+                Vec::from_iter(part.patterns.iter().filter(|(other, _)| applies(other)).map(|(_, id)| *id))
+            };
+            let Some(mut slot) = self.slot(&family, &format!("/{text}/"), &|part| matching(part, None)) else { return };
+            for (other, _) in patterns.iter().filter(|(_, other)| overlap(own, other) == Overlap::Perhaps) {
+                self.branch_work.update(|work| work + patterns.len() + family.sure.len());
+                let ids = self.branch(|| family.sure.iter().flat_map(|part| matching(part, Some(*other))).collect());
+                slot.overlaps.push((*other, ids));
+            }
+            self.value(slot);
+        }
+        let mut below = |step: &str, pick: &dyn Fn(&Part) -> Vec<Id>| {
+            if let Some(slot) = self.slot(&family, step, pick) {
+                self.value(slot);
+            }
+        };
+        if all().any(|part| part.additional.is_some()) {
+            below("*", &|part| Vec::from_iter(part.additional));
+        }
+        for index in 0..all().map(|part| part.prefix_items.len()).max().unwrap_or(0) {
+            below(&format!("[{index}]"), &|part| Vec::from_iter(part.for_item(index)));
+        }
+        if all().any(|part| part.items.is_some()) {
+            below("[*]", &|part| Vec::from_iter(part.items));
+        }
+    }
+
+    /// The child whose subschemas `pick` takes from each of its parent's. Nothing once the outline is full.
+    fn slot(&self, family: &Family<'a, '_>, step: &str, pick: &dyn Fn(&Part) -> Vec<Id>) -> Option<Slot<'a>> {
+        if self.is_cut && self.left == 0 {
+            return None;
+        }
+        let picked = |parts: &[&Part]| Vec::from_iter(parts.iter().flat_map(|part| pick(part)));
+        let by_any = |cases: &Vec<Vec<&Part>>| {
+            Allowances::either(cases.iter().map(|parts| self.allowances.by_all(&picked(parts))))
+        };
+        let limits = family.choices.iter().map(by_any).reduce(|kept, more| self.allowances.both(kept, more));
+        Some(Slot {
+            path: joined(family.path, step),
+            parent: family.path.to_owned(),
+            always: picked(&family.sure),
+            sometimes: picked(&family.all),
+            limits: limits.unwrap_or_default(),
+            overlaps: family.overlaps.iter().map(|(pattern, parts)| (*pattern, picked(parts))).collect(),
+            ..Slot::default()
+        })
+    }
+}
+
+/// The subschemas of a map or list that speak of its children.
+struct Family<'a, 'p> {
+    path: &'p str,
+    sure: Vec<&'a Part>,
+    all: Vec<&'a Part>,
+    /// Of each `oneOf` and `anyOf`, those of each branch.
+    choices: Vec<Vec<Vec<&'a Part>>>,
+    overlaps: Vec<(&'a str, Vec<&'a Part>)>,
 }
 
 impl Part {

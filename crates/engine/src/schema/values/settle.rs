@@ -32,6 +32,17 @@ pub(super) fn targets(types: &[JsonType], is_entry: bool) -> Vec<Target> {
     types.iter().filter_map(target).collect()
 }
 
+/// In the order of `left`.
+pub(super) fn common_types(left: Vec<JsonType>, right: &[JsonType]) -> Vec<JsonType> {
+    let common = |one: JsonType| match one {
+        _ if right.contains(&one) => Some(one),
+        JsonType::Integer if right.contains(&JsonType::Number) => Some(one),
+        JsonType::Number if right.contains(&JsonType::Integer) => Some(JsonType::Integer),
+        _ => None,
+    };
+    left.into_iter().filter_map(common).collect()
+}
+
 struct Walk<'a> {
     schema: &'a Schema,
     budget: &'a mut Budget,
@@ -89,15 +100,8 @@ impl Walk<'_> {
     fn allowed_types(&self, applying: &[Id]) -> Option<Vec<JsonType>> {
         let parts = || applying.iter().map(|id| &self.schema.parts[*id]);
         let of_branches = parts().flat_map(|part| &part.choices).filter_map(|branches| self.types_of_any(branches));
-        parts().filter_map(|part| part.types.clone()).chain(of_branches).reduce(|left, right| {
-            let common = |one: JsonType| match one {
-                _ if right.contains(&one) => Some(one),
-                JsonType::Integer if right.contains(&JsonType::Number) => Some(one),
-                JsonType::Number if right.contains(&JsonType::Integer) => Some(JsonType::Integer),
-                _ => None,
-            };
-            left.into_iter().filter_map(common).collect()
-        })
+        let listed = parts().filter_map(|part| part.types.clone()).chain(of_branches);
+        listed.reduce(|left, right| common_types(left, &right))
     }
 
     fn types_of_any(&self, branches: &[Id]) -> Option<Vec<JsonType>> {

@@ -21,6 +21,7 @@ use manifestry_value::{Extent, Source};
 /// For the bodies that are not documents.
 const MAX_SETTINGS_BYTES: usize = 64 << 10;
 const MOST_FIELDS: usize = 100;
+const MOST_FILES: usize = 5000;
 
 /// A body that has not been read yet, so that nothing is buffered for a caller who is then turned away.
 pub struct Body {
@@ -121,12 +122,13 @@ fn too_large(limit_in_words: &str) -> Error {
 }
 
 fn parse_fields(body: Bytes, boundary: Option<String>) -> Result<Vec<Field>> {
-    let mut fields = Vec::new();
+    let (mut fields, mut files) = (Vec::new(), 0);
     let mut take = |field: Field| {
-        if fields.len() == MOST_FIELDS {
-            return Err(too_large(&format!("{MOST_FIELDS} fields")));
-        }
+        files += usize::from(field.file_name.is_some());
         fields.push(field);
+        if fields.len() - files > MOST_FIELDS || files > MOST_FILES {
+            return Err(too_large(&format!("{MOST_FIELDS} fields and {MOST_FILES} files")));
+        }
         Ok(())
     };
     match boundary {

@@ -48,6 +48,7 @@ pub fn add(endpoint: &Endpoint, handler: &str, operation: &mut Value) {
     }
     let answer = match (handler, endpoint.kind) {
         ("get_document" | "get_revision", Some(kind)) => kind.as_str(),
+        ("get_request", _) => "DirectRender",
         ("preview" | "render" | "get_manifests" | "get_record_manifests", _) => "Manifests",
         _ => return,
     };

@@ -172,7 +172,9 @@ DirectRender:
   description: The values for one render of a component.
   type: object
   additionalProperties: false
-  properties: *instance
+  properties:
+    <<: *instance
+    targetNamespace: {type: string, description: "The namespace of the objects that name none, and a chart's `.Release.Namespace`"}
 
 ValueSource:
   description: A part of a parameter set or a ConfigMap. It needs `parameterSet` or `configMap`.

@@ -4,11 +4,11 @@ use actix_web::HttpRequest;
 use actix_web::web::Data;
 use maud::{Markup, html};
 
-use super::Visitor;
 use super::layout::View;
 use super::links::{self, Here};
 use super::parts::heading::{Tab, document_view};
 use super::parts::{self, Position, clip};
+use super::{Visitor, standing};
 use crate::http::extract::path::PathKey;
 use crate::http::extract::query::Query;
 use crate::service::{Caller, Result, Service, Usage, Use, User};
@@ -23,7 +23,7 @@ pub async fn show(
     PathKey(key): PathKey,
     Query(position): Query<Position>,
 ) -> Result<View> {
-    let standing = service.standing(&visitor, &key).await?;
+    let standing = standing::of(&request, &visitor, &key).await?;
     let Usage { users, total } = service.usage(&visitor, &key, &position.paging()).await?;
     let content = html! {
         (table(&visitor, &key, &users.items))
@@ -47,10 +47,18 @@ pub fn table(caller: &Caller, key: &DocumentKey, users: &[User]) -> Markup {
 }
 
 fn row(caller: &Caller, key: &DocumentKey, User { application, held, uses }: &User) -> Markup {
+    let is_readable = caller.may_on(Permission::Read, application);
+    let hold = html! {
+        @if is_readable {
+            a.tag.warn href=(links::release(application)) title="What a release would change" { "held" }
+        } @else {
+            span.tag.warn { "held" }
+        }
+    };
     html! {
         tr {
             td {
-                @if caller.may_on(Permission::Read, application) {
+                @if is_readable {
                     a.title href=(links::document(application)) { (parts::name(application)) }
                 } @else {
                     (parts::name(application))
@@ -67,14 +75,14 @@ fn row(caller: &Caller, key: &DocumentKey, User { application, held, uses }: &Us
                         @if let Some(asked) = asked { " " span.tag { "asks for " (clip(asked, 80)) } }
                         @else if input.pinned { " " span.tag { "pinned" } }
                         @else if !held { " " span.tag.good { "follows" } }
-                        @if *held { " " span.tag.warn { "held" } }
+                        @if *held { " " (hold) }
                         @if let Some(instance) = instance.as_ref().filter(|_| uses.len() > 1) {
                             span.quiet { " as " } code { (clip(instance, 200)) }
                         }
                     }
                 }
                 (parts::more(uses.len(), MOST_INSTANCES))
-                @if uses.is_empty() { span.tag.warn { "held" } span.quiet { " It will use this once it is released." } }
+                @if uses.is_empty() { (hold) span.quiet { " It will use this once it is released." } }
             }
         }
     }

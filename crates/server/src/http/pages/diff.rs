@@ -6,12 +6,12 @@ use indexmap::IndexMap;
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use super::Visitor;
 use super::layout::View;
 use super::links::{self, Here};
 use super::parts::heading::{Tab, document_view};
 use super::parts::listing::Wanted;
 use super::parts::{self, changes, history, state, typed};
+use super::{Visitor, standing};
 use crate::http::extract::path;
 use crate::http::extract::path::PathKey;
 use crate::http::extract::query::Query;
@@ -36,7 +36,7 @@ pub async fn show(
     Query(ends): Query<Ends>,
     Query(wanted): Query<Wanted>,
 ) -> Result<View> {
-    let standing = service.standing(&visitor, &key).await?;
+    let standing = standing::of(&request, &visitor, &key).await?;
     let which =
         |end: &str| typed::given(&end.trim().trim_start_matches('#').to_lowercase()).map(path::which).transpose();
     let found =

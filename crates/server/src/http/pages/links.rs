@@ -62,6 +62,11 @@ pub fn changes(key: &DocumentKey, number: u32) -> String {
     format!("{}/diff?to={number}", document(key))
 }
 
+/// What ending its hold would change.
+pub fn release(key: &DocumentKey) -> String {
+    format!("{}/release", document(key))
+}
+
 pub fn compare(key: &DocumentKey) -> String {
     format!("/compare?to={}", qualified(key))
 }

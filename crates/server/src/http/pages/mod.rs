@@ -14,10 +14,12 @@ mod links;
 mod parts;
 mod playground;
 mod record;
+mod release;
 mod repositories;
 mod revisions;
 mod session;
 mod source;
+mod standing;
 mod timeline;
 mod welcome;
 
@@ -74,7 +76,7 @@ fn pages_about(kind: Kind) -> Vec<Resource> {
         ("/revisions/{revision}", get().to(source::numbered)),
     ];
     pages.extend(match kind {
-        Kind::Application => vec![("", get().to(timeline::show))],
+        Kind::Application => vec![("", get().to(timeline::show)), ("/release", get().to(release::show))],
         Kind::Component => vec![
             ("", get().to(component::show)),
             ("/readme", get().to(component::readme)),

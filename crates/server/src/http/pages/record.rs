@@ -5,21 +5,20 @@ use actix_web::{HttpRequest, HttpResponse};
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use super::Visitor;
 use super::layout::View;
 use super::links::{self, Here};
 use super::parts::heading::{Tab, document_view};
 use super::parts::listing::{Wanted, Window};
 use super::parts::origin::Places;
 use super::parts::{self, diagnostics, history, manifests, state};
+use super::{Visitor, standing};
+use crate::http::api::record_url;
 use crate::http::extract::path::PathKey;
 use crate::http::extract::query::Query;
 use crate::service::{Caller, RenderRecord, Result, Service, Which};
 use manifestry_engine::model::{ObjectId, Record, RecordInput};
 use manifestry_engine::render::Listing;
 
-/// With more objects than this, the outline lists only those in view and around it.
-const MOST_OBJECTS: usize = 400;
 const MOST_INPUTS: usize = 100;
 
 pub async fn show(
@@ -30,7 +29,7 @@ pub async fn show(
     which: Which,
     Query(wanted): Query<Wanted>,
 ) -> Result<View> {
-    let standing = service.standing(&visitor, &key).await?;
+    let standing = standing::of(&request, &visitor, &key).await?;
     let RenderRecord { record, details, generated } = service.record(&visitor, &key, which).await?;
     let notice = state::record(&standing, &record, |last| links::record(&key, last));
     let traced = Window::reach(wanted.index().unwrap_or(0));
@@ -95,6 +94,9 @@ fn summary(caller: &Caller, record: &Record) -> Markup {
                     }
                     (parts::more(record.inputs.len(), MOST_INPUTS))
                 }
+                @if record.body().is_some() && !record.erased {
+                    p.more { "A token with " code { "write" } " gets the request's own values from " code { (record_url(&record.key, record.number)) "/request" } }
+                }
                 div.byline { @if let Some(digest) = record.shown_digest { code.digest { (digest) } } span { (record.engine) } }
             }
             div.actions {
@@ -119,6 +121,9 @@ fn body(
     }
     let window = Window::around(wanted.index().unwrap_or(0), lines.iter().map(|line| line.len()));
     let pager = window.pager(here);
+    let open = |index: usize, label: Markup| {
+        html! { a href={ (here.with("row", Some(&(index + 1).to_string()))) "#L" (index + 1) } { (label) } }
+    };
     html! {
         @if !traced {
             p.notice.warn {
@@ -127,26 +132,8 @@ fn body(
             }
         }
         div.with-outline {
-            (outline(objects, &manifests::object_starts(lines), &window, here))
+            (manifests::outline(objects, lines, &window.range(), open))
             div { (pager) (manifests::listing(listing, window.range(), objects, Places::Stored(caller))) (pager) }
-        }
-    }
-}
-
-fn outline(objects: &[ObjectId], starts: &[usize], window: &Window, here: &Here) -> Markup {
-    let shown = window.range();
-    let first_in_view = starts.partition_point(|start| *start < shown.start);
-    let skipped = first_in_view.saturating_sub(MOST_OBJECTS / 4).min(objects.len().saturating_sub(MOST_OBJECTS));
-    html! {
-        nav.outline aria-label="Objects" {
-            h2 { (parts::count(objects.len(), "object")) }
-            @for (object, start) in objects.iter().zip(starts).skip(skipped).take(MOST_OBJECTS) {
-                @let line = (start + 1).to_string();
-                a href={ @if !shown.contains(start) { (here.with("row", Some(&line))) } "#L" (line) } {
-                    (manifests::object_name(&object.to_string()))
-                }
-            }
-            (parts::more(objects.len(), MOST_OBJECTS))
         }
     }
 }

@@ -4,11 +4,11 @@ use actix_web::HttpRequest;
 use actix_web::web::Data;
 use maud::html;
 
-use super::Visitor;
 use super::layout::View;
 use super::links::{self, Here};
 use super::parts::heading::{Tab, document_view};
 use super::parts::{self, Position, history, state};
+use super::{Visitor, standing};
 use crate::http::extract::path::PathKey;
 use crate::http::extract::query::Query;
 use crate::service::{Paging, Result, Service};
@@ -20,7 +20,7 @@ pub async fn show(
     PathKey(key): PathKey,
     Query(position): Query<Position>,
 ) -> Result<View> {
-    let standing = service.standing(&visitor, &key).await?;
+    let standing = standing::of(&request, &visitor, &key).await?;
     let revisions = service.revisions(&visitor, &key, &position.paging()).await?;
     let total = service.revisions(&visitor, &key, &Paging { limit: Some(1), cursor: None }).await?;
     let total = total.items.first().map(|newest| newest.revision as usize);

@@ -6,12 +6,12 @@ use actix_web::{FromRequest, HttpRequest};
 use maud::{Markup, html};
 use serde::Deserialize;
 
-use super::Visitor;
 use super::layout::View;
 use super::links::{self, Here};
 use super::parts::heading::{Tab, document_view};
 use super::parts::listing::{Wanted, Window};
 use super::parts::{self, history, state, yaml};
+use super::{Visitor, standing};
 use crate::http::extract::path::{PathKey, RevisionNumber};
 use crate::http::extract::query::Query;
 use crate::service::{Caller, DocumentLine, DocumentLines, Result, Service};
@@ -53,8 +53,9 @@ async fn view(
 ) -> Result<View> {
     let Query(wanted) = Query::<Wanted>::extract(request).await?;
     let Query(Marked { line, file }) = Query::extract(request).await?;
-    let standing = service.standing(caller, key).await?;
-    let revision = service.revision_in(caller, &standing, number).await?;
+    let mut standing = standing::of(request, caller, key).await?;
+    standing.chosen = number.or(standing.chosen);
+    let revision = service.revision_in(caller, &standing, standing.chosen).await?;
     let (number, current) = (revision.revision, links::revision(key, standing.revision.revision));
     let top = html! { (state::revision(&standing, &revision, &current)) (summary(&revision)) };
     let tab = if revision.provides().has_files() { Tab::Files } else { Tab::Source };

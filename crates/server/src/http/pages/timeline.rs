@@ -9,7 +9,7 @@ use super::links::{self, Here};
 use super::parts::heading::{Tab, document_view};
 use super::parts::origin::Places;
 use super::parts::{self, Position, diagnostics, history};
-use super::{Visitor, audit};
+use super::{Visitor, audit, standing};
 use crate::http::extract::path::PathKey;
 use crate::http::extract::query::Query;
 use crate::service::{Caller, InputChange, Moment, Result, Service, Which};
@@ -23,7 +23,7 @@ pub async fn show(
     Query(position): Query<Position>,
 ) -> Result<View> {
     let moments = service.timeline(&visitor, &key, &position.paging()).await?;
-    let (standing, here) = (service.standing(&visitor, &key).await?, Here::of(&request));
+    let (standing, here) = (standing::of(&request, &visitor, &key).await?, Here::of(&request));
     let live = standing.record.filter(|_| !standing.deleted);
     let present = match live.filter(|_| !here.has("cursor")) {
         Some(number) => Some(service.record(&visitor, &key, Which::Number(number)).await?),

@@ -5,12 +5,12 @@ use actix_web::web::Data;
 use actix_web::{HttpRequest, HttpResponse, HttpResponseBuilder};
 
 use crate::http::answer;
-use crate::http::api::{Api, collection_name};
+use crate::http::api::{Api, record_url};
 use crate::http::extract::body::Body;
 use crate::http::extract::path::PathKey;
 use crate::http::extract::query::{AcceptedHazards, At, ClaimParameters, FormatParameter, Query, write_options};
 use crate::service::{Caller, Format, Pull, Result, Service, Which};
-use manifestry_engine::model::{DocumentKey, Name};
+use manifestry_engine::model::DocumentKey;
 
 pub fn register(api: &mut Api) {
     api.add(__path_get_manifests, get_manifests);
@@ -77,7 +77,8 @@ async fn get_record_manifests(
 ///
 /// Renders, records the render, and answers with the manifests. If inputs and bytes are those of the last record,
 /// that record is the answer. An application takes no body. For a component the body is one entry of an application's
-/// `components` without its `componentName`, and may be empty. Needs `write`.
+/// `components` without its `componentName`, and may be empty. It may also have a `targetNamespace`.
+/// Needs `write`.
 #[utoipa::path(
     post, path = "/v1/{renderable}/{name}/render", tag = "Manifests",
     params(FormatParameter, AcceptedHazards, ClaimParameters),
@@ -131,9 +132,4 @@ fn tag(pull: &Pull, format: Format) -> String {
         Format::Yaml => pull.digest().to_string(),
         Format::Json => format!("{}+json", pull.digest()),
     }
-}
-
-fn record_url(key: &DocumentKey, number: u32) -> String {
-    let namespace = key.namespace.as_ref().map_or("", Name::as_str);
-    format!("/v1/namespaces/{namespace}/{}/{}/renders/{number}", collection_name(key.kind), key.name)
 }

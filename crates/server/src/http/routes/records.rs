@@ -1,6 +1,7 @@
 //! Render records.
 
 use actix_web::HttpResponse;
+use actix_web::http::header;
 use actix_web::web::Data;
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -8,14 +9,15 @@ use utoipa::IntoParams;
 use crate::http::answer;
 use crate::http::api::Api;
 use crate::http::extract::path::PathKey;
-use crate::http::extract::query::{At, OneOwner, Query, Selection};
-use crate::service::{Caller, Page, Paging, RenderRecord, Result, Service, Which};
+use crate::http::extract::query::{At, FormatParameter, OneOwner, Query, Selection};
+use crate::service::{Caller, Format, Page, Paging, RenderRecord, Result, Service, Which};
 use manifestry_engine::model::Name;
 
 pub fn register(api: &mut Api) {
     api.add(__path_list_current_records, list_current_records);
     api.add(__path_list_records, list_records);
     api.add(__path_get_record, get_record);
+    api.add(__path_get_request, get_request);
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -85,4 +87,24 @@ async fn get_record(
     (PathKey(key), which): (PathKey, Which),
 ) -> Result<HttpResponse> {
     answer::json(&service, &caller, service.record(&caller, &key, which).await).await
+}
+
+/// Get the request of a direct render
+///
+/// As YAML, the exact body that was sent, with its one-off values. Any of them may be a secret, so it needs `write`.
+#[utoipa::path(
+    get, path = "/v1/namespaces/{namespace}/components/{name}/renders/{number}/request", tag = "Records",
+    params(At, FormatParameter),
+    responses((status = 200, description = "The body"), (status = 410)),
+)]
+async fn get_request(
+    caller: Caller,
+    service: Data<Service>,
+    (PathKey(key), which): (PathKey, Which),
+    format: Format,
+) -> Result<HttpResponse> {
+    let body = service.request(&caller, &key, which, format).await?;
+    let mut response = HttpResponse::Ok();
+    response.insert_header((header::CACHE_CONTROL, answer::NO_STORE));
+    Ok(response.content_type(answer::content_type(format)).body(body))
 }

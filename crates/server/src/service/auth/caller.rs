@@ -132,6 +132,13 @@ impl Caller {
         Ok(Caller { purpose, ..self.clone() })
     }
 
+    /// The caller as the maker of a dry run to which it adds nothing of its own, so that reading `key` is enough.
+    pub(in crate::service) fn looking_ahead(&self, key: &DocumentKey) -> Result<Caller> {
+        self.require_on(Permission::Read, key)?;
+        let purpose = if self.may_on(to_change(key), key) { Purpose::DryRun } else { Purpose::Plan };
+        Ok(Caller { purpose, ..self.clone() })
+    }
+
     pub(in crate::service) fn is_planning(&self) -> bool {
         self.purpose == Purpose::Plan
     }

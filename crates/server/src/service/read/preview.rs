@@ -6,8 +6,8 @@ use std::time::Instant;
 use bytes::Bytes;
 
 use crate::service::{Caller, Format, Result, Service};
-use manifestry_engine::model::{Name, Report};
-use manifestry_engine::render::{self, Listing, Loaded, Manifests, Options, Reader};
+use manifestry_engine::model::{Name, ObjectId, Report};
+use manifestry_engine::render::{self, Input, Listing, Loaded, Manifests, Options, Reader};
 
 #[derive(Clone, Debug, Default)]
 pub struct PreviewOptions {
@@ -24,13 +24,19 @@ pub struct Preview {
     pub report: Report,
 }
 
+#[derive(Default)]
+pub struct PreviewListing {
+    pub listing: Listing,
+    pub objects: Vec<ObjectId>,
+    pub report: Report,
+}
+
 impl Service {
     /// It reads nothing that is stored, so any caller will do.
     pub async fn preview(&self, caller: &Caller, body: Bytes, options: PreviewOptions) -> Result<Preview> {
-        let reader = Reader::default();
         let timed = move || {
             let started = Instant::now();
-            (preview(reader, &body, options), started.elapsed())
+            (preview(&body, &options), started.elapsed())
         };
         let (preview, took) = self.queue.run(caller, timed).await?;
         self.metrics.time_render(took);
@@ -38,39 +44,48 @@ impl Service {
         preview
     }
 
-    /// The same render, masked and with the origins of the `traced` lines. If it fails, the report says why.
+    /// The same render, masked and with the origins of the `traced` lines. If it fails, the report says why. Otherwise
+    /// its first warnings name what the render had no use for.
     pub async fn preview_listing(
         &self,
         caller: &Caller,
         text: Bytes,
         options: PreviewOptions,
         traced: Range<usize>,
-    ) -> Result<(Listing, Report)> {
-        let reader = Reader::default();
+    ) -> Result<PreviewListing> {
         let explain = move || {
-            let (manifests, report) = render_input(reader, &text, options);
-            (manifests.map(|manifests| Listing::of(&manifests, traced)).unwrap_or_default(), report)
+            let (inputs, manifests, mut report) = render_input(&text, &options);
+            let Some(manifests) = manifests else { return PreviewListing { report, ..PreviewListing::default() } };
+            report.warnings.splice(..0, render::left_out(&inputs, &options.for_engine()));
+            PreviewListing { listing: Listing::of(&manifests, traced), objects: manifests.object_ids(), report }
         };
         self.queue.run(caller, explain).await
     }
 }
 
-fn preview(reader: Reader, body: &[u8], options: PreviewOptions) -> Result<Preview> {
-    match (options.format, render_input(reader, body, options)) {
-        (Format::Yaml, (Some(manifests), report)) => Ok(Preview { manifests: manifests.into_yaml(), report }),
-        (Format::Json, (Some(manifests), report)) => Ok(Preview { manifests: manifests.to_json(), report }),
-        (_, (None, report)) => Err(report.into()),
+impl PreviewOptions {
+    fn for_engine(&self) -> Options {
+        Options { application: self.application.clone(), strict: self.strict, ..Options::default() }
     }
 }
 
-fn render_input(mut reader: Reader, body: &[u8], options: PreviewOptions) -> (Option<Manifests>, Report) {
-    let PreviewOptions { namespace, application, strict, .. } = options;
-    reader.add_body(body, namespace.as_ref());
+fn preview(body: &[u8], options: &PreviewOptions) -> Result<Preview> {
+    let (_, manifests, report) = render_input(body, options);
+    match (options.format, manifests) {
+        (Format::Yaml, Some(manifests)) => Ok(Preview { manifests: manifests.into_yaml(), report }),
+        (Format::Json, Some(manifests)) => Ok(Preview { manifests: manifests.to_json(), report }),
+        (_, None) => Err(report.into()),
+    }
+}
+
+fn render_input(body: &[u8], options: &PreviewOptions) -> (Vec<Input>, Option<Manifests>, Report) {
+    let mut reader = Reader::default();
+    reader.add_body(body, options.namespace.as_ref());
     let Loaded { inputs, mut report, .. } = reader.finish();
     if report.failed() {
-        return (None, report);
+        return (inputs, None, report);
     }
-    let outcome = render::preview(&inputs, &Options { application, strict, ..Options::default() });
+    let outcome = render::preview(&inputs, &options.for_engine());
     report.extend(outcome.report);
-    (outcome.manifests, report)
+    (inputs, outcome.manifests, report)
 }

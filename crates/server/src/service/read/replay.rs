@@ -9,7 +9,8 @@ use super::records;
 use crate::service::auth::masking;
 use crate::service::rendering::{Job, Loader, Rendered, read_body};
 use crate::service::view::View;
-use crate::service::{Caller, Error, RecordDiff, Result, Service, Which};
+use crate::service::{Caller, Error, Format, RecordDiff, Result, Service, Which};
+use crate::store::blobs::Blob;
 use manifestry_engine::model::{Diagnostic, Digest, DocumentKey, Permission, Record};
 use manifestry_engine::render::{ENGINE, Input};
 
@@ -54,6 +55,21 @@ impl Service {
         let identical = diff.is_none() && errors.is_empty();
         Ok(Replay { identical, diff, errors, note: note.filter(|_| !identical) })
     }
+
+    /// The body of a direct render, as it was sent or as JSON. Nothing says which of its values are secret, so only a
+    /// writer gets it.
+    pub async fn request(&self, caller: &Caller, key: &DocumentKey, which: Which, format: Format) -> Result<Vec<u8>> {
+        caller.require_on(Permission::Write, key)?;
+        let _permit = self.admit(caller).await?;
+        let record = records::find_intact(&mut *self.db_for(caller).await?, key, which).await?;
+        let absent = || Error::NotFound(format!("record {} of {key} is no direct render", record.number));
+        let (_, body) = self.view(caller).stored_body(&record).await?.ok_or_else(absent)?;
+        let unpack = move || match (format, body.unpack()?) {
+            (Format::Yaml, bytes) => Ok(bytes),
+            (Format::Json, bytes) => Ok(read_body(&record.key, &bytes, true)?.document.to_json().into_bytes()),
+        };
+        self.queue.run(caller, unpack).await?
+    }
 }
 
 impl View<'_> {
@@ -65,11 +81,15 @@ impl View<'_> {
 
     /// The request of a direct render.
     pub(super) async fn body_of(&mut self, record: &Record) -> Result<Option<(Digest, Arc<Input>)>> {
-        let Some(digest) = record.body() else { return Ok(None) };
-        let body = self.blobs(vec![digest]).await?.remove(&digest);
-        let body = body.ok_or_else(|| records::erased(&record.key, record.number))?;
+        let Some((digest, body)) = self.stored_body(record).await? else { return Ok(None) };
         let component = record.key.clone();
         let input = self.compute_one(body, move |body| read_body(&component, &body.unpack()?, true)).await??;
         Ok(Some((digest, Arc::new(input))))
+    }
+
+    async fn stored_body(&mut self, record: &Record) -> Result<Option<(Digest, Blob)>> {
+        let Some(digest) = record.body() else { return Ok(None) };
+        let body = self.blobs(vec![digest]).await?.remove(&digest);
+        Ok(Some((digest, body.ok_or_else(|| records::erased(&record.key, record.number))?)))
     }
 }

@@ -14,9 +14,9 @@ use crate::service::read::records;
 use crate::service::rendering::{Job, Judging, Known, Predecessor, Rendered, StoredDetails};
 use crate::service::view::only;
 use crate::service::view::queries::{ActiveHold, Document, LastRecord, NumberedRecord};
-use crate::service::{Caller, Error, RecordDiff, RenderRecord, Result, Service, WriteOptions};
+use crate::service::{Caller, Error, RecordDiff, Release, RenderRecord, Result, Service, WriteOptions};
 use crate::store::holds;
-use manifestry_engine::model::{Diagnostic, DocumentKey, Hold, HoldReason, Record};
+use manifestry_engine::model::{Details, Diagnostic, DocumentKey, Hold, HoldReason, Record, Report};
 use manifestry_engine::render::Rotation;
 use manifestry_value::Code;
 
@@ -62,8 +62,31 @@ impl Service {
         intervention: Intervention,
         options: WriteOptions,
     ) -> Result<HeldRecord> {
-        let caller = &caller.writing([&key], options.dry_run)?;
-        let change = Rerender { key, intervention };
+        self.rerender(&caller.writing([&key], options.dry_run)?, Rerender { key, intervention }, options).await
+    }
+
+    /// A dry run of a release, for any reader. Being refused is one of its outcomes.
+    pub async fn try_release(self: &Arc<Self>, caller: &Caller, key: &DocumentKey) -> Result<Release> {
+        let caller = &caller.looking_ahead(key)?;
+        let change = Rerender { key: key.clone(), intervention: Intervention::Release };
+        let options = WriteOptions { dry_run: true, ..WriteOptions::default() };
+        let (report, faults, diff) = match self.rerender(caller, change, options).await {
+            Ok(HeldRecord { record, diff, hazards, .. }) => {
+                let Details { warnings, faults, .. } = record.details;
+                (Report { warnings, hazards, ..Report::default() }, faults, diff)
+            }
+            Err(Error::Rejected(rejection)) => (rejection.report, Vec::new(), None),
+            Err(error) => return Err(error),
+        };
+        Ok(Release { report, faults, diff, has_stand_ins: caller.is_planning() })
+    }
+
+    async fn rerender(
+        self: &Arc<Self>,
+        caller: &Caller,
+        change: Rerender,
+        options: WriteOptions,
+    ) -> Result<HeldRecord> {
         let (_permit, dry_run) = (self.admit_dry_run(caller, &options).await?, options.dry_run);
         let (plan, record) =
             self.perform(caller, options, change).await.map_err(|error| masking::error(caller, error))?;

@@ -22,23 +22,25 @@ function keepAnchor() {
 
 function enhancePlayground() {
   const editor = document.getElementById("documents");
-  const chart = document.getElementById("chart");
-  const noChart = document.getElementById("no-chart");
+  const pickers = ["chart", "folder"].map((id) => document.getElementById(id));
+  const path = document.getElementById("path");
   const gutter = document.getElementById("gutter");
   const result = document.getElementById("result");
   const lineHeight = () => parseFloat(getComputedStyle(editor).lineHeight);
   const outdated = notice("This is the result of earlier input. Render again.", "warn");
   let latestRequest = 0;
   // What the result was made from. Going back may put other input into the form.
-  let rendered = [editor.defaultValue, form.elements.strict.defaultChecked];
+  let rendered = [editor.defaultValue, form.elements.strict.defaultChecked, path.defaultValue];
 
-  const input = () => [editor.value, form.elements.strict.checked, ...chart.files];
-  const isStale = () => input().length !== rendered.length || input().some((it, index) => it !== rendered[index]);
+  const files = () => pickers.flatMap((picker) => [...picker.files]);
+  const input = () => [editor.value, form.elements.strict.checked, path.value, ...files()];
+  const isStale = (now = input()) => now.length !== rendered.length || now.some((it, index) => it !== rendered[index]);
 
   function refresh() {
     if (result.classList.toggle("stale", isStale())) result.before(outdated);
     else outdated.remove();
-    noChart.hidden = chart.files.length === 0;
+    for (const picker of pickers) picker.nextElementSibling.hidden = picker.files.length === 0;
+    path.parentElement.hidden = files().length === 0 && path.value === "";
     drawGutter();
   }
 
@@ -65,12 +67,28 @@ function enhancePlayground() {
     editor.scrollTop = (line - 1) * lineHeight() - editor.clientHeight / 2;
   }
 
+  // The button has just been replaced, with the rest of the result.
+  function showRow(button) {
+    const line = button.closest(".outline") && document.getElementById(`L${button.value}`);
+    const target = line ?? result.querySelector(".pager");
+    if (!target) return;
+    target.tabIndex = -1;
+    target.focus({ preventScroll: true });
+    target.scrollIntoView();
+  }
+
   function notice(textContent, tone = "bad") {
     return Object.assign(document.createElement("p"), { className: `notice ${tone}`, role: "alert", textContent });
   }
 
-  async function fetchResult() {
-    const response = await fetch(form.action, { method: "POST", body: new FormData(form) });
+  async function fetchResult(submitter) {
+    const body = new FormData(form, submitter);
+    // Git's own folder is large, and holds logins.
+    body.delete("folder");
+    for (const file of form.elements.folder.files) {
+      if (!file.webkitRelativePath.includes("/.git/")) body.append("folder", file, file.webkitRelativePath);
+    }
+    const response = await fetch(form.action, { method: "POST", body });
     if (response.status === 401) return [notice("You are signed out. Sign in on another tab, and render again.")];
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     const answer = page.getElementById("result");
@@ -84,28 +102,32 @@ function enhancePlayground() {
     const [request, sent] = [++latestRequest, input()];
     result.ariaBusy = "true";
     // A browser also refuses to send a file that has changed since it was chosen.
-    const failure = `The server cannot be reached${chart.files.length ? ", or the chart must be chosen again" : ""}.`;
-    const content = await fetchResult().catch(() => [notice(failure)]);
+    const failure = `The server cannot be reached${files().length ? ", or the files must be chosen again" : ""}.`;
+    const content = await fetchResult(event.submitter).catch(() => [notice(failure)]);
     if (request !== latestRequest) return;
     result.replaceChildren(...content);
     result.ariaBusy = "false";
     rendered = sent;
     refresh();
+    if (event.submitter?.name === "row") showRow(event.submitter);
   });
-  chart.addEventListener("change", () => {
-    // The example's application would be rendered in place of the chart.
-    if (chart.files.length && "example" in editor.dataset && editor.value === editor.defaultValue) editor.value = "";
-    refresh();
-    form.requestSubmit();
-  });
-  noChart.addEventListener("click", () => {
-    chart.value = "";
-    chart.focus();
-    refresh();
-  });
+  for (const picker of pickers) {
+    picker.addEventListener("change", () => {
+      // The example's application would be rendered in place of the files.
+      if (picker.files.length && "example" in editor.dataset && editor.value === editor.defaultValue) editor.value = "";
+      refresh();
+      form.requestSubmit();
+    });
+    picker.nextElementSibling.addEventListener("click", () => {
+      picker.value = "";
+      if (files().length === 0) path.value = "";
+      picker.focus();
+      refresh();
+    });
+  }
   function catchUp() {
     refresh();
-    if (isStale() && editor.value + chart.value !== "") form.requestSubmit();
+    if (isStale() && (editor.value !== "" || files().length)) form.requestSubmit();
   }
   // Some browsers restore a form before this event, and some just after.
   addEventListener("pageshow", () => {

@@ -21,6 +21,8 @@ pub enum Tab {
     Files,
     Revisions,
     Dependents,
+    /// A hold's notice leads there, and no tab does.
+    Release,
 }
 
 impl Tab {
@@ -51,13 +53,14 @@ impl Tab {
             Tab::Files => ("Files", "/source"),
             Tab::Revisions => ("Revisions", "/revisions"),
             Tab::Dependents => ("Dependents", "/dependents"),
+            Tab::Release => ("Release", "/release"),
         }
     }
 }
 
 pub fn document_view(caller: &Caller, standing: &Standing, current: Tab, content: Markup) -> View {
     let key = standing.key();
-    let (catalog, home) = (links::catalog(key.kind), links::document(key));
+    let catalog = links::catalog(key.kind);
     let (title, current_path) = current.name_and_path();
     let is_of_repository = key.kind == Kind::Application && Prerendered::is_of_repository(&standing.revision.labels);
     let repository = standing.owner.as_ref().filter(|_| is_of_repository);
@@ -81,7 +84,7 @@ pub fn document_view(caller: &Caller, standing: &Standing, current: Tab, content
         nav.tabs aria-label=(key.name) {
             @for (index, tab) in Tab::of(key.kind, &standing.revision.provides()).iter().enumerate() {
                 @let (name, path) = tab.name_and_path();
-                a href={ (home) @if index > 0 { (path) } } aria-current=[(path == current_path).then_some("page")] { (name) }
+                a href=(tab_link(standing, if index > 0 { path } else { "" })) aria-current=[(path == current_path).then_some("page")] { (name) }
             }
         }
         (state::document(caller, standing))
@@ -100,6 +103,16 @@ fn lineage(caller: &Caller, owner: &Name, Revision { key, labels, .. }: &Revisio
             }
             @if labels.contains_key(Prerendered::PARENT) { a href=(links::made_by(owner, key)) { "What it made" } }
         }
+    }
+}
+
+/// The tabs of a component stay with the version that was chosen.
+fn tab_link(standing: &Standing, path: &str) -> String {
+    let (key, home) = (standing.key(), links::document(standing.key()));
+    match standing.chosen.filter(|number| key.kind == Kind::Component && *number != standing.revision.revision) {
+        Some(number) if path == "/source" => links::revision(key, number),
+        Some(number) => format!("{home}{path}?revision={number}"),
+        None => format!("{home}{path}"),
     }
 }
 

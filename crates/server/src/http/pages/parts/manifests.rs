@@ -5,11 +5,13 @@ use std::ops::Range;
 use maud::{Markup, html};
 
 use super::origin::{self, Places};
-use super::{clip, yaml};
+use super::{clip, count, more, yaml};
 use manifestry_engine::model::ObjectId;
 use manifestry_engine::render::Listing;
 
 const SEPARATOR: &str = "---";
+/// With more objects than this, the outline lists only those in view and around it.
+const MOST_OBJECTS: usize = 400;
 
 /// The index of each object's first line.
 pub fn object_starts(lines: &[String]) -> Vec<usize> {
@@ -32,6 +34,28 @@ pub fn listing(listing: &Listing, shown: Range<usize>, objects: &[ObjectId], pla
                 h3.caption { (object_name(&name)) @if start < shown.start { span.quiet { " (continued)" } } }
                 (rows(listing, start..end.min(shown.end), shown.start, places))
             }
+        }
+    }
+}
+
+/// The objects by name. `open` makes the way to one that is not `shown`, from the index of its first line.
+pub fn outline(
+    objects: &[ObjectId],
+    lines: &[String],
+    shown: &Range<usize>,
+    open: impl Fn(usize, Markup) -> Markup,
+) -> Markup {
+    let starts = object_starts(lines);
+    let first_in_view = starts.partition_point(|start| *start < shown.start);
+    let skipped = first_in_view.saturating_sub(MOST_OBJECTS / 4).min(objects.len().saturating_sub(MOST_OBJECTS));
+    html! {
+        nav.outline aria-label="Objects" {
+            h2 { (count(objects.len(), "object")) }
+            @for (object, start) in objects.iter().zip(starts).skip(skipped).take(MOST_OBJECTS) {
+                @let name = object_name(&object.to_string());
+                @if shown.contains(&start) { a href={ "#L" (start + 1) } { (name) } } @else { (open(start, name)) }
+            }
+            (more(objects.len(), MOST_OBJECTS))
         }
     }
 }

@@ -2,10 +2,11 @@
 
 use maud::{Markup, html};
 
-use super::{history, more};
+use super::{count, history, more};
 use crate::http::pages::links;
-use crate::service::{Caller, InputChange, Standing, Waiting};
+use crate::service::{Caller, InputChange, Release, Standing, Waiting};
 use manifestry_engine::model::{Byline, HoldReason, Kind, Record, Revision};
+use manifestry_value::Code;
 
 const MOST_WAITING: usize = 40;
 
@@ -41,6 +42,7 @@ pub fn document(caller: &Caller, standing: &Standing) -> Markup {
                     }
                 }
                 (more(steps.len(), MOST_WAITING))
+                @if let Some(release) = &standing.release { (verdict(release, &links::release(key))) }
             }
         }
     }
@@ -49,6 +51,26 @@ pub fn document(caller: &Caller, standing: &Standing) -> Markup {
 /// Why a policy or a binding judges nothing.
 pub fn lack(kind: Kind) -> &'static str {
     if kind == Kind::Policy { "no binding names it" } else { "the policy that it names does not exist" }
+}
+
+/// Whether a release would go through, with the way to the details.
+fn verdict(Release { report, faults, diff, .. }: &Release, link: &str) -> Markup {
+    let (doubts, hazards): (Vec<_>, Vec<_>) = report.hazards.iter().partition(|it| it.code == Code::StandIn);
+    let is_unsure = !doubts.is_empty() || report.warnings.iter().any(|it| it.code == Code::StandIn && !it.known);
+    let changed = diff.as_ref().map_or(0, |diff| diff.manifests.objects.len());
+    let (tone, outcome, more) = match report.errors.len() {
+        0 if !hazards.is_empty() => {
+            ("bad", format!("A release would be refused for {}.", count(hazards.len(), "hazard")), "See why")
+        }
+        0 if is_unsure => {
+            ("warn", "Whether a release would succeed depends on its secrets.".into(), "See what is known")
+        }
+        0 if !faults.is_empty() => ("warn", "A release would make a record that is history only.".into(), "See why"),
+        0 if changed == 0 => ("good", "A release would succeed, and change no object.".into(), "See the details"),
+        0 => ("good", format!("A release would succeed, and change {}.", count(changed, "object")), "See the changes"),
+        errors => ("bad", format!("A release would fail with {}.", count(errors, "error")), "See why"),
+    };
+    html! { p.verdict.(tone) { strong { (outcome) } " " a href=(link) { (more) } } }
 }
 
 /// One for each write, or the whole change if its writes are not shown.

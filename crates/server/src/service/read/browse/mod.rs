@@ -1,6 +1,7 @@
 //! The use cases behind the pages: what a person wants to see at once, with secrets masked whoever they are.
 
 pub(in crate::service) mod audit;
+mod bounds;
 pub(in crate::service) mod changes;
 pub(in crate::service) mod commits;
 pub(in crate::service) mod effect;

@@ -1,8 +1,8 @@
 //! The state of a document, which each of its pages says.
 
-use crate::service::{Caller, Error, Result, Service, Waiting};
+use crate::service::{Caller, Error, RecordDiff, Result, Service, Waiting};
 use crate::store::{documents, ownerships, records, revisions, versions};
-use manifestry_engine::model::{DocumentKey, Hold, Kind, Name, Permission, Revision};
+use manifestry_engine::model::{Diagnostic, DocumentKey, Hold, Kind, Name, Permission, Report, Revision};
 
 pub struct Standing {
     /// The current revision, or the one that was when the document was deleted.
@@ -11,6 +11,10 @@ pub struct Standing {
     pub owner: Option<Name>,
     pub hold: Option<Hold>,
     pub waiting: Vec<Waiting>,
+    /// What would come of ending the hold, once a page has asked [`Service::try_release`].
+    pub release: Option<Release>,
+    /// The revision that the page was asked for.
+    pub chosen: Option<u32>,
     /// The number of an application's last record.
     pub record: Option<u32>,
     /// The revision of each version of a component that a pin can choose, highest first.
@@ -19,6 +23,16 @@ pub struct Standing {
     pub withdrawn: Vec<u32>,
     /// Whether it is a policy that no binding names, or a binding whose policy does not exist.
     pub is_idle: bool,
+}
+
+pub struct Release {
+    /// An error would refuse it, and so would a hazard that is not accepted.
+    pub report: Report,
+    /// Why the record that it makes would be history only.
+    pub faults: Vec<Diagnostic>,
+    /// Nothing if it fails, or if a stand-in keeps either side from rendering.
+    pub diff: Option<RecordDiff>,
+    pub has_stand_ins: bool,
 }
 
 impl Standing {
@@ -42,7 +56,8 @@ impl Service {
             Kind::Component => (versions::highest_first(db, key).await?, versions::withdrawn(db, key).await?),
             _ => Default::default(),
         };
-        Ok(Standing { revision, deleted, owner, hold, waiting, record, versions, withdrawn, is_idle })
+        let (release, chosen) = (None, None);
+        Ok(Standing { revision, deleted, owner, hold, waiting, release, chosen, record, versions, withdrawn, is_idle })
     }
 
     /// Revision `number`, or else the last. It may have been erased.

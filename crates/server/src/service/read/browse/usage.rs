@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use indexmap::IndexSet;
+
 use crate::service::read::dependents::{self, UserState};
 use crate::service::view::queries::NumberedRevision;
 use crate::service::{Caller, Page, Paging, Result, Service, page};
@@ -69,14 +71,17 @@ fn uses(key: &DocumentKey, record: &Record, application: Option<&Input>) -> Vec<
     let mut found = Vec::new();
     for instance in application.into_iter().flat_map(Input::instances) {
         let pin = instance.version.as_ref().filter(|_| key.kind == Kind::Component);
-        let input =
-            instance.references().find(|it| it.key == *key).and_then(|reference| match (pin, reference.revision) {
+        // One instance may pin a set and follow it too.
+        let inputs =
+            instance.references().filter(|it| it.key == *key).filter_map(|reference| match (pin, reference.revision) {
                 (Some(pin), _) => versions.choose_again(pin).copied(),
                 (None, Some(number)) => read().find(|it| it.pinned && it.revision == Some(number)),
                 (None, None) => read().find(|it| !it.pinned),
             });
-        let (instance, asked) = (Some(instance.name().to_owned()), pin.map(|pin| pin.text.to_string()));
-        found.extend(input.map(|input| Use { instance, asked, input: input.clone() }));
+        for input in IndexSet::<_>::from_iter(inputs) {
+            let (instance, asked) = (Some(instance.name().to_owned()), pin.map(|pin| pin.text.to_string()));
+            found.push(Use { instance, asked, input: input.clone() });
+        }
     }
     if found.is_empty() {
         found.extend(read().map(|input| Use { instance: None, asked: None, input: input.clone() }));

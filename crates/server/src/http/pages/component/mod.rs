@@ -1,41 +1,36 @@
 //! A component: what it can be given, its versions, and who uses them.
 
+mod parameters;
+
 use actix_web::HttpRequest;
 use actix_web::http::StatusCode;
 use actix_web::web::Data;
 use maud::{Markup, html};
-use serde::Deserialize;
 
 use super::layout::View;
 use super::links::Here;
 use super::parts::heading::{Tab, document_view};
 use super::parts::listing::Wanted;
-use super::parts::{self, clip, history, markdown, state, yaml};
-use super::{Visitor, dependents, links, source};
+use super::parts::{self, clip, history, markdown, state};
+use super::{Visitor, dependents, links, source, standing};
 use crate::http::extract::path::PathKey;
 use crate::http::extract::query::Query;
-use crate::service::{Caller, Paging, Parameters, Result, Service, Setting, Standing, Usage, Visibility};
+use crate::service::{Caller, Paging, Result, Service, Standing, Usage, Visibility};
 use manifestry_engine::model::Revision;
 
 const MOST_LISTED: usize = 12;
 const MOST_VERSIONS: usize = 100;
 const MOST_COUNTED: usize = 1000;
 
-#[derive(Deserialize)]
-pub struct Chosen {
-    revision: Option<u32>,
-}
-
 pub async fn show(
     request: HttpRequest,
     visitor: Visitor,
     service: Data<Service>,
     PathKey(key): PathKey,
-    Query(chosen): Query<Chosen>,
     Query(wanted): Query<Wanted>,
 ) -> Result<View> {
-    let standing = service.standing(&visitor, &key).await?;
-    let revision = service.revision_in(&visitor, &standing, chosen.revision).await?;
+    let standing = standing::of(&request, &visitor, &key).await?;
+    let revision = service.revision_in(&visitor, &standing, standing.chosen).await?;
     let (home, is_chart) = (links::document(&key), revision.provides().chart);
     let notice = state::revision(&standing, &revision, &home);
     // Whatever this revision is, the tabs are those of the current one.
@@ -53,7 +48,7 @@ pub async fn show(
             let (files, entry) = service.files(&visitor, &key, revision.revision).await?;
             parts::charts::files(&revision, &files, entry.as_deref())
         }
-        false => table(&parameters),
+        false => parameters::table(&parameters),
     };
     let users = &usage.users.items;
     Ok(page(html! {
@@ -79,19 +74,22 @@ pub async fn show(
 }
 
 pub async fn readme(
+    request: HttpRequest,
     visitor: Visitor,
     service: Data<Service>,
     PathKey(key): PathKey,
-    Query(chosen): Query<Chosen>,
 ) -> Result<View> {
-    let standing = service.standing(&visitor, &key).await?;
-    let revision = service.revision_in(&visitor, &standing, chosen.revision).await?;
+    let standing = standing::of(&request, &visitor, &key).await?;
+    let revision = service.revision_in(&visitor, &standing, standing.chosen).await?;
     let notice = state::revision(&standing, &revision, &format!("{}/readme", links::document(&key)));
     let page = |below: Markup| document_view(&visitor, &standing, Tab::Readme, html! { (notice) (below) });
     if revision.erased {
         return Ok(page(html! {}).with_status(StatusCode::GONE));
     }
-    let (files, _) = service.files(&visitor, &key, revision.revision).await?;
+    let files = match revision.provides().has_files() {
+        true => service.files(&visitor, &key, revision.revision).await?.0,
+        false => Vec::new(),
+    };
     let is_readme = |path: &&String| ["readme.md", "readme.txt", "readme"].contains(&path.to_lowercase().as_str());
     let open = files.iter().filter(|it| it.visibility == Visibility::Open);
     let Some(path) = open.map(|it| &it.path).find(is_readme) else {
@@ -169,49 +167,4 @@ async fn chart_values(
         }
     };
     service.lay_out(caller, lay_out).await
-}
-
-fn table(Parameters { revision, settings, truncated, .. }: &Parameters) -> Markup {
-    html! {
-        @if settings.is_empty() && !truncated {
-            (parts::empty("No parameters", html! { "This component names no values, so only patches can change it." }))
-        } @else {
-            div.card {
-                table {
-                    thead { tr { th { "Value" } th { "Type" } th { "Default" } th { "Description" } } }
-                    tbody { @for setting in settings { (row(revision, setting)) } }
-                }
-            }
-        }
-        @if *truncated { p.more { "The list ends here, at a limit. The source has the rest." } }
-    }
-}
-
-fn row(revision: &Revision, setting: &Setting) -> Markup {
-    let list = |lead: &str, items: &[String]| {
-        html! {
-            @if !items.is_empty() {
-                div.byline {
-                    (lead)
-                    @for item in items.iter().take(MOST_LISTED) { code { (clip(item, 200)) } }
-                    (parts::more(items.len(), MOST_LISTED))
-                }
-            }
-        }
-    };
-    html! {
-        tr {
-            td {
-                a href=(links::line(&revision.key, revision.revision, None, setting.line)) { code { (clip(&setting.path, 300)) } }
-                @if setting.required { " " span.tag.warn { "required" } }
-            }
-            td.quiet { (clip(&setting.types.join(" or "), 200)) }
-            td data-label="Default" { @if let Some(default) = &setting.default { code { (yaml::scalar(&clip(default, 200))) } } }
-            td {
-                @if let Some(description) = &setting.description { (clip(description, 1000)) }
-                (list("One of", &setting.choices))
-                (list("Writes", &setting.field_paths))
-            }
-        }
-    }
 }

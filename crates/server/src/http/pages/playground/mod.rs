@@ -1,22 +1,20 @@
-//! Renders pasted documents and charts' archives, and stores nothing.
+//! Renders pasted documents with chosen charts and kustomizations, and stores nothing.
+
+mod pasted;
 
 use actix_web::web::Data;
-use bytes::Bytes;
 use maud::{Markup, html};
 
+use self::pasted::Pasted;
 use super::layout::{Section, View};
 use super::parts::listing::Window;
 use super::parts::origin::Places;
 use super::parts::{self, diagnostics, manifests};
 use super::{Visitor, welcome};
-use crate::http::extract::body::{Body, Field};
-use crate::service::{Caller, Error, PreviewOptions, Result, Service};
-use manifestry_engine::model::bundle::{self, Label};
-use manifestry_engine::model::{Document, ReadOptions, Report, read_documents};
-use manifestry_engine::render::Listing;
+use crate::http::extract::body::Body;
+use crate::service::{Caller, PreviewListing, PreviewOptions, Result, Service};
+use manifestry_engine::model::{Document, ReadOptions, read_documents};
 use manifestry_value::{Code, Extent, Findings};
-
-const MAX_TEXT_BYTES: usize = 4 << 20;
 
 const HINT: &str = "\
 # Paste documents, CRDs and policies.
@@ -31,46 +29,6 @@ spec:
     - componentName: THE-CHARTS-NAME
       values: {replicaCount: 2}";
 
-struct Pasted {
-    documents: String,
-    strict: bool,
-    has_charts: bool,
-    /// The text and the charts, as the engine takes them.
-    input: Bytes,
-}
-
-impl Pasted {
-    fn example() -> Pasted {
-        Pasted { documents: welcome::EXAMPLE.into(), strict: false, has_charts: false, input: welcome::EXAMPLE.into() }
-    }
-
-    fn from_form(fields: &[Field]) -> Result<Pasted> {
-        let named = |name: &'static str| fields.iter().filter(move |field| field.name.as_deref() == Some(name));
-        let text = named("documents").next().and_then(|field| str::from_utf8(&field.bytes).ok());
-        let text =
-            text.ok_or_else(|| Error::Malformed("the form has no field `documents` with text in UTF-8".into()))?;
-        // A browser sends each line end of the editor as two bytes.
-        let mut documents = text.replace("\r\n", "\n");
-        if documents.len() > MAX_TEXT_BYTES {
-            return Err(Error::TooLarge("the text is larger than the playground's limit of 4 MiB".into()));
-        }
-        // It also sends an empty file when none was chosen.
-        let is_chosen = |field: &&Field| !field.bytes.is_empty();
-        let charts = Vec::from_iter(named("chart").filter(is_chosen));
-        let (mut input, has_charts) = (Vec::new(), !charts.is_empty());
-        // The example's application would be rendered in place of the chart.
-        if has_charts && documents == welcome::EXAMPLE {
-            documents.clear();
-        }
-        for Field { file_name, bytes, .. } in charts {
-            let name = file_name.clone().unwrap_or_else(|| "chart".into());
-            bundle::append_bytes(&mut input, &Label { name: Some(name), ..Label::default() }, bytes);
-        }
-        bundle::append_bytes(&mut input, &Label::default(), documents.as_bytes());
-        Ok(Pasted { documents, strict: named("strict").next().is_some(), has_charts, input: input.into() })
-    }
-}
-
 pub async fn show(visitor: Visitor, service: Data<Service>) -> Result<View> {
     view(&visitor, &service, Pasted::example()).await
 }
@@ -82,10 +40,10 @@ pub async fn render(visitor: Visitor, service: Data<Service>, body: Body) -> Res
 
 async fn view(caller: &Caller, service: &Service, pasted: Pasted) -> Result<View> {
     let options = PreviewOptions { strict: pasted.strict, ..PreviewOptions::default() };
-    let (listing, report) = service.preview_listing(caller, pasted.input.clone(), options, Window::reach(0)).await?;
+    let preview = service.preview_listing(caller, pasted.input.clone(), options, Window::reach(pasted.row)).await?;
     let content = service.lay_out(caller, move || {
         // A kind can be computed, so only the render finds every Secret.
-        let withheld = report.warnings.iter().any(|warning| warning.code == Code::ExposedSecret)
+        let withheld = preview.report.warnings.iter().any(|warning| warning.code == Code::ExposedSecret)
             || !holds_no_secret(&pasted.documents);
         html! {
             header.heading.split {
@@ -97,7 +55,7 @@ async fn view(caller: &Caller, service: &Service, pasted: Pasted) -> Result<View
                 div {
                     // Going back may put other text into the editor, and only the script can tell.
                     noscript { p.notice { "This is the result of the text that the page came with. Render after each change." } }
-                    section #result aria-label="Result" { (result(&listing, &report)) }
+                    section #result aria-label="Result" { (result(&preview, pasted.row)) }
                 }
             }
         }
@@ -119,7 +77,16 @@ fn editor(pasted: &Pasted, withheld: bool) -> Markup {
                 input #chart type="file" name="chart" accept=".tgz,.gz,application/gzip" multiple;
                 button #no-chart type="button" hidden { "Remove" }
             }
-            @if pasted.has_charts { p.notice { "The chart is not kept. Choose it again for the next render." } }
+            div.upload {
+                label for="folder" title="Choose a folder that has its bases too" { "Kustomization" }
+                input #folder type="file" name="folder" webkitdirectory;
+                button #no-folder type="button" hidden { "Remove" }
+            }
+            div.upload {
+                label for="path" { "Path" }
+                input #path name="path" value=(pasted.path) placeholder="overlays/prod, if there are several" autocapitalize="none" spellcheck="false";
+            }
+            @if pasted.has_files { p.notice { "What you chose is not kept. Choose it again for the next render." } }
             @if withheld { p.notice { "Your text may hold secrets, so it is not sent back. Go back to edit it." } }
             div.editor {
                 pre #gutter aria-hidden="true" {}
@@ -144,24 +111,39 @@ fn holds_no_secret(text: &str) -> bool {
     !has_secret && findings.errors.is_empty() && findings.warnings.is_empty()
 }
 
-fn result(listing: &Listing, report: &Report) -> Markup {
+fn result(PreviewListing { listing, objects, report }: &PreviewListing, row: usize) -> Markup {
+    /// A result of no more lines is taken in without a list of its objects.
+    const FEW_LINES: usize = 100;
     let lines = &listing.lines;
-    let shown = Window::around(0, lines.iter().map(|line| line.len())).range();
+    let shown = Window::around(row, lines.iter().map(|line| line.len())).range();
+    let is_partial = report.warnings.iter().any(|warning| warning.code == Code::SkippedDocument);
+    // Nothing is kept between requests, so another part takes another render.
+    let open =
+        |index: usize, label: Markup| html! { button form="playground" name="row" value=(index + 1) { (label) } };
+    let pager = html! {
+        @if shown.len() < lines.len() {
+            nav.pager aria-label="Parts" {
+                span.quiet { "Lines " (shown.start + 1) "–" (shown.end) " of " (lines.len()) }
+                @if shown.start > 0 { (open(shown.start - 1, html! { "← Previous" })) }
+                @if shown.end < lines.len() { (open(shown.end, html! { "Next →" })) }
+            }
+        }
+    };
+    let count = parts::count(objects.len(), "object");
     html! {
         @if report.failed() {
             p.notice.bad role="status" { strong { (parts::count(report.errors.len(), "error")) } }
+        } @else if is_partial {
+            p.notice.warn role="status" { strong { "Not all of your input was used." } " The rest gives " (count) "." }
         } @else {
-            p.notice.good role="status" {
-                strong { "Rendered " (parts::count(manifests::object_starts(lines).len(), "object")) }
-                @if shown.end < lines.len() {
-                    ". These are the first " (shown.end) " of " (lines.len()) " lines; "
-                    code { "manifestry explain" } " prints them all."
-                }
-            }
+            p.notice.good role="status" { strong { "Rendered " (count) } }
         }
         (diagnostics::errors(&report.errors, Places::Pasted))
         (diagnostics::warnings(&report.warnings, Places::Pasted))
-        (manifests::listing(listing, shown, &[], Places::Pasted))
+        @if lines.len() > FEW_LINES && objects.len() > 1 {
+            div.card { (manifests::outline(objects, lines, &shown, open)) }
+        }
+        (pager) (manifests::listing(listing, shown.clone(), objects, Places::Pasted)) (pager)
         @if !report.failed() { (diagnostics::conversions(&report.conversions, Places::Pasted)) }
     }
 }
