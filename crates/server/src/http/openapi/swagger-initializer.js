@@ -20,6 +20,30 @@ const answersAsWritten = () => ({
   },
 });
 
+// It keeps one body for all media types, and so would send an earlier text in place of a file, or the reverse.
+const isText = (mediaType) => /json|yaml/.test(mediaType);
+const bodiesAsShown = () => ({
+  statePlugins: {
+    oas3: {
+      wrapActions: {
+        setRequestContentType: (set, { oas3Actions, oas3Selectors }) => ({ value, pathMethod }) => {
+          const isKept = isText(value) && isText(oas3Selectors.requestContentType(...pathMethod));
+          if (!isKept) oas3Actions.setRequestBodyValue({ value: undefined, pathMethod });
+          return set({ value, pathMethod });
+        },
+      },
+    },
+  },
+  // For a file that is not chosen yet, it would send the word "string".
+  afterLoad({ fn }) {
+    const generate = fn.getSampleSchema;
+    fn.getSampleSchema = (schema, ...rest) => {
+      const { format, items } = schema?.toJS?.() ?? schema ?? {};
+      return format === "binary" ? "" : items?.format === "binary" ? [""] : generate(schema, ...rest);
+    };
+  },
+});
+
 function indent(json) {
   const keepDigits = (_, value, context) => (typeof value === "number" ? JSON.rawJSON(context.source) : value);
   try {
@@ -51,5 +75,5 @@ window.ui = SwaggerUIBundle({
     return request;
   },
   showMutatedRequest: false,
-  plugins: [examplesAsWritten, answersAsWritten],
+  plugins: [examplesAsWritten, answersAsWritten, bodiesAsShown],
 });
