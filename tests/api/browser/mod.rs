@@ -2,6 +2,7 @@
 
 mod api_browser;
 mod audit;
+mod documents;
 mod driver;
 mod playground;
 #[cfg(unix)]

@@ -1,9 +1,9 @@
 use serde_json::json;
 
 use super::assert_sound;
-use super::driver::Browser;
+use super::driver::{Browser, ENTER};
 use crate::pages::scenes::{SCRIPT, SECRET};
-use crate::support::charts::Chart;
+use crate::support::charts::{Chart, config_map};
 use crate::support::documents::*;
 use crate::support::{Backend, TestApp};
 
@@ -90,4 +90,50 @@ fn a_chosen_chart_is_rendered_at_once_and_again_with_values() {
     browser.find("#result.stale");
     browser.click("#playground .primary");
     assert!(browser.text("#result:not(.stale) .diagnostic.bad").contains("not-found"));
+}
+
+#[test]
+fn a_pasted_set_that_the_chart_does_not_get_is_no_success() {
+    let Some(browser) = Browser::start() else { return };
+    let app = TestApp::start_open(Backend::Sqlite);
+    let archive = app.database.folder.path().join("site.tgz");
+    std::fs::write(&archive, Chart::example().archive()).unwrap();
+    browser.open(&format!("{}/playground", app.url));
+    browser.eval(&format!("{TEXT} = {}", json!(set("prod", "replicaCount: 3"))));
+    browser.fill("#chart", archive.to_str().unwrap());
+    assert!(browser.text("#result:not(.stale) > .warn[role=status]").starts_with("Not all of your input was used."));
+    assert_eq!(browser.eval("document.querySelector('#result .good')"), json!(null));
+    browser.click(".diagnostic a");
+    assert_eq!(browser.eval("document.activeElement.id"), "documents");
+}
+
+#[test]
+fn a_chosen_folder_is_built_and_each_object_of_a_large_result_can_be_opened() {
+    let Some(browser) = Browser::start() else { return };
+    let app = TestApp::start_open(Backend::Sqlite);
+    let folder = app.database.folder.path().join("repo");
+    let objects = Vec::from_iter((100..250).map(|number| config_map(&format!("part-{number}"), "a: b\nc: d")));
+    for (path, text) in [
+        ("base/kustomization.yaml", "resources: [all.yaml]"),
+        ("base/all.yaml", &objects.join("---\n")),
+        ("overlays/dev/kustomization.yaml", "resources: [../../base]"),
+        ("overlays/prod/kustomization.yaml", "resources: [../../base]\nnamespace: live"),
+    ] {
+        std::fs::create_dir_all(folder.join(path).parent().unwrap()).unwrap();
+        std::fs::write(folder.join(path), text).unwrap();
+    }
+    browser.open(&format!("{}/playground", app.url));
+    browser.fill("#folder", folder.to_str().unwrap());
+    assert!(browser.text("#result .diagnostic.bad").ends_with("repo/overlays/dev, repo/overlays/prod"));
+    browser.fill("#path", &format!("overlays/prod{ENTER}"));
+    assert_eq!(browser.text("#result:not(.stale) .good"), "Rendered 150 objects");
+    assert_eq!(browser.eval("document.querySelectorAll('.outline :is(a, button)').length"), 150);
+
+    browser.click(".outline button:last-of-type");
+    let last = browser.text(".listing:has(.line:focus)");
+    assert!(last.starts_with("ConfigMap part-249") && last.contains("namespace: live"), "{last}");
+    browser.emulate(360, 740, "dark");
+    assert_sound(&browser, "a kustomization");
+    browser.click(".pager button");
+    assert!(browser.text(".pager:focus").starts_with("Lines 1–1000"));
 }

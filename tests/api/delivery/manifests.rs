@@ -1,5 +1,6 @@
 use serde_json::json;
 
+use crate::support::charts::{Chart, config_map};
 use crate::support::documents::*;
 use crate::support::{Backend, TestApp};
 
@@ -7,6 +8,8 @@ on_both_databases!(
     a_poll_is_not_modified_until_the_bytes_change,
     rendering_an_unchanged_application_gives_its_current_record,
     a_direct_render_is_recorded_under_its_component,
+    a_direct_render_takes_a_target_namespace,
+    a_direct_renders_request_is_read_back_by_writers_until_it_is_erased,
     a_preview_sees_no_stored_document_and_stores_nothing,
     each_tokens_first_fetch_is_kept,
     a_direct_render_of_a_pinned_revision_records_only_that_one,
@@ -62,6 +65,49 @@ fn a_direct_render_is_recorded_under_its_component(backend: Backend) {
     assert_eq!(app.apply(&[&set("prod", "unknown: 1")])["renders"], json!([]));
     app.delete("/v1/namespaces/team/parametersets/prod").expect(204);
     assert_eq!(app.json(&format!("{COMPONENT}/renders/1/replay")), json!({"identical": true}));
+}
+
+fn a_direct_render_takes_a_target_namespace(backend: Backend) {
+    let app = TestApp::start(backend);
+    let chart = Chart::new("site", "1.0.0").with("templates/a.yaml", &config_map("a", "in: {{ .Release.Namespace }}"));
+    app.install(&[&chart], &[WEB]);
+    let render =
+        |name: &str, body| app.post(&format!("/v1/namespaces/team/components/{name}/render?format=json"), body);
+    let answer = render("web", "{targetNamespace: live, values: {version: 1}}").expect(200);
+    assert_eq!(answer.json()["items"][0]["metadata"]["namespace"], "live");
+    assert_eq!(app.json(&format!("{}/replay", answer.header("location"))), json!({"identical": true}));
+    for (body, namespace) in [("targetNamespace: live", "live"), ("", "team")] {
+        let object = render("site", body).expect(200).json()["items"][0].take();
+        assert_eq!([&object["metadata"]["namespace"], &object["data"]["in"]], [namespace; 2]);
+    }
+    assert_eq!(render("site", "targetNamespace: Not_One").problem(422, "invalid-document")["path"], "targetNamespace");
+    let error = render("site", "namespace: live").problem(422, "invalid-document");
+    assert!(error["message"].as_str().unwrap().contains("`targetNamespace`"), "{error}");
+    let misplaced = application("shop", "componentName: site, targetNamespace: live");
+    app.try_apply("", &[&misplaced]).problem(422, "invalid-document");
+}
+
+fn a_direct_renders_request_is_read_back_by_writers_until_it_is_erased(backend: Backend) {
+    let app = TestApp::start(backend);
+    app.apply(&[WEB, &set("prod", "version: 1")]);
+    let body = "# Once\r\nvaluesFrom: [{parameterSet: prod}]\r\nvalues: {version: 1.10, password: NO}\r\n";
+    app.post(&format!("{COMPONENT}/render"), body).expect(200);
+    app.post(&format!("{COMPONENT}/render"), "values: {version: 2}").expect(200);
+    let [first, latest] = ["1", "latest"].map(|number| format!("{COMPONENT}/renders/{number}/request"));
+    let writer = app.token("writer", "team", "write");
+    let answer = writer.get(&first).expect(200);
+    assert_eq!((answer.text().as_str(), answer.header("cache-control")), (body, "no-store"));
+    assert_eq!(writer.json(&format!("{latest}?format=json")), json!({"values": {"version": 2}}));
+    let again = writer.post(&format!("{COMPONENT}/render"), answer.body).expect(200);
+    assert_eq!(again.body, app.get(&format!("{COMPONENT}/renders/1/manifests")).body);
+    for permission in ["read", "plan", "pull"] {
+        app.token(permission, "team", permission).get(&first).problem(403, "forbidden");
+    }
+    writer.get(&format!("{COMPONENT}/renders/9/request")).problem(404, "not-found");
+
+    app.apply(&[&set("prod", "version: 2")]);
+    app.delete("/v1/namespaces/team/parametersets/prod/revisions/1").expect(204);
+    app.get(&first).problem(410, "erased");
 }
 
 fn a_preview_sees_no_stored_document_and_stores_nothing(backend: Backend) {

@@ -4,6 +4,7 @@ mod audit;
 mod components;
 mod content;
 mod fleet;
+mod holds;
 pub mod outage;
 mod playground;
 #[cfg(unix)]

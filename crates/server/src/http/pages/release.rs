@@ -39,7 +39,7 @@ fn outcome(caller: &Caller, key: &DocumentKey, release: &Release, wanted: &Wante
     let (Release { report, faults, diff, has_stand_ins }, places) = (release, Places::Stored(caller));
     let new_warnings = Vec::from_iter(report.warnings.iter().filter(|it| !it.known).cloned());
     html! {
-        section.card.record {
+        section.card.record #release {
             div {
                 h2 { "If it were released now" }
                 p.more {

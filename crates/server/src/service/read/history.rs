@@ -119,13 +119,11 @@ impl Service {
 
         // A revert brings the same text under another number.
         let (before, after) = (last.sources_and_judges().0, current.as_deref().unwrap_or(last.sources_and_judges().0));
+        let is_same = |one: &RecordInput, other: &RecordInput| {
+            (&one.name, one.digest, one.pinned) == (&other.name, other.digest, other.pinned)
+        };
         let differing = |these: &[RecordInput], others: &[RecordInput]| {
-            Vec::from_iter(
-                these
-                    .iter()
-                    .filter(|it| others.iter().all(|other| (&other.name, other.digest) != (&it.name, it.digest)))
-                    .cloned(),
-            )
+            Vec::from_iter(these.iter().filter(|it| !others.iter().any(|other| is_same(it, other))).cloned())
         };
         let (before, after) = (differing(before, after), differing(after, before));
         view.give_back().await?;

@@ -73,18 +73,18 @@ fn editor(pasted: &Pasted, withheld: bool) -> Markup {
                 button.primary title="Ctrl+Enter" { "Render" }
             }
             div.upload {
-                label for="chart" { "Chart" }
+                label for="chart" { "Chart " span.quiet { "archive" } }
                 input #chart type="file" name="chart" accept=".tgz,.gz,application/gzip" multiple;
                 button #no-chart type="button" hidden { "Remove" }
             }
             div.upload {
-                label for="folder" title="Choose a folder that has its bases too" { "Kustomization" }
+                label for="folder" title="Choose a folder that has its bases too" { "Kustomization " span.quiet { "folder" } }
                 input #folder type="file" name="folder" webkitdirectory;
                 button #no-folder type="button" hidden { "Remove" }
             }
             div.upload {
-                label for="path" { "Path" }
-                input #path name="path" value=(pasted.path) placeholder="overlays/prod, if there are several" autocapitalize="none" spellcheck="false";
+                label for="path" { "Path " span.quiet { "of an overlay" } }
+                input #path name="path" value=(pasted.path) placeholder="Only if there are several" autocapitalize="none" spellcheck="false";
             }
             @if pasted.has_files { p.notice { "What you chose is not kept. Choose it again for the next render." } }
             @if withheld { p.notice { "Your text may hold secrets, so it is not sent back. Go back to edit it." } }
