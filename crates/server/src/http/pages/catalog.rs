@@ -155,7 +155,7 @@ fn row(Found { revision, record, hold, deletion, owner, is_idle }: &Found, asked
                     None => {}
                 }
                 @if deletion.is_some() { " " span.tag.bad { "deleted" } }
-                @if hold.is_some() { " " a.tag.warn href=(links::release(key)) title="What a release would change" { "held" } }
+                @if hold.is_some() { " " (parts::state::held(key)) }
                 @if record.as_ref().is_some_and(|it| it.history_only) { " " span.tag.warn { "history only" } }
                 @if revision.sensitive { " " span.tag.warn { "sensitive" } }
                 @if *is_idle { " " span.tag.warn title={ "Since " (parts::state::lack(key.kind)) } { "judges nothing" } }

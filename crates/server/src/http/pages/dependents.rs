@@ -48,12 +48,10 @@ pub fn table(caller: &Caller, key: &DocumentKey, users: &[User]) -> Markup {
 
 fn row(caller: &Caller, key: &DocumentKey, User { application, held, uses }: &User) -> Markup {
     let is_readable = caller.may_on(Permission::Read, application);
-    let hold = html! {
-        @if is_readable {
-            a.tag.warn href=(links::release(application)) title="What a release would change" { "held" }
-        } @else {
-            span.tag.warn { "held" }
-        }
+    let hold = if is_readable {
+        parts::state::held(application)
+    } else {
+        html! { span.tag.warn { "held" } }
     };
     html! {
         tr {

@@ -87,6 +87,6 @@ fn side(standing: &Standing, record: Option<u32>) -> Markup {
         a.title href=(links::document(key)) { (parts::name(key)) }
         @if let Some(number) = record { " " a href=(links::record(key, number)) { "#" (number) } }
         @if record != standing.record { " " span.tag { "superseded" } }
-        @if standing.deleted { " " span.tag.bad { "deleted" } } @else if standing.hold.is_some() { " " span.tag.warn { "held" } }
+        @if standing.deleted { " " span.tag.bad { "deleted" } } @else if standing.hold.is_some() { " " (parts::state::held(standing.key())) }
     }
 }

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::{count, history, more};
 use crate::http::pages::links;
 use crate::service::{Caller, InputChange, Release, Standing, Waiting};
-use manifestry_engine::model::{Byline, HoldReason, Kind, Record, Revision};
+use manifestry_engine::model::{Byline, DocumentKey, HoldReason, Kind, Record, Revision};
 use manifestry_value::Code;
 
 const MOST_WAITING: usize = 40;
@@ -51,6 +51,11 @@ pub fn document(caller: &Caller, standing: &Standing) -> Markup {
 /// Why a policy or a binding judges nothing.
 pub fn lack(kind: Kind) -> &'static str {
     if kind == Kind::Policy { "no binding names it" } else { "the policy that it names does not exist" }
+}
+
+/// Marks a held application in a list.
+pub fn held(key: &DocumentKey) -> Markup {
+    html! { a.tag.warn href=(links::release(key)) title="What a release would change" { "held" } }
 }
 
 /// Whether a release would go through, with the way to the details.

@@ -142,7 +142,7 @@ impl<'a> Tree<'a> {
                     } @else if member.is_history_only {
                         " " span.tag.warn { "history only" }
                     }
-                    @if member.is_held { " " span.tag.warn { "held" } }
+                    @if member.is_held { " " (parts::state::held(key)) }
                     @if let Some(parent) = parent.as_ref().filter(|_| level == 0) {
                         " " span.quiet { "made by " (parts::application(self.caller, parent)) }
                     }
