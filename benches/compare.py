@@ -55,7 +55,14 @@ def main() -> int:
         "--peers", dest="only", action="store_const", const=BESIDE_PEERS, help="only " + ", ".join(BESIDE_PEERS)
     )
     parser.add_argument("--charts", nargs="+", type=Path, default=[], help="Helm charts, each with its dependencies")
-    parser.add_argument("--fleet-chart", type=Path, help="one of Bitnami's, with its dependencies")
+    parser.add_argument(
+        "--fleet-charts",
+        nargs="+",
+        type=lambda text: (Path(text.rpartition("=")[0]), text.rpartition("=")[2]),
+        default=[],
+        metavar="CHART=VALUE",
+        help="charts that take `commonLabels`, each with the path of a value that reaches few objects",
+    )
     parser.add_argument("--kustomizations", nargs="+", type=Path, default=[], help="folders that reach nothing remote")
     parser.add_argument("--binary", type=Path, help="default: build a release")
     parser.add_argument("--seconds", type=int, default=1, help="of each of the five turns of a load")
@@ -73,7 +80,7 @@ def main() -> int:
     # Not in /tmp, which may be memory, where a commit costs nothing.
     with scratch("/var/tmp") as folder:
         manifests = options.kube_prometheus.resolve()
-        inputs = options.charts, options.fleet_chart, options.kustomizations
+        inputs = options.charts, options.fleet_charts, options.kustomizations
         bench = Bench(binary, folder, manifests, options.seconds, options.records, *inputs)
         for name in options.only:
             started = time.monotonic()

@@ -65,7 +65,7 @@ class Bench:
     seconds: int
     records: int
     charts: list[Path]
-    fleet_chart: Path | None
+    fleet_charts: list[tuple[Path, str]]
     kustomizations: list[Path]
 
     def folder(self) -> Path:
