@@ -98,7 +98,7 @@ fn a_commit_shows_its_effect_on_every_cluster(backend: Backend) {
     );
     let shared = page(
         "HEAD~",
-        &["It reached 9 applications", "proxy:1.27.0 → 1.28.2", "and 3 more", "− memory: 256Mi + memory: 512Mi"],
+        &["It reached 9 applications", "proxy:1.27.0 → 1.28.2", "and 5 more", "− memory: 256Mi + memory: 512Mi"],
     );
     assert_eq!(shared.matches("512Mi").count(), 1);
     let release =

@@ -77,8 +77,14 @@ fn the_fleet_is_searched_by_parts_of_names(backend: Backend) {
     ] {
         assert_eq!(rows(&app, &address("/fleet", query)), expected, "{query}");
     }
-    let reading =
-        ["No match", "digest: nginx:1", "the kind Deployment", "a name that contains web", "Only what runs now"];
+    let reading = [
+        "No match",
+        "name contains nginx",
+        "whole tag is 1",
+        "the kind Deployment",
+        "a name that contains web",
+        "Only what runs now",
+    ];
     page_with(&app, &address("/fleet", "image=nginx:1&kind=deploy&name=web"), &reading);
     page_with(&app, "/fleet?day=2020-03-17", &["from 17 Mar 2020, 00:00:00 UTC", "up to 17 Mar 2020, 23:59:59 UTC"]);
     page_with(&app.token("other", "platform", "read"), "/fleet?image=check", &["No match"]);

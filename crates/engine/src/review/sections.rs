@@ -1,6 +1,6 @@
 //! Gathers equal edits, so that a change that reaches many objects is read once.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
@@ -37,9 +37,14 @@ pub struct Place {
 }
 
 pub(super) fn of(edits: Vec<Edit>) -> Vec<Section> {
-    let mut alike = IndexMap::<_, Vec<Edit>>::new();
+    let (mut alike, mut essences) = (IndexMap::<_, Vec<Edit>>::new(), HashMap::new());
     for edit in edits {
-        alike.entry(essence(&edit)).or_default().push(edit);
+        // Equal lines are one edit, even if they hold the name of only one of their applications.
+        let essence = match Vec::from_iter(changed_lines(&edit).cloned()) {
+            lines if lines.is_empty() => essence(&edit),
+            lines => essences.entry(lines).or_insert_with(|| essence(&edit)).clone(),
+        };
+        alike.entry(essence).or_default().push(edit);
     }
     let mut sections = IndexMap::<_, Vec<SharedEdit>>::new();
     for edits in alike.into_values() {
@@ -102,4 +107,17 @@ fn any_item(path: &str) -> String {
 /// With `*` wherever `word` stands, other than within a longer word.
 pub fn without_word(text: &str, word: &str) -> String {
     replace_word(text, word, "*")
+}
+
+#[test]
+fn two_applications_that_get_the_image_of_one_share_the_edit() {
+    let edit = |application: &str| Edit {
+        application: application.into(),
+        object: "Deployment/web".into(),
+        path: "image".into(),
+        change: ChangeKind::Changed,
+        lines: vec!["-image: acme/shop:1".into(), "+image: acme/shop:2".into()],
+    };
+    let sections = of(vec![edit("prod/shop"), edit("prod/draft")]);
+    assert_eq!(Vec::from_iter(sections.iter().map(|it| it.applications.len())), [2]);
 }

@@ -65,8 +65,7 @@ fn readings(filter: &EventFilter, numbered: Option<Numbered>, found: &FoundEvent
         .add(if found.subject_is_part { "a subject that contains" } else { "the subject" }, filter.subject.as_ref());
     readings.add_number(numbered);
     readings.add(if found.actor_is_part { "an actor that contains" } else { "the actor" }, filter.actor.as_ref());
-    readings.add_time("a time from", filter.since);
-    readings.add_time("a time up to", filter.until);
+    readings.add_span("a time", filter.since, filter.until);
     readings
 }
 

@@ -12,10 +12,11 @@ use crate::http::pages::Visitor;
 use crate::http::pages::layout::View;
 use crate::http::pages::links::{self, Here};
 use crate::http::pages::parts::typed::{self, Period, Readings, given};
-use crate::http::pages::parts::{self, Position, clip, manifests};
+use crate::http::pages::parts::{self, Position, manifests};
 use crate::service::{Error, FoundObject, Numbered, ObjectFilter, ObjectSearch, Page, Result, Service};
 use manifestry_engine::model::{DocumentKey, Kind, Name, Time};
 use manifestry_engine::render::kind_called;
+use manifestry_value::go::image::Image;
 
 const MOST_IMAGES: usize = 12;
 const MOST_QUALIFIERS: usize = 4;
@@ -72,7 +73,17 @@ impl Question {
         here: &Here,
     ) -> Markup {
         let mut readings = Readings::default();
-        readings.add("an image with this part of its name, whole tag or start of its digest:", filter.image.as_ref());
+        match filter.image.as_deref().map(Image::parse) {
+            Some(Image { name, tag: None, digest: None }) => {
+                readings.add("an image whose name contains, or whose tag is,", Some(name));
+            }
+            Some(Image { name, tag, digest }) => {
+                readings.add("an image whose name contains", given(name));
+                readings.add("an image whose whole tag is", tag.filter(|_| digest.is_none()));
+                readings.add("an image whose digest starts with", digest);
+            }
+            None => {}
+        }
         readings.add("the kind", filter.kind.as_deref().map(kind_called));
         qualifiers.iter().for_each(|word| readings.add("the kind or the namespace", Some(word)));
         readings.add("a name that contains", filter.name.as_ref());
@@ -80,8 +91,11 @@ impl Question {
         readings.add("the application", application.as_ref());
         readings.add_number(record.map(Numbered::Record));
         readings.add("an application whose labels match", given(&self.labels));
-        readings.add_time("a record that was current at some time from", filter.since.filter(|it| *it != Time::EPOCH));
-        readings.add_time("and up to", filter.until);
+        readings.add_span(
+            "a record that was current at some time",
+            filter.since.filter(|it| *it != Time::EPOCH),
+            filter.until,
+        );
         let advice = html! {
             @if filter.since.is_none() {
                 "Only what runs now was searched. " a href=(here.with("ever", Some("on"))) { "Search the past too" } "."
@@ -132,10 +146,10 @@ pub async fn show(
 fn form(question: &Question) -> Markup {
     html! {
         form.filters role="search" action="/fleet" {
-            label { "Image" input type="search" name="image" value=(question.image) placeholder="nginx:1.27" autocapitalize="none"; }
+            label.wide { "Image" input type="search" name="image" value=(question.image) placeholder="nginx:1.27" autocapitalize="none"; }
             label { "Kind" input name="kind" value=(question.kind); }
             label { "Object's name" input name="name" value=(question.name) autocapitalize="none"; }
-            label { "Namespace" input name="namespace" value=(question.namespace) placeholder="shop, or shop / web" autocapitalize="none"; }
+            label { "Namespace" input name="namespace" value=(question.namespace) placeholder="shop / checkout" autocapitalize="none"; }
             label { "Labels" input name="labels" value=(question.labels) placeholder="env=prod" autocapitalize="none"; }
             label { "On the day (UTC)" input name="day" value=(question.day) placeholder="2026-03-17"; }
             div.actions {
@@ -163,11 +177,11 @@ fn row(FoundObject { namespace, application, number, object, images, since, from
         tr {
             td { a.title href=(links::document(&key)) { (parts::name(&key)) } " " a href=(links::record(&key, *number)) { "#" (number) } }
             td { (manifests::object_name(object)) }
-            td { @for image in images.iter().take(MOST_IMAGES) { div { code { (clip(image, 300)) } } } (parts::more(images.len(), MOST_IMAGES)) }
+            td { @for image in images.iter().take(MOST_IMAGES) { div { (parts::image(image)) } } (parts::more(images.len(), MOST_IMAGES)) }
             td.tight.quiet {
                 @match to {
                     Some(to) => { (parts::time(*from)) div { "until " (parts::time(*to)) } }
-                    None => { span.tag.good { "current" } " since " (parts::time(*since)) }
+                    None => { span.tag.good { "current" } " since " div { (parts::time(*since)) } }
                 }
             }
         }

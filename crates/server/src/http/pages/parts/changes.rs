@@ -1,6 +1,7 @@
 //! How two lists of objects differ: a table of fields, and then the lines themselves.
 
 use maud::{Markup, html};
+use serde_json::Value;
 
 use super::listing::{Wanted, Window};
 use super::{history, manifests, origin, unified};
@@ -116,10 +117,24 @@ fn changer(changed_by: Option<&ChangedBy>) -> Markup {
 fn change(field: &FieldChange) -> Markup {
     html! {
         @match (&field.from, &field.to) {
-            (Some(from), Some(to)) => { del { (origin::value(from)) } " → " ins { (origin::value(to)) } }
+            (Some(from), Some(to)) => {
+                @let [from, to] = from_first_difference([from, to]);
+                del { (origin::value(&from)) } " → " ins { (origin::value(&to)) }
+            }
             (Some(value), None) | (None, Some(value)) => { (tag(field.change)) " " (origin::value(value)) }
             (None, None) => (tag(field.change)),
         }
+    }
+}
+
+/// A value is cut short, so two long texts would otherwise show only what they have in common.
+fn from_first_difference(values: [&Value; 2]) -> [Value; 2] {
+    const SHOWN_ANYWAY: usize = 150;
+    const BEFORE: usize = 30;
+    let [Some(old), Some(new)] = values.map(Value::as_str) else { return values.map(Value::clone) };
+    match old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).count() {
+        shared if shared < SHOWN_ANYWAY => values.map(Value::clone),
+        shared => [old, new].map(|text| format!("…{}", &text[text.floor_char_boundary(shared - BEFORE)..]).into()),
     }
 }
 
@@ -132,4 +147,10 @@ pub fn tag(change: ChangeKind) -> Markup {
             ChangeKind::Reordered => span.tag { "reordered" },
         }
     }
+}
+
+#[test]
+fn long_texts_are_shown_from_where_they_differ() {
+    let [old, new] = ["a", "b"].map(|end| Value::from("é".repeat(200) + end));
+    assert_eq!(from_first_difference([&old, &new]), ["a", "b"].map(|end| format!("…{}{end}", "é".repeat(15))));
 }

@@ -47,6 +47,13 @@ pub fn name(key: &DocumentKey) -> Markup {
     html! { @if let Some(namespace) = &key.namespace { span.quiet { (namespace) " / " } } (key.name) }
 }
 
+/// A reference, in which the last part of the name stands out from a long registry.
+pub fn image(reference: &str) -> Markup {
+    let reference = clip(reference, 300);
+    let (path, name) = reference.split_at(reference.rfind('/').map_or(0, |slash| slash + 1));
+    html! { code.image { span.quiet { (path) } (name) } }
+}
+
 /// Its name, as a link if the caller can read it.
 pub fn application(caller: &Caller, key: &DocumentKey) -> Markup {
     html! {

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{clip, history, more, yaml};
 use crate::http::pages::links;
 use crate::service::Caller;
-use manifestry_engine::model::{DocumentKey, Location, Permission, SetBy};
+use manifestry_engine::model::{DocumentKey, Kind, Location, Permission, SetBy};
 use manifestry_engine::render::ExplainedField;
 
 const MOST_STEPS: usize = 8;
@@ -22,6 +22,11 @@ pub enum Places<'a> {
 }
 
 pub fn place(location: &Location, places: Places<'_>) -> Markup {
+    if let Some(path) =
+        location.file.as_deref().filter(|_| location.is_in_repository() && matches!(places, Places::Stored(_)))
+    {
+        return in_repository(path, location.line);
+    }
     let (key, line) = (DocumentKey::from_text(&location.document), location.line);
     let kind = key.as_ref().map(|key| key.kind.as_str());
     // A stored location has a file only within a chart or kustomization.
@@ -40,6 +45,16 @@ pub fn place(location: &Location, places: Places<'_>) -> Markup {
             (Places::Pasted, _) if file.is_none() => a.origin data-kind=[kind] title=(title) href="#documents" data-line=(line) { (label) },
             _ => span.origin data-kind=[kind] title=(title) { (label) },
         }
+    }
+}
+
+/// No revision holds the file, so there is nothing to link to. A template is coloured as a component's lines are.
+fn in_repository(path: &str, line: u32) -> Markup {
+    let is_template = path.split('/').any(|step| step == "templates");
+    let start = path.rmatch_indices('/').nth(usize::from(!is_template)).map_or(0, |(slash, _)| slash + 1);
+    let kind = if is_template { Kind::Component } else { Kind::Application };
+    html! {
+        span.origin.file data-kind=(kind) title={ (path) ", line " (line) } { span.name { (&path[start..]) } ":" (line) }
     }
 }
 
@@ -65,7 +80,8 @@ pub fn story(field: &ExplainedField, line: usize, places: Places<'_>) -> Markup 
         (!field.overrode.is_empty(), "overrides"),
         (!field.conversions.is_empty(), "converted"),
         (field.default, "default"),
-        (!field.via.is_empty(), "via"),
+        // A repository's field always passes through the document that stores it.
+        (field.via.len() > usize::from(field.source.is_in_repository()), "via"),
     ];
     let Some((_, headline)) = facts.into_iter().find(|(holds, _)| *holds) else { return html! {} };
     let id = format!("story-{line}");

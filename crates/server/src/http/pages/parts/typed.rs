@@ -73,8 +73,14 @@ impl Readings {
         self.0.extend(text.map(|text| html! { (meaning) " " code { (clip(&text.to_string(), 300)) } }));
     }
 
-    pub fn add_time(&mut self, meaning: &str, at: Option<Time>) {
-        self.0.extend(at.map(|at| html! { (meaning) " " (time(at)) }));
+    pub fn add_span(&mut self, meaning: &str, since: Option<Time>, until: Option<Time>) {
+        self.0.extend(since.or(until).map(|_| {
+            html! {
+                (meaning)
+                @if let Some(since) = since { " from " (time(since)) }
+                @if let Some(until) = until { " up to " (time(until)) }
+            }
+        }));
     }
 
     pub fn add_number(&mut self, numbered: Option<Numbered>) {

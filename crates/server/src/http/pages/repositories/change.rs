@@ -10,7 +10,7 @@ use crate::http::extract::path::segment;
 use crate::http::extract::query::Query;
 use crate::http::pages::layout::{self, View};
 use crate::http::pages::links::{self, Here};
-use crate::http::pages::parts::{self, Position, changes, clip, history, manifests, yaml};
+use crate::http::pages::parts::{self, Position, changes, clip, history, image, manifests, yaml};
 use crate::http::pages::{Visitor, audit};
 use crate::service::{Effect, Error, Gap, Paging, Reached, Result, Service};
 use manifestry_engine::model::{Event, Name};
@@ -20,9 +20,10 @@ use manifestry_value::go::image::Image;
 
 /// Each is read and compared, so this bounds the work of a page.
 const APPLICATIONS: usize = 500;
+const MOST_CHIPS: usize = 30;
 const MOST_IMAGES: usize = 200;
 /// Of the applications that share an image or a diff.
-const MOST_NAMES: usize = 6;
+const MOST_NAMES: usize = 4;
 const MOST_PLACES: usize = 4;
 const MOST_LINES_OF_EDIT: usize = 40;
 const MOST_LINES: usize = 1500;
@@ -86,23 +87,35 @@ fn address(Reached { application, change, record, .. }: &Reached) -> String {
     }
 }
 
+/// In a long list, only the applications that stand out are shown at once, or the diffs would be far down the page.
 fn reached(all: &[Reached]) -> Markup {
-    // The heading has said so already.
-    let are_all_new = all.len() > 1 && all.iter().all(|it| it.change == ChangeKind::Added);
+    let are_all_new = all.iter().all(|it| it.change == ChangeKind::Added);
+    let usual = if are_all_new { ChangeKind::Added } else { ChangeKind::Changed };
+    let is_usual = |it: &&Reached| it.gap.is_none() && !it.is_history_only && it.change == usual;
+    let chips = |some: &[&Reached]| {
+        html! {
+            @for it in some {
+                a.chip href=(address(it)) {
+                    (it.application.name)
+                    @if it.change != ChangeKind::Changed { " " (changes::tag(it.change)) }
+                    (state(it))
+                }
+            }
+        }
+    };
     html! {
         div.card {
             table.reached {
                 @for some in all.chunk_by(|one, next| one.application.namespace == next.application.namespace) {
+                    @let (folded, shown): (Vec<_>, Vec<_>) = some.iter().partition(|it| all.len() > MOST_CHIPS && is_usual(it));
                     tr {
                         th scope="row" { (some[0].application.namespace.as_ref().map_or("", Name::as_str)) }
                         td {
-                            div.inputs {
-                                @for it in some {
-                                    a.chip href=(address(it)) {
-                                        (it.application.name)
-                                        @if it.change != ChangeKind::Changed && !are_all_new { " " (changes::tag(it.change)) }
-                                        (state(it))
-                                    }
+                            @if !shown.is_empty() { div.inputs { (chips(&shown)) } }
+                            @if !folded.is_empty() {
+                                details {
+                                    summary { (parts::count(folded.len(), if shown.is_empty() { "application" } else { "more application" })) }
+                                    div.inputs { (chips(&folded)) }
                                 }
                             }
                         }
@@ -150,10 +163,9 @@ fn names(applications: &[String], named: &Applications<'_>) -> Markup {
 }
 
 fn images(images: &[ImageChange], named: &Applications<'_>) -> Markup {
-    let image = |reference: &str| html! { code { (clip(reference, 300)) } };
     html! {
         div.card {
-            table.commits {
+            table.images {
                 @for ImageChange { from, to, applications } in images.iter().take(MOST_IMAGES) {
                     tr {
                         td {

@@ -19,7 +19,7 @@ use manifestry_engine::model::{DocumentKey, LabelSelector, Name, Permission, Tim
 
 const AT_ONCE: usize = 128;
 /// No index serves a part of a name, so a page ends once so many objects have been read for it.
-const MOST_READ: usize = 50_000;
+const MOST_READ: usize = 20_000;
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
