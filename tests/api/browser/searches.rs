@@ -55,7 +55,7 @@ fn a_violation_leads_to_its_field_and_to_its_value() {
     // The field is far down, in the second part of the manifests.
     let filler = String::from_iter((0..1100).map(|number| format!("        key-{number}: a\n")));
     let component = format!(
-        "apiVersion: manifestry/v1\nkind: Component\nmetadata: {{name: web}}\nspec:\n  resources:\n    - apiVersion: v1\n      \
+        "apiVersion: manifestry/v1\nkind: Component\nmetadata: {{name: web}}\nspec:\n  values: {{version: a}}\n  resources:\n    - apiVersion: v1\n      \
          kind: ConfigMap\n      metadata: {{name: web}}\n      data:\n{filler}        version: ${{{{ values.version }}}}\n"
     );
     let rule = policy("stable", &[("object.data.version != 'beta'", "no betas")]);

@@ -157,7 +157,7 @@ fn names(applications: &[String], named: &Applications<'_>) -> Markup {
     html! {
         div.inputs {
             @for it in first.iter().filter_map(|name| named.get(name)) { a.chip href=(address(it)) { (parts::name(&it.application)) } }
-            @if !rest.is_empty() { details.more { summary { "and " (rest.len()) " more" } (rest.join(", ")) } }
+            @if !rest.is_empty() { details.more { summary { "and " (rest.len()) " more" } div { (rest.join(", ")) } } }
         }
     }
 }
