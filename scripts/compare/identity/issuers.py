@@ -1,8 +1,8 @@
 #!/usr/bin/env -S PYTHONPATH=. python3 -P
-"""Use real issuers: a cluster's service-account tokens, and sign-in at npm's `oidc-provider`, by browser and by `login`.
+"""Use real issuers: a cluster's service-account tokens, and npm's `oidc-provider`, by browser and by `login`.
 
-Use a throwaway API server on loopback, since two service accounts are made in it and removed. CA is the authority of its
-certificate. Needs kubectl, Node.js with npm, Chromium and chromedriver.
+Use a throwaway API server on loopback, since two service accounts are made in it and removed. CA is the authority of
+its certificate. Needs kubectl, Node.js with npm, Chromium and chromedriver.
 """
 
 import json

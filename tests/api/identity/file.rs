@@ -118,3 +118,18 @@ fn a_change_is_an_event_and_needs_no_restart(backend: Backend) {
         json!(["identity.changed", "identity.changed", "identity.removed"])
     );
 }
+
+#[test]
+fn a_change_that_cannot_be_recorded_admits_nobody() {
+    let issuer = Issuer::start();
+    let app = serve(Backend::Sqlite, &[ci(&issuer)]);
+    let (client, file) =
+        (bearer(&app, &issuer.token(&job(json!({})))), app.database.folder.path().join("identity.yaml"));
+    let becomes = |status| eventually(|| (client.get("/v1/namespaces").status == status).then_some(()));
+    becomes(200);
+    app.database.execute("CREATE TRIGGER no_room BEFORE INSERT ON events BEGIN SELECT RAISE(ABORT, 'full'); END");
+    std::fs::write(file, "issuers: []").unwrap();
+    becomes(503);
+    app.database.execute("DROP TRIGGER no_room");
+    becomes(401);
+}

@@ -35,7 +35,9 @@ fn log_in(app: &TestApp) -> String {
     let (mut output, mut line) = (BufReader::new(login.stdout.take().unwrap()), String::new());
     output.read_line(&mut line).unwrap();
     let (address, anyone) = (line.trim().strip_prefix("To sign in, open ").unwrap(), Client::new("", None));
-    anyone.with_header("Sec-Fetch-Site", "cross-site").get(address).expect(403);
+    for site in ["cross-site", "same-origin"] {
+        anyone.with_header("Sec-Fetch-Site", site).get(address).expect(403);
+    }
     let started = anyone.get(address).expect(303);
     let passed_on = browser(&cookies(&started)).get(&follow(&started)).expect(303);
     let back = passed_on.header("location");
@@ -79,6 +81,7 @@ fn login_keeps_a_session_that_is_renewed_until_the_issuer_or_logout_ends_it() {
     assert!(
         !Path::exists(&saved.path()) && said(&mut command(&app, "manifests team/shop"), 1).contains("needs a token")
     );
+    app.with_token(None).post("/sign-in/corp/token", "refreshToken=").problem(401, "unauthenticated");
     for form in ["", "code=a&verifier=short"] {
         app.with_token(None).post("/sign-in/corp/token", form).problem(400, "invalid-request");
     }

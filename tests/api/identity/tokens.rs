@@ -155,13 +155,25 @@ fn an_address_counts_only_if_it_is_verified() {
 }
 
 #[test]
+fn a_new_key_may_keep_the_id_of_the_old_one() {
+    let issuer = Issuer::start();
+    let app = serve(Backend::Sqlite, &[ci(&issuer)]);
+    eventually(|| (issuer.state().key_requests == 1).then_some(()));
+    let old = issuer.token(&job(json!({})));
+    bearer(&app, &old).get(ANY).expect(200);
+    issuer.rotate("first");
+    bearer(&app, &issuer.token(&job(json!({})))).get(ANY).expect(200);
+    assert_refused(&app, &old, 401, "not that of its issuer");
+}
+
+#[test]
 fn keys_follow_a_rotation_and_unknown_ones_cause_no_flood() {
     let issuer = Issuer::start();
     let app = serve(Backend::Sqlite, &[ci(&issuer)]);
     eventually(|| (issuer.state().key_requests == 1).then_some(()));
     let old = issuer.token(&job(json!({})));
     bearer(&app, &old).get(ANY).expect(200);
-    issuer.rotate();
+    issuer.rotate("second");
     let started = std::time::Instant::now();
     bearer(&app, &issuer.token(&job(json!({})))).get(ANY).expect(200);
     assert_refused(&app, &old, 401, "does not publish");

@@ -93,8 +93,8 @@ impl Issuer {
     }
 
     /// The old key is withdrawn.
-    pub fn rotate(&self) {
-        self.state().keys = vec![Key::new(&random())];
+    pub fn rotate(&self, id: &str) {
+        self.state().keys = vec![Key::new(id)];
     }
 
     /// Those of a good token, changed by `own`. A null takes one away.
@@ -137,6 +137,7 @@ impl Issuer {
                 self.state().codes.insert(code, given);
                 return drop(request.answer(&format!("303 See Other\r\nLocation: {back}")));
             }
+            "/token" if given.get("refresh_token").is_some_and(String::is_empty) => Err("invalid_request"),
             "/token"
                 if authorization == format!("Basic {}", BASE64_STANDARD.encode(format!("client:{CLIENT_SECRET}"))) =>
             {

@@ -97,7 +97,9 @@ impl ResponseError for Error {
             Error::TooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
             Error::TooSlow => StatusCode::REQUEST_TIMEOUT,
             Error::OverShare => StatusCode::TOO_MANY_REQUESTS,
-            Error::Overloaded(_) | Error::IssuerUnavailable => StatusCode::SERVICE_UNAVAILABLE,
+            Error::Overloaded(_) | Error::IssuerUnavailable | Error::IdentityFileUnrecorded => {
+                StatusCode::SERVICE_UNAVAILABLE
+            }
             Error::Rejected(it) if it.report.errors.iter().any(|error| error.code == Code::Syntax) => {
                 StatusCode::BAD_REQUEST
             }

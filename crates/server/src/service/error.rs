@@ -33,6 +33,8 @@ pub enum Error {
     TooLarge(String),
     #[error("the body arrived too slowly")]
     TooSlow,
+    #[error("the identity file has changed, and no ID token is accepted until the database has recorded that")]
+    IdentityFileUnrecorded,
     #[error("the server is overloaded: {0}")]
     Overloaded(&'static str),
     #[error("{}", .0.summary())]
@@ -152,7 +154,11 @@ impl Error {
                 rejection.report.errors.first().map_or(Code::InvalidDocument, |first| first.code)
             }
             Error::Store(store::Error::Corrupt(_)) | Error::Internal(_) => Code::Internal,
-            Error::Store(_) | Error::Overloaded(_) | Error::OverShare | Error::IssuerUnavailable => Code::Unavailable,
+            Error::Store(_)
+            | Error::Overloaded(_)
+            | Error::OverShare
+            | Error::IssuerUnavailable
+            | Error::IdentityFileUnrecorded => Code::Unavailable,
         }
     }
 }

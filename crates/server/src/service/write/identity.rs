@@ -1,6 +1,8 @@
 //! Follows the identity file. Each text of it is in the history before it admits anyone.
 
+use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use super::commit::transaction::open_journal;
@@ -30,19 +32,36 @@ impl Service {
             }
             let problem = async { self.take_up(file, read?).await }.await.err();
             if let Some(cause) = problem.as_ref().filter(|_| problem != reported) {
-                tracing::error!(cause, "the changed identity file cannot be used, so the earlier rules stay in force");
+                match file.trust().is_outdated.load(Ordering::Relaxed) {
+                    true => tracing::error!(cause, "the changed identity file is not recorded, so it admits nobody"),
+                    false => {
+                        tracing::error!(cause, "the identity file has a fault, so the earlier rules stay in force")
+                    }
+                }
             }
             reported = problem;
         }
     }
 
     async fn take_up(self: &Arc<Self>, file: &IdentityFile, bytes: Vec<u8>) -> Result<(), String> {
-        if bytes != file.trust().bytes {
-            let trust = file.parse(bytes)?;
-            self.record_trust(Some(trust.description.clone())).await.map_err(|error| error.in_full())?;
-            file.replace(trust);
-            tracing::info!("the changed identity file is in force");
+        let earlier = file.trust();
+        if bytes == earlier.bytes && !earlier.is_outdated.load(Ordering::Relaxed) {
+            return Ok(());
         }
+        let trust = file.parse(bytes)?;
+        let mut recording = pin!(self.record_trust(Some(trust.description.clone())));
+        // The change may take a right away, which must not wait for a full or busy database.
+        let in_time = tokio::time::timeout(PAUSE, &mut recording).await;
+        if !matches!(in_time, Ok(Ok(()))) {
+            earlier.is_outdated.store(true, Ordering::Relaxed);
+        }
+        let recorded = match in_time {
+            Ok(recorded) => recorded,
+            Err(_) => recording.await,
+        };
+        recorded.map_err(|error| error.in_full())?;
+        file.replace(trust);
+        tracing::info!("the changed identity file is in force");
         Ok(())
     }
 

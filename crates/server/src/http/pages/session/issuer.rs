@@ -12,7 +12,7 @@ use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use maud::html;
 use serde::{Deserialize, Serialize};
 
-use super::{calls_for_form, comes_from_elsewhere, cookies, form, own_path, reader};
+use super::{calls_for_form, cookies, form, own_path, reader};
 use crate::http::extract::body::Body;
 use crate::http::extract::path::segment;
 use crate::http::extract::query::Query;
@@ -69,9 +69,9 @@ pub async fn start(request: HttpRequest, service: Data<Service>, Query(start): Q
             let Attempt { state, verifier, challenge } = Attempt::random();
             (state, challenge, Client::Pages { verifier, next: next.clone() })
         }
-        // Or any site could have a visitor's code sent to a port of its choice.
-        _ if comes_from_elsewhere(&request) => {
-            let advice = "a link on another site cannot start `manifestry login`; paste it into the address bar";
+        // Or any site could have a visitor's code sent to a port of its choice, also by way of our own `next`.
+        _ if request.headers().get("sec-fetch-site").is_some_and(|site| site != "none") => {
+            let advice = "a link on a page cannot start `manifestry login`; paste it into the address bar";
             return Err(Error::Forbidden(advice.into()));
         }
         Start { port: Some(port), state: Some(state), challenge: Some(challenge), .. } if state.len() <= 128 => {
@@ -101,7 +101,9 @@ pub async fn callback(
 ) -> Result<HttpResponse> {
     let pending = cookies::find(&request, COOKIE).and_then(|text| BASE64_URL_SAFE_NO_PAD.decode(text).ok());
     let pending = pending.and_then(|bytes| serde_json::from_slice::<Pending>(&bytes).ok());
-    let is_ours = |it: &Pending| it.issuer == segment(&request, "issuer") && Some(&it.state) == state.as_ref();
+    let issuer = segment(&request, "issuer");
+    let is_known = service.sign_in_issuers().iter().any(|name| name.as_str() == issuer);
+    let is_ours = |it: &Pending| is_known && it.issuer == issuer && Some(&it.state) == state.as_ref();
     let Some(Pending { state, client, .. }) = pending.filter(is_ours) else {
         let stale = Error::Unauthenticated("this sign-in was not started in this browser, or is over; start again");
         return Ok(form(&request, "/", &stale, true));
@@ -110,7 +112,7 @@ pub async fn callback(
         // It is often a fault in the settings, such as an unknown scope. No page shows it, since anyone can write it.
         let cause = format!("{error}: {}", error_description.unwrap_or_default());
         let cause = String::from_iter(cause.chars().take(LONGEST_CAUSE));
-        tracing::warn!(issuer = segment(&request, "issuer"), cause, "an issuer refused a sign-in");
+        tracing::warn!(issuer, cause, "an issuer refused a sign-in");
     }
     let mut response = match client {
         Client::CommandLine { port } => {

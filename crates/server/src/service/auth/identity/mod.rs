@@ -14,6 +14,7 @@ pub(in crate::service) mod trust;
 mod verify;
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use jiff::Timestamp;
 
@@ -49,6 +50,9 @@ pub(super) fn is_id_token(secret: &str) -> bool {
 impl Service {
     /// `digest` is that of `token`. A token is checked once, so a poll costs no more than with one of our own.
     pub(super) async fn admit_id_token(&self, trust: &Trust, token: &str, digest: Digest) -> Result<Arc<Admitted>> {
+        if trust.is_outdated.load(Ordering::Relaxed) {
+            return Err(Error::IdentityFileUnrecorded);
+        }
         if let Some(admitted) = trust.admitted.get(&digest).filter(|admitted| admitted.still_holds()) {
             return Ok(admitted);
         }

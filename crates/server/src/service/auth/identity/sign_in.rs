@@ -7,9 +7,9 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
+use oauth2::basic::BasicErrorResponseType::{InvalidGrant, InvalidRequest};
 use oauth2::basic::{
-    BasicErrorResponse, BasicErrorResponseType, BasicRevocationErrorResponse, BasicTokenIntrospectionResponse,
-    BasicTokenType,
+    BasicErrorResponse, BasicRevocationErrorResponse, BasicTokenIntrospectionResponse, BasicTokenType,
 };
 use oauth2::{
     AuthType, AuthUrl, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointNotSet, EndpointSet,
@@ -223,7 +223,9 @@ async fn exchange(issuer: &TrustedIssuer, client: Client, proof: Proof) -> Resul
         }
     });
     answer.await.map_err(|error| Error::internal("signing in", error))?.map_err(|error| match error {
-        RequestTokenError::ServerResponse(refusal) if *refusal.error() == BasicErrorResponseType::InvalidGrant => {
+        // Some issuers call a refresh token that has ended an invalid request.
+        RequestTokenError::ServerResponse(refusal) if matches!(refusal.error(), InvalidGrant | InvalidRequest) => {
+            tracing::info!(issuer = issuer.rules.name.as_str(), cause = %refusal.error(), "an issuer refused a proof");
             Error::Unauthenticated("the issuer says that this sign-in is used, expired or revoked; start again")
         }
         RequestTokenError::ServerResponse(refusal) => unavailable(issuer, format!("it answered {}", refusal.error())),

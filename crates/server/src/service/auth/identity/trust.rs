@@ -1,6 +1,7 @@
 //! The identity file, as the server holds it.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, PoisonError, RwLock};
 
 use quick_cache::sync::Cache;
@@ -30,6 +31,8 @@ pub(in crate::service) struct Trust {
     pub bytes: Vec<u8>,
     /// What the history keeps of it.
     pub description: String,
+    /// The file has a newer text, which is waiting for its event. Meanwhile neither admits anyone.
+    pub is_outdated: AtomicBool,
     pub(super) issuers: Vec<Arc<TrustedIssuer>>,
     pub(super) admitted: Cache<Digest, Arc<Admitted>>,
 }
@@ -79,7 +82,8 @@ impl Trust {
         let description = format!("Trusted issuers: [{}]\n\n{text}", names.join(", "));
         let folder = path.parent().unwrap_or(Path::new(""));
         let issuers = Result::from_iter(issuers.into_iter().map(|issuer| TrustedIssuer::new(issuer, folder, earlier)));
-        Ok(Trust { bytes, description, issuers: issuers?, admitted: Cache::new(ADMITTED_TOKENS) })
+        let (is_outdated, admitted) = (AtomicBool::new(false), Cache::new(ADMITTED_TOKENS));
+        Ok(Trust { bytes, description, is_outdated, issuers: issuers?, admitted })
     }
 
     pub fn refresh_keys(&self) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use jsonwebtoken::errors::ErrorKind;
-use jsonwebtoken::{AlgorithmFamily, Validation};
+use jsonwebtoken::{AlgorithmFamily, Header, Validation};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -21,6 +21,7 @@ const UNSIGNED: Error = Error::Unauthenticated("the ID token is not signed with 
 const UNTRUSTED: Error = Error::Unauthenticated("the ID token is from an issuer that this server does not trust");
 const EXPIRED: Error = Error::Unauthenticated("the ID token has expired");
 const EARLY: Error = Error::Unauthenticated("the ID token is not valid yet");
+const UNKNOWN_KEY: Error = Error::Unauthenticated("the ID token is signed with a key that its issuer does not publish");
 const FORGED: Error = Error::Unauthenticated("the ID token's signature is not that of its issuer");
 
 pub(super) struct Verified {
@@ -56,29 +57,35 @@ pub(super) async fn verify(issuer: &TrustedIssuer, token: &str) -> Result<Verifi
     validation.set_audience(&Vec::from_iter(client.chain([&issuer.rules.audience])));
     (validation.validate_nbf, validation.leeway) = (true, SKEW_SECONDS);
 
-    let has_key = |published: &Published| published.keys_named(header.kid.as_deref()).next().is_some();
-    let published = issuer.provider.published(has_key).await?;
-    let mut refusal = Error::Unauthenticated("the ID token is signed with a key that its issuer does not publish");
-    for key in published.keys_named(header.kid.as_deref()) {
-        refusal = FORGED;
-        if !key.signs_with(header.alg) {
-            continue;
-        }
-        match jsonwebtoken::decode(token, &key.material, &validation).map_err(|error| error.into_kind()) {
-            Ok(token) => return current(token.claims, published.generation),
-            Err(ErrorKind::ExpiredSignature) => return Err(EXPIRED),
-            Err(ErrorKind::ImmatureSignature) => return Err(EARLY),
-            Err(ErrorKind::InvalidIssuer) => return Err(UNTRUSTED),
+    let known = issuer.provider.published(|_| true).await?;
+    if let Some(verdict) = judge(token, &header, &validation, &known) {
+        return verdict;
+    }
+    // A new key may have a new id, the old one, or none.
+    let fresh = issuer.provider.published(|published| !std::ptr::eq(published, &*known)).await?;
+    let verdict = if Arc::ptr_eq(&fresh, &known) { None } else { judge(token, &header, &validation, &fresh) };
+    let is_named = fresh.keys_named(header.kid.as_deref()).next().is_some();
+    verdict.unwrap_or(Err(if is_named { FORGED } else { UNKNOWN_KEY }))
+}
+
+/// None if none of these keys made the signature.
+fn judge(token: &str, header: &Header, validation: &Validation, published: &Published) -> Option<Result<Verified>> {
+    let mut keys = published.keys_named(header.kid.as_deref()).filter(|key| key.signs_with(header.alg));
+    keys.find_map(|key| {
+        Some(match jsonwebtoken::decode(token, &key.material, validation).map_err(|error| error.into_kind()) {
+            Ok(token) => current(token.claims, published.generation),
+            Err(ErrorKind::ExpiredSignature) => Err(EXPIRED),
+            Err(ErrorKind::ImmatureSignature) => Err(EARLY),
+            Err(ErrorKind::InvalidIssuer) => Err(UNTRUSTED),
             Err(ErrorKind::InvalidAudience) => {
-                return Err(Error::Unauthenticated("the ID token is for another audience than this server's"));
+                Err(Error::Unauthenticated("the ID token is for another audience than this server's"))
             }
             Err(ErrorKind::MissingRequiredClaim(_) | ErrorKind::InvalidClaimFormat(_)) => {
-                return Err(Error::Unauthenticated("the ID token lacks a well-formed `sub`, `aud`, `exp` or `nbf`"));
+                Err(Error::Unauthenticated("the ID token lacks a well-formed `sub`, `aud`, `exp` or `nbf`"))
             }
-            Err(_) => {}
-        }
-    }
-    Err(refusal)
+            Err(_) => return None,
+        })
+    })
 }
 
 fn current(claims: Map<String, Value>, generation: u64) -> Result<Verified> {
