@@ -3,6 +3,7 @@
 
 Each OVERLAY is a folder within REPOSITORY, which is copied first. The lines are a value's own and those after `via`.
 One is left out if the build refuses every change that is tried, as it does for the name that a patch must match.
+So is the `kind` and `apiVersion` of a generated object, whose line is the generator's and has neither.
 """
 
 import functools
@@ -20,7 +21,8 @@ from scripts.lib.process import arguments, run, scratch
 
 STORY = re.compile(r" # (\S+:\d+)(?: \(overrides .*\))?(?:, via (.*))?$")
 KEY = re.compile(r"""[\s-]*(?:(?:[^\s"'#]+|"[^"]*"):(?:\s+|$)|[\w.-]+=)?""")
-WORD = re.compile(r"""\{\}|\[\]|""|''|[\w~]+""")
+WORD = re.compile(r"""\{\}|\[\]|""|''|[\w~]+|/$""")
+TYPE = [("kind",), ("apiVersion",)]
 OTHERS = {"true": "false", "false": "true", "{}": "{x: z}", "[]": "[x]", '""': "x", "''": "x"}
 
 
@@ -28,7 +30,8 @@ OTHERS = {"true": "false", "false": "true", "{}": "{x: z}", "[]": "[x]", '""': "
 def read(text: str) -> dict[Field, tuple[str, str]]:
     """An object's values, each with the line that has its comment: a block's first, or else the value's last."""
     lines, fields = text.split("\n"), {}
-    for path, node in scalars(yaml.compose(text, yaml.CSafeLoader), ()):
+    root = yaml.compose(text, yaml.CSafeLoader)
+    for path, node in scalars(root, ()) if root else ():
         mark = node.start_mark if getattr(node, "style", None) == "|" else node.end_mark
         fields[path] = (repr(node.value), lines[mark.line])
     return fields
@@ -84,6 +87,9 @@ def check(binary: Path, folder: Path, overlay: str) -> tuple[int, int, list[str]
                 break
         file.write_bytes(text.encode())
         held += len(fields) - len(unchanged)
+        key = KEY.match(text.split("\n")[int(number) - 1])
+        implied = {each for each in unchanged if each[1:] in TYPE and not (key and str(each[1]) in key[0])}
+        untried, unchanged = untried + len(implied), unchanged - implied
         if is_refused:
             untried += len(unchanged)
         else:

@@ -134,7 +134,7 @@ pub fn diff(section: &Section) -> String {
         let first =
             edit.places.first().and_then(|it| it.objects.first()).filter(|_| edit.varies && !edit.lines.is_empty());
         all.extend(first.map(|(application, _)| {
-            format!("@@ as in {application}; the others have their own names or checksums here")
+            format!("@@ as in {application}; the others differ only in their own name, their cluster's, or a checksum")
         }));
         all.extend(edit.lines.iter().cloned());
     }

@@ -31,6 +31,7 @@ fn live_objects_are_the_record_before() {
     assert!(with_live("apply", &[&pods], 1).1.contains("data-loss:team/shop"));
     let diff = with_live("diff", &[&pods.replace("web:1", "web:2"), &claim], 1).0;
     assert!(diff.contains("image: web:1") && !diff.contains("PersistentVolumeClaim"), "{diff}");
+    assert!(with_live("diff", &[&pods, &claim], 1).0.contains("=== team/shop (record 1)\nno object differs\n"));
     with_live("apply", &[&pods, &claim], 0);
 
     // Also where there is a record.

@@ -144,7 +144,7 @@ fn a_change_that_many_applications_share_is_shown_once() {
     let expected = "\
 === prod/shop, prod/shop0, prod/shop1, prod/shop10, prod/shop11, prod/shop12 and 26 more
 @@ Service/shop, Deployment/shop, Service/shop0 and 59 more (64 objects): metadata.labels
-@@ as in prod/shop; the others have their own names or checksums here
+@@ as in prod/shop; the others differ only in their own name, their cluster's, or a checksum
 +labels:
 +  owner: team-shop
 

@@ -29,7 +29,11 @@ pub fn print_report(outcome: &Outcome) -> Result<(), Failure> {
             (HEADING, format!("=== {} ({})", application_name(render), fate(render))),
         ]);
         let text = render.diff.as_ref().map(|diff| unified(&diff.labels, &diff.manifests.text));
-        lines.extend(styled(text.as_deref().unwrap_or_else(|| outcome.excuse(render))));
+        lines.extend(styled(match text.as_deref() {
+            Some("") => "no object differs",
+            Some(text) => text,
+            None => outcome.excuse(render),
+        }));
     }
     print_lines(lines)
 }

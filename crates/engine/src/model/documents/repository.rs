@@ -61,7 +61,13 @@ pub(super) fn check(instances: &[Node], findings: &mut Findings) -> Result<(), F
     }
     findings.stage(|findings| {
         for written in instances.iter().filter_map(|instance| instance.field("repository")) {
-            if let Some(Err(why)) = written.text().map(Repository::parse) {
+            let why = written.text().and_then(|text| match Repository::parse(text) {
+                Ok(repository) => repository.as_str().starts_with(['.', '/']).then_some(
+                    "a `repository` is a URL or `@name`, not a folder; leave it out, and apply the chart's folder too",
+                ),
+                Err(why) => Some(why),
+            });
+            if let Some(why) = why {
                 findings.error(Fault { secret: true, ..Fault::new(Code::InvalidDocument, why).at(&written.origin) });
             }
         }
