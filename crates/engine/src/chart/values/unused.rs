@@ -137,7 +137,11 @@ fn is_plausible(written: &str, known: &str) -> bool {
     let [written, known] =
         [written, known].map(|it| it[..it.floor_char_boundary(64)].to_lowercase().replace(['_', '-'], ""));
     let extends = |long: &str, short: &str| short.len() > 3 && long.starts_with(short.trim_end_matches('s'));
-    strsim::osa_distance(&written, &known) <= (written.len() / 4).clamp(1, 2)
+    let slips = (written.len() / 4).clamp(1, 2);
+    // The distance is slow to find, and a slip adds at most one letter and takes away at most one.
+    let letters = |text: &str| text.chars().fold(0u64, |set, letter| set | 1 << (letter as u32 % 64));
+    let may_be_near = (letters(&written) ^ letters(&known)).count_ones() as usize <= 2 * slips;
+    (may_be_near && strsim::osa_distance(&written, &known) <= slips)
         || extends(&written, &known)
         || extends(&known, &written)
 }
