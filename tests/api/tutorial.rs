@@ -79,7 +79,9 @@ fn every_command_of_the_page_on_kustomizations_prints_what_it_shows() {
 fn follow(page: &str, late: &str) {
     let page = std::fs::read_to_string(Path::new(REPOSITORY).join(page)).unwrap();
     let (steps, folder) = (steps(&page), tempfile::tempdir().unwrap());
-    std::os::unix::fs::symlink(Path::new(REPOSITORY).join("examples"), folder.path().join("examples")).unwrap();
+    // Through a link, `cd ..` would lead into the checkout.
+    let copied = Command::new("cp").arg("-R").arg(Path::new(REPOSITORY).join("examples")).arg(folder.path()).status();
+    assert!(copied.unwrap().success());
     let binaries = Path::new(env!("CARGO_BIN_EXE_manifestry")).parent().unwrap();
     let path = format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap());
 

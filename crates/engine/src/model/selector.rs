@@ -1,10 +1,11 @@
-//! Kubernetes label selectors.
+//! Kubernetes labels and their selectors.
 
+use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use serde::Deserialize;
 
-use super::Labels;
+pub type Labels = BTreeMap<String, String>;
 
 /// Requirements that must all hold, as in `env=prod,tier in (web,api),!legacy`.
 #[derive(Clone, Debug, Default, Deserialize)]

@@ -1,13 +1,9 @@
 //! What is known of a stored text, apart from the text.
 
-use std::collections::BTreeMap;
-
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::model::{Attribution, Digest, DocumentKey, Provides, Time};
-
-pub type Labels = BTreeMap<String, String>;
+use crate::model::{Attribution, Digest, DocumentKey, Labels, Provides, Time};
 
 /// One numbered, immutable text of a document.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
