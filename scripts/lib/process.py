@@ -39,8 +39,8 @@ def arguments(description: str | None, *paths: str) -> argparse.ArgumentParser:
 
 
 def memory_cap(limit: int | None) -> Callable[[], None] | None:
-    """For `preexec_fn`; the same as `ulimit -v`."""
-    return (lambda: resource.setrlimit(resource.RLIMIT_AS, (limit, limit))) if limit else None
+    """For `preexec_fn`, as `ulimit -d`. `ulimit -v` would also count the 64 MiB that glibc reserves for each thread."""
+    return (lambda: resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))) if limit else None
 
 
 def run(

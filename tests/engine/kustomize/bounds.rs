@@ -59,3 +59,10 @@ fn what_one_file_multiplies_is_counted() {
         assert_eq!(fault.code, Code::LimitExceeded, "{fault}");
     }
 }
+
+#[test]
+fn a_file_of_too_many_documents_is_read_no_further() {
+    let file = "{}\n---\n".repeat(100_001) + "[";
+    let fault = fault(&[("app/kustomization.yaml", "resources: [a.yaml]"), ("app/a.yaml", &file)]);
+    assert!(fault.message.contains("limit of 100,000 documents"), "{fault}");
+}

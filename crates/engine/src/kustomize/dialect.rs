@@ -5,6 +5,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use super::objects::is_string;
 use super::text_of;
 use manifestry_value::dialect::{self, Dialect, Spelling, Start};
+use manifestry_value::limits::MAX_DOCUMENTS;
 use manifestry_value::{
     Alteration, Code, Counts, Extent, Fault, Key, Map, Node, Origin, Reading, Scalar, Style, Text, Value,
 };
@@ -30,6 +31,10 @@ pub fn parse_text(text: &str, mut start: Start, extent: &mut Extent) -> Result<V
         if !part.is_empty() {
             let document = dialect::parse(part, Start { origin: start.origin.clone(), ..start }, &Kustomize, extent)?;
             documents.extend(Some(document).filter(|document| !document.is_null()));
+            if documents.len() > MAX_DOCUMENTS {
+                let message = "this has more than the limit of 100,000 documents";
+                return Err(Fault::new(Code::LimitExceeded, message).at(&start.origin));
+            }
         }
         let Some((line, next)) = after.split_once('\n') else { return Ok(documents) };
         let lines = |count: usize| if start.follows_source { count as u32 } else { 0 };

@@ -6,7 +6,7 @@ use super::{Context, FILE_NAMES, dialect, secrecy, text_of};
 use crate::tree::{self, Entry, Remote};
 use manifestry_gotemplate::yaml;
 use manifestry_value::dialect::Start;
-use manifestry_value::{Code, Extent, Fault, Node, Origin, Source, Style, did_you_mean, mishaps, stream};
+use manifestry_value::{Code, Extent, Fault, Node, Origin, Source, Style, did_you_mean, mishaps, node_count, stream};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Syntax {
@@ -209,6 +209,7 @@ fn mark(document: &mut Node, syntax: Syntax) {
 
 /// kustomize reads these with the library that Helm reads values with.
 fn parse_settings(source: &Arc<Source>, extent: &mut Extent) -> Result<Node, Fault> {
+    node_count::check([source.text()].into_iter(), extent).map_err(|fault| fault.at(&Origin::start_of(source)))?;
     let tree = yaml::read(source.text(), extent).map_err(|error| {
         let at = Origin::at_offset(source, error.at);
         let mut fault = error.to_fault("this is not valid YAML");
