@@ -145,7 +145,7 @@ fn a_login_in_a_repository_is_refused_and_not_repeated() {
         assert!(said.contains("repo/a.yaml:6") && !said.contains("zq7marker"), "{said}");
     }
 
-    folder.write("a.yaml", &pinned("a", "1.0.0", "./chart"));
+    folder.write("a.yaml", pinned("a", "1.0.0", "./chart"));
     let (_, said) = folder.run(&app, "render", 1);
     assert!(said.contains("repo/a.yaml:6") && said.contains("not a folder"), "{said}");
 

@@ -30,11 +30,10 @@ pub fn of_repository(walks: [&Walk; 2], accepted: &[Acceptance]) -> Review {
             Some((application, manifests)) => present(application, manifests, walks[at], &usual),
             None => found[1 - at].map_or(Presence::Absent, |other| absence(other, walks[1 - at], walks[at])),
         };
-        let is_unchanged = match found.map(|it| it.map(|it| it.state)) {
-            [Some(State::Unneeded), Some(State::Unneeded)]
-            | [Some(State::Skipped) | None, Some(State::Skipped) | None] => true,
-            _ => false,
-        };
+        let is_unchanged = matches!(
+            found.map(|it| it.map(|it| it.state)),
+            [Some(State::Unneeded), Some(State::Unneeded)] | [Some(State::Skipped) | None, Some(State::Skipped) | None]
+        );
         let presence = [presence(0, old), presence(1, new)];
         // A set is listed only while it fails or is skipped.
         let is_mended_set = found[1].is_none() && found[0].is_some_and(is_set);

@@ -17,7 +17,11 @@ pub fn mark(objects: &mut [Node], warnings: &mut Vec<Fault>) -> bool {
         object.for_each(&mut |node| has_ciphertext |= is_encrypted(node));
         if has_ciphertext {
             has_any = true;
-            object.for_each_mut(&mut |node| is_encrypted(node).then(|| node.mark_secret()).unwrap_or_default());
+            object.for_each_mut(&mut |node| {
+                if is_encrypted(node) {
+                    node.mark_secret()
+                }
+            });
         }
         for field in SECRET_FIELDS.into_iter().filter(|_| object::is_secret(object)) {
             for (key, value) in object.at(field).into_iter().flat_map(Node::entries) {

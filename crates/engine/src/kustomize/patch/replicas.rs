@@ -32,7 +32,10 @@ pub fn replicas(
                         let message = format!("`replicas` sets a number, and this is {}", place.type_name());
                         Err(Fault::new(Code::TypeMismatch, message).about(place))
                     }
-                    Some(_) if place.is_null() => Ok(*place = count.clone()),
+                    Some(_) if place.is_null() => {
+                        *place = count.clone();
+                        Ok(())
+                    }
                     Some(_) => overwrite_in_style(cx, place, count.clone()),
                 })
             })?;

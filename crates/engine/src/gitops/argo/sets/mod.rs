@@ -83,12 +83,12 @@ pub fn generate(
 impl Generators<'_, '_, '_> {
     fn application(&mut self, set: &Notable, template: &Node, row: &Node) -> Result<Node> {
         let mut application = self.templates.fill(template, row)?;
-        if let Some(patch) = set.object.word("spec.templatePatch") {
-            if let Some(mut changes) = embedded_values(&self.templates.fill(patch, row)?)?.into_iter().next() {
-                // A patch cannot move an Application to another project.
-                changes.get_mut("spec").and_then(Node::as_map_mut).map(|spec| spec.shift_remove("project"));
-                application = merge_patch(Some(&application), &changes);
-            }
+        if let Some(patch) = set.object.word("spec.templatePatch")
+            && let Some(mut changes) = embedded_values(&self.templates.fill(patch, row)?)?.into_iter().next()
+        {
+            // A patch cannot move an Application to another project.
+            changes.get_mut("spec").and_then(Node::as_map_mut).map(|spec| spec.shift_remove("project"));
+            application = merge_patch(Some(&application), &changes);
         }
         let origin = &template.origin;
         application.section("metadata", origin).as_map_mut().map(|metadata| metadata.shift_remove("namespace"));
