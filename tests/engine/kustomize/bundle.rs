@@ -34,7 +34,7 @@ pub fn try_reader(bundle: &str) {
     let count = built.objects.as_ref().map_or(0, Vec::len);
     match printed(built) {
         Err(fault) => assert!(!fault.message.is_empty()),
-        Ok(text) => assert_eq!(text.lines().filter(|line| line.starts_with("kind:")).count(), count),
+        Ok(text) => assert_eq!(text.lines().filter(|line| line.starts_with("kind: ")).count(), count),
     }
 }
 
