@@ -40,7 +40,7 @@ def operations(server: Server) -> dict[str, Callable[[], object]]:
 
 def searches(server: Server) -> dict[str, Callable[[], object]]:
     """Each finds 100 objects, however long the history. It returns once the index has caught up."""
-    first = server.get(f"{APPLICATIONS}/app-0/renders/3")["createdAt"]
+    first = server.get(f"{APPLICATIONS}/app-0/renders/1")["createdAt"]
     server.store(*(application(f"rare-{number}", of="web", values={"image": {"tag": "rare"}}) for number in range(100)))
 
     def search(query: str) -> None:
@@ -51,7 +51,7 @@ def searches(server: Server) -> dict[str, Callable[[], object]]:
         pass
     queries = {
         "image search": "image=nginx:rare",
-        "image search of all time": "image=nginx:v2&since=2000-01-01T00:00:00Z",
+        "image search of all time": "image=nginx:v0&since=2000-01-01T00:00:00Z",
         "repository search at a past time": f"image=nginx&at={first}",
     }
     return {name: partial(search, query) for name, query in queries.items()}
