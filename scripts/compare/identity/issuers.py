@@ -59,6 +59,7 @@ def check_pages(server: Server) -> None:
             browser.wait_for(shown)
             if name == "ada":
                 browser.click("Sign out")
+                browser.wait_for("Sign in with corp")
             browser.open(server.url)
             browser.wait_for("Sign in with corp")
         print(f"{name} in Chromium: the page says {shown}")
