@@ -3,9 +3,9 @@
 import re
 import statistics
 import sys
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from benches.harness import (
     fleet,
     in_turns,
     run_on_every_core,
+    timed,
     times,
 )
 from benches.writes import FLEET
@@ -72,11 +73,9 @@ def fleet_of(bench: Bench, chart: Path, path: str) -> Iterator[Row]:
             values = {key: values}
         return parameter_set("release", commonLabels={"release": f"v{label}"}, **values)
 
-    def change(server: Server, own: int, label: int) -> float:
-        start = time.perf_counter()
+    def change(server: Server, own: int, label: int) -> None:
         if sum(render["changed"] for render in server.store(release(own, label))["renders"]) != FLEET:
             raise SystemExit(f"the change did not reach {FLEET} applications")
-        return time.perf_counter() - start
 
     def names(text: str | bytes) -> list[str]:
         return sorted(f"{each['kind']}/{each['metadata']['name']}" for each in yaml.load_all(text, Loader) if each)
@@ -86,11 +85,11 @@ def fleet_of(bench: Bench, chart: Path, path: str) -> Iterator[Row]:
             with serve(bench.binary, database, log=bench.file("")) as server:
                 output(bench.binary, "apply", "--server", server.url, "--token", server.admin_token, chart)
                 server.store(release(0, 0), *fleet(FLEET, name))
-                few = statistics.median(change(server, number, 0) for number in (1, 2, 3))
-                every = statistics.median(change(server, 3, number) for number in (1, 2, 3))
+                few = statistics.median(timed(partial(change, server, number, 0)) for number in (1, 2, 3))
+                every = statistics.median(timed(partial(change, server, 3, number)) for number in (1, 2, 3))
                 peak = server.memory("VmHWM") / 1e6
             with serve(bench.binary, database, log=bench.file("")) as server:
-                first = change(server, 4, 3)
+                first = timed(partial(change, server, 4, 3))
                 served = {n: server.read(f"{APPLICATIONS}/app-{n}/manifests") for n in (0, FLEET - 1)}
         if any(names(text) != names(outputs[n]) for n, text in served.items()):
             raise SystemExit("the outputs differ, so their times cannot be compared")
