@@ -7,6 +7,7 @@ use super::reuse::Reuse;
 use super::truths::Truths;
 use super::{
     Buffer, Error, IntType, Key, List, Map, Mark, Marks, Object, Outside, Result, Site, Text, Value, numerals, types,
+    yaml,
 };
 
 pub struct Context<'a> {
@@ -21,6 +22,8 @@ pub struct Context<'a> {
     pub refuses_missing_keys: bool,
     /// Runs the same render from its start, in another context.
     pub rehearse: Option<&'a dyn Fn(&mut Context<'_>)>,
+    /// For `fromYaml`.
+    pub shapes: Option<yaml::Reader<'a>>,
     /// The calls that are running, innermost last.
     pub(super) callers: Vec<Site>,
     /// The key or item that each running loop is at.
@@ -47,6 +50,7 @@ impl<'a> Context<'a> {
             keeps_spelling: false,
             refuses_missing_keys: false,
             rehearse: None,
+            shapes: None,
             callers: Vec::new(),
             turns: Vec::new(),
             generations: 0,

@@ -29,7 +29,7 @@ pub struct Meter {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Cost {
     pub steps: usize,
-    memory: usize,
+    pub memory: usize,
 }
 
 impl Meter {

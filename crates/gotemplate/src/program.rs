@@ -104,6 +104,10 @@ impl<'a> Program<'a> {
         self.sites.file(number)
     }
 
+    pub fn sites(&self) -> &Sites {
+        &self.sites
+    }
+
     pub fn into_sites(self) -> Sites {
         self.sites
     }

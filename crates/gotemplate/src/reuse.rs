@@ -31,6 +31,16 @@ pub(crate) struct GivenTo(u32);
 impl GivenTo {
     const ALL: Self = Self(0);
     const NONE: Self = Self(u32::MAX);
+
+    /// A map that was shared while it was unopened has been opened, and holds `value`.
+    pub fn hand_down(self, value: &Value) {
+        match value {
+            _ if self != Self::ALL => {}
+            Value::List(list) => list.iter().for_each(|item| self.hand_down(item)),
+            Value::Map(map) => map.given_to().set(self),
+            _ => {}
+        }
+    }
 }
 
 impl Default for GivenTo {
@@ -151,7 +161,7 @@ impl Reuse {
         match value {
             _ if !self.is_on => {}
             Value::List(list) => list.iter().for_each(|item| self.share(item, depth + 1)),
-            Value::Map(map) if map.given_to().replace(GivenTo::ALL) != GivenTo::ALL => {
+            Value::Map(map) if map.given_to().replace(GivenTo::ALL) != GivenTo::ALL && !map.is_unopened() => {
                 map.peek_each(|_, item| {
                     self.share(item, depth + 1);
                     Some(())

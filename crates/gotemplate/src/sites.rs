@@ -30,6 +30,10 @@ impl Sites {
         &self.0[number]
     }
 
+    pub(super) fn sources(&self) -> impl Iterator<Item = &Arc<Source>> {
+        self.0.iter().map(|file| &file.source)
+    }
+
     /// The text of a file that is output as it is.
     pub fn literal(&mut self, source: &Arc<Source>) -> Result<Text> {
         let (number, mut text) = (self.add(source)?, Buffer::default());

@@ -69,6 +69,7 @@ fn render(args: &Args, findings: &mut Findings) -> Result<&'static Rendered, Fai
         keeps_objects: args.check,
         keeps_values: false,
         fills_defaults: false,
+        shapes: None,
     };
     Ok(Box::leak(Box::new(chart.render(&request, &mut System, findings)?)))
 }

@@ -55,6 +55,7 @@ fn assert_same(chart: &Chart, values: &Json, label: &str) -> bool {
         keeps_objects: false,
         keeps_values: false,
         fills_defaults: false,
+        shapes: None,
     };
     let [with, without] = [Chart::render, Chart::render_without_reuse].map(|render| {
         let mut findings = Findings::default();

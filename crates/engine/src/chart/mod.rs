@@ -19,6 +19,7 @@ mod values;
 pub use builtins::{KubeVersion, Release};
 pub use glob::Glob;
 pub use load::{Allowance, Chart, Dependency, Files, Ignore, Metadata, Preparation, archive, read_values};
+pub use manifestry_gotemplate::yaml::Shapes;
 pub use manifestry_gotemplate::{Generation, Outside, certificate_expiry, is_result_of};
 pub use output::{Document, Hook, Part, Provenance, Reach, Rendered};
 pub use render::Request;

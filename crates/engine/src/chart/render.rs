@@ -6,6 +6,7 @@ use super::builtins::{self, Scope, VALUES};
 use super::values::{self, Choice, Member, Reader, Reads, ignored};
 use super::{Chart, KubeVersion, Release, Rendered, Setting, load, schema, typing};
 use crate::schema::kubernetes;
+use manifestry_gotemplate::yaml::Shapes;
 use manifestry_gotemplate::{Context, Error, Machine, Map, Outside, Program, Sites, TemplateFile, Text, Value};
 use manifestry_value::{Code, Failed, Fault, Findings, Node, Path, Step, Version, VersionRange, did_you_mean};
 
@@ -28,6 +29,8 @@ pub struct Request<'a> {
     pub keeps_values: bool,
     /// Unlike Helm: the schema's defaults are filled in.
     pub fills_defaults: bool,
+    /// If it is one of many renders, what the others have printed.
+    pub shapes: Option<&'a Shapes>,
 }
 
 /// A file under `templates/`, in one use of its chart.
@@ -65,22 +68,27 @@ impl Chart {
         findings: &mut Findings,
     ) -> Result<Rendered, Failed> {
         findings.check(self.check_fit(request))?;
-        let rehearse = |cx: &mut Context<'_>| drop(self.render_in(cx, request, &mut Findings::default()));
+        let rehearse = |cx: &mut Context<'_>| drop(self.render_in(cx, reuses, None, request, &mut Findings::default()));
         let mut cx = Context::new(outside);
-        if reuses {
-            cx.reuse_calls();
-        }
         cx.rehearse = Some(&rehearse);
-        self.render_in(&mut cx, request, findings)
+        self.render_in(&mut cx, reuses, request.shapes.filter(|_| reuses), request, findings)
     }
 
-    fn render_in(
+    fn render_in<'c>(
         &self,
-        cx: &mut Context<'_>,
+        cx: &mut Context<'c>,
+        reuses: bool,
+        shapes: Option<&'c Shapes>,
         request: &Request<'_>,
         findings: &mut Findings,
     ) -> Result<Rendered, Failed> {
         let plainly = |error: Error| error.into_fault("");
+        let converted = reuses.then(|| {
+            let (converted, marks) = self.converted.of(self);
+            cx.marks = marks;
+            cx.reuse_calls();
+            converted
+        });
         cx.keeps_spelling = request.keeps_values;
         let mut layers = request.layers.to_vec();
         layers.iter_mut().filter(|_| request.keeps_values).for_each(|layer| values::meet_defaults(self, layer));
@@ -93,7 +101,7 @@ impl Chart {
         cx.marks.close_users();
         let reads = Reads::watch(&given, &cx.marks);
         let (root, Choice { disabled, ignored: mut lost, warnings }) =
-            findings.check(Member::choose(cx, self, &given).map_err(plainly))?;
+            findings.check(Member::choose(cx, self, converted, &given).map_err(plainly))?;
         warnings.into_iter().for_each(|warning| findings.warn(warning));
         let values = findings.check(values::coalesced(cx, &root, &given, Reader::Any).map_err(plainly))?;
         lost.extend(ignored::beaten_globals(&root, &given, &values, &mut cx.marks));
@@ -114,7 +122,7 @@ impl Chart {
                 let names = self.files.iter().map(|(name, _)| name).filter(|name| !name.starts_with("crds/"));
                 watched_files.extend(names.filter_map(|name| Some((name, files.watch(name)?))));
             }
-            run(cx, &scopes)
+            run(cx, &scopes, shapes)
         });
         // Its errors come first, but its work last, since another thread may still be compiling a schema.
         validation.check(findings)?;
@@ -130,7 +138,7 @@ impl Chart {
         let tested = HashSet::from_iter(cx.truths.taken_for_true());
         let switches =
             if tested.is_empty() { Vec::new() } else { ignored::false_strings(&given, &tested, &mut cx.marks) };
-        let rendered = Rendered::new(crds, outputs, std::mem::take(&mut cx.marks), sites, request, findings);
+        let rendered = Rendered::new(crds, outputs, cx, sites, request, findings);
         let mut rendered = findings.check(rendered)?;
         rendered.steps = cx.meter.steps();
         if self.file_starts.is_some() {
@@ -199,7 +207,11 @@ impl Chart {
 }
 
 /// Runs every file that is output, and gives each one's name and text.
-fn run(cx: &mut Context<'_>, scopes: &[Scope<'_>]) -> Result<(Vec<(String, Text)>, Sites), Error> {
+fn run<'c>(
+    cx: &mut Context<'c>,
+    scopes: &[Scope<'_>],
+    shapes: Option<&'c Shapes>,
+) -> Result<(Vec<(String, Text)>, Sites), Error> {
     let is_partial = |name: &str| name.rsplit('/').next().is_some_and(|base| base.starts_with('_'));
     let mut units = Vec::new();
     for scope in scopes {
@@ -215,6 +227,7 @@ fn run(cx: &mut Context<'_>, scopes: &[Scope<'_>]) -> Result<(Vec<(String, Text)
 
     let mut program = Program::default();
     units.iter().try_for_each(|unit| program.add(&unit.name, unit.file))?;
+    cx.shapes = shapes.map(|shapes| shapes.reader(program.sites(), &cx.marks));
     let (mut machine, mut outputs) = (Machine::new(&program, cx), Vec::new());
     for Unit { name, scope, .. } in units.iter().filter(|unit| !is_partial(&unit.name)) {
         let template = Map::from_iter([("Name", name.clone()), ("BasePath", format!("{}/templates", scope.path))]);

@@ -106,6 +106,7 @@ pub(super) fn to_node(marks: &mut Marks, value: &Value, fallback: &Origin) -> No
     let origin = marks.origin(mark).unwrap_or(fallback).clone();
     match value {
         Value::List(list) => Node::list(list.iter().map(|item| to_node(marks, item, &origin)).collect(), &origin),
+        Value::Map(map) if let Some(written) = map.as_written() => written.clone(),
         Value::Map(map) => {
             let entries = map.peek_entries().into_iter().map(|(key, item)| {
                 let origin = marks.origin(key.mark).unwrap_or(&origin).clone();

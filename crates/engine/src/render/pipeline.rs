@@ -21,7 +21,7 @@ use super::stages::check::{self, Comparison, Previous, Transition};
 use super::stages::policy::Policies;
 use super::stages::run::{App, Expanded, Options, Run};
 use super::stages::{naming, patches, template, values, workload};
-use crate::chart::Outside;
+use crate::chart::{Outside, Shapes};
 use crate::model::{Diagnostic, Digest, DocumentKey, GroupKind, Instance, Prerendered, Report};
 use crate::schema::Catalog;
 
@@ -47,6 +47,8 @@ pub struct Context<'a> {
     pub tolerates: bool,
     /// Whether to give the manifests in spite of errors, as long as every instance made its objects.
     pub records_faults: bool,
+    /// If it is one of many applications, what the others' charts have printed.
+    pub shapes: Option<&'a Shapes>,
 }
 
 #[derive(Debug, Default)]
@@ -73,10 +75,11 @@ pub fn application<'a>(
     input: &'a Input,
     library: &'a dyn Library,
     options: &'a Options,
-    context: Context<'_>,
+    context: Context<'a>,
     outside: &'a mut dyn Outside,
 ) -> Outcome {
     let mut run = Run::new(options, outside, Findings::suppressing(context.suppression.cloned()));
+    run.shapes = context.shapes;
     run.work.blames_secrets = context.suppression.is_some();
     run.findings.is_recorded = context.is_recorded;
     let mut pipeline = Pipeline::new(library, run);

@@ -3,7 +3,7 @@
 //! A collection's own mark only says where it was written. Secrecy is on its scalars and keys.
 
 use std::borrow::Borrow;
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fmt;
@@ -11,9 +11,13 @@ use std::rc::{Rc, Weak};
 
 use smol_str::SmolStr;
 
+use super::frozen::Unopened;
 use super::types::Element;
 use super::{Mark, Marks, Text, Type, Value, types};
+use crate::Result;
+use crate::meter::Meter;
 use crate::reuse::GivenTo;
+use manifestry_value::Node;
 
 #[derive(Debug, Clone)]
 pub struct List {
@@ -139,15 +143,33 @@ pub struct Map {
 
 #[derive(Default)]
 struct Entries {
-    tree: RefCell<BTreeMap<Key, Value>>,
+    /// Filled from `frozen` when it is first needed.
+    tree: OnceCell<RefCell<BTreeMap<Key, Value>>>,
+    frozen: Option<Unopened>,
     given_to: Cell<GivenTo>,
 }
 
 impl Entries {
     #[expect(clippy::mutable_key_type, reason = "a key's order is that of its text, which never changes")]
     fn of(tree: BTreeMap<Key, Value>) -> Rc<Self> {
-        Rc::new(Self { tree: tree.into(), given_to: Cell::default() })
+        Rc::new(Self { tree: RefCell::new(tree).into(), frozen: None, given_to: Cell::default() })
     }
+
+    fn tree(&self) -> &RefCell<BTreeMap<Key, Value>> {
+        self.tree.get_or_init(|| {
+            let entries = self.frozen.iter().flat_map(Unopened::entries);
+            RefCell::new(entries.inspect(|(_, value)| self.given_to.get().hand_down(value)).collect())
+        })
+    }
+
+    fn take(&self) -> impl Iterator<Item = Value> + use<> {
+        self.tree.get().map(RefCell::take).unwrap_or_default().into_values()
+    }
+}
+
+/// About the memory that a map fills. Its tree's nodes have room for eleven entries, and may be half empty.
+pub(super) fn size_of_map(entries: usize) -> usize {
+    size_of::<(Key, Value)>() * if entries == 0 { 1 } else { (2 * entries).max(12) }
 }
 
 /// A map that may have come to hold itself.
@@ -172,6 +194,30 @@ impl Map {
         Self { is_nil: true, ..Self::typed(ty) }
     }
 
+    pub(super) fn of_unopened(frozen: Unopened) -> Self {
+        let entries = Rc::new(Entries { tree: OnceCell::new(), frozen: Some(frozen), given_to: Cell::default() });
+        Self { entries, ty: &types::MAP, mark: Mark::NONE, is_nil: false }
+    }
+
+    fn unopened(&self) -> Option<&Unopened> {
+        self.entries.frozen.as_ref().filter(|_| self.entries.tree.get().is_none())
+    }
+
+    pub(crate) fn is_unopened(&self) -> bool {
+        self.unopened().is_some()
+    }
+
+    /// A copy of all that it holds, if nothing has opened it. That takes no time, and is paid for as if it did.
+    pub fn copy_unopened(&self, drops_nulls: bool, meter: &mut Meter) -> Option<Result<Self>> {
+        let (copy, cost) = self.unopened()?.copy(drops_nulls);
+        Some(meter.repeat(cost).map(|()| Self { entries: Self::of_unopened(copy).entries, ..*self }))
+    }
+
+    /// The node of a chart's defaults that it is known to equal.
+    pub fn as_written(&self) -> Option<&Node> {
+        self.unopened()?.as_written()
+    }
+
     /// The same map, seen as another type.
     #[must_use]
     pub fn retyped(self, ty: &'static Type) -> Self {
@@ -184,16 +230,15 @@ impl Map {
     }
 
     pub fn len(&self) -> usize {
-        self.entries.tree.borrow().len()
+        self.entries.tree().borrow().len()
     }
 
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
-    /// About the memory that it fills. Its tree's nodes have room for eleven entries, and may be half empty.
     pub fn size(&self) -> usize {
-        size_of::<(Key, Value)>() * if self.is_empty() { 1 } else { (2 * self.len()).max(12) }
+        size_of_map(self.len())
     }
 
     pub fn is_same(&self, other: &Self) -> bool {
@@ -206,14 +251,14 @@ impl Map {
 
     /// Counts as a read of the entry.
     pub fn get(&self, key: &str) -> Option<Value> {
-        let entries = self.entries.tree.borrow();
+        let entries = self.entries.tree().borrow();
         let (key, value) = entries.get_key_value(key)?;
         key.note_read();
         Some(value.clone())
     }
 
     pub fn key_mark(&self, key: &str) -> Option<Mark> {
-        self.entries.tree.borrow().get_key_value(key).map(|(key, _)| key.mark)
+        self.entries.tree().borrow().get_key_value(key).map(|(key, _)| key.mark)
     }
 
     /// What it gives for a key that it lacks.
@@ -227,7 +272,7 @@ impl Map {
 
     /// For merging and copying, which read nothing.
     pub fn peek(&self, key: &str) -> Option<Value> {
-        self.entries.tree.borrow().get(key).cloned()
+        self.entries.tree().borrow().get(key).cloned()
     }
 
     /// The entries as they are now. Counts as a read of each.
@@ -239,12 +284,12 @@ impl Map {
 
     /// For merging and copying, which read nothing.
     pub fn peek_entries(&self) -> Vec<(Key, Value)> {
-        self.entries.tree.borrow().iter().map(|(key, value)| (key.clone(), value.clone())).collect()
+        self.entries.tree().borrow().iter().map(|(key, value)| (key.clone(), value.clone())).collect()
     }
 
     /// The same without a copy, until `visit` gives nothing. It may not change this map.
     pub(crate) fn peek_each(&self, mut visit: impl FnMut(&Key, &Value) -> Option<()>) -> Option<()> {
-        self.entries.tree.borrow().iter().try_for_each(|(key, value)| visit(key, value))
+        self.entries.tree().borrow().iter().try_for_each(|(key, value)| visit(key, value))
     }
 
     pub(crate) fn given_to(&self) -> &Cell<GivenTo> {
@@ -253,33 +298,33 @@ impl Map {
 
     /// For a map that is being built. One that a template may hold already is changed with `Context::store`.
     pub fn insert(&self, key: impl Into<Key>, value: impl Into<Value>) -> Option<Value> {
-        self.entries.tree.borrow_mut().insert(key.into(), value.into())
+        self.entries.tree().borrow_mut().insert(key.into(), value.into())
     }
 
     pub fn remove(&self, key: &str) -> Option<Value> {
-        self.entries.tree.borrow_mut().remove(key)
+        self.entries.tree().borrow_mut().remove(key)
     }
 
     pub fn remove_nulls(&self) {
-        self.entries.tree.borrow_mut().retain(|_, value| !value.is_nil());
+        self.entries.tree().borrow_mut().retain(|_, value| !value.is_nil());
     }
 
     /// A new map of the same entries.
     #[must_use]
     pub fn shallow_copy(&self) -> Self {
-        Self { entries: Entries::of(self.entries.tree.borrow().clone()), ..*self }
+        Self { entries: Entries::of(self.entries.tree().borrow().clone()), ..*self }
     }
 
     /// A new map of the same keys, with its values changed. `change` may not reach the new map.
-    pub fn copy_with<E>(&self, change: impl FnMut(&mut Value) -> Result<(), E>) -> Result<Self, E> {
+    pub fn copy_with(&self, change: impl FnMut(&mut Value) -> Result<()>) -> Result<Self> {
         let copy = self.shallow_copy();
-        copy.entries.tree.borrow_mut().values_mut().try_for_each(change)?;
+        copy.entries.tree().borrow_mut().values_mut().try_for_each(change)?;
         Ok(copy)
     }
 
     /// A flag that is set once the entry is read.
     pub fn watch(&self, key: &str) -> Option<Rc<Cell<bool>>> {
-        let mut entries = self.entries.tree.borrow_mut();
+        let mut entries = self.entries.tree().borrow_mut();
         let (mut key, value) = entries.remove_entry(key)?;
         let watch = key.watch.get_or_insert_default().clone();
         entries.insert(key, value);
@@ -310,7 +355,7 @@ impl fmt::Debug for Map {
 impl WeakMap {
     pub fn clear(&self) {
         if let Some(entries) = self.0.upgrade() {
-            release(entries.tree.take().into_values());
+            release(entries.take());
         }
     }
 }
@@ -329,7 +374,7 @@ fn release(values: impl Iterator<Item = Value>) {
                 let items = Rc::get_mut(&mut list.items).map(|items| std::mem::take(&mut items.0));
                 waiting.extend(items.into_iter().flatten().filter(is_last_holder));
             }
-            Value::Map(map) => waiting.extend(map.entries.tree.take().into_values().filter(is_last_holder)),
+            Value::Map(map) => waiting.extend(map.entries.take().filter(is_last_holder)),
             _ => {}
         }
     }
@@ -343,6 +388,6 @@ impl Drop for Items {
 
 impl Drop for Entries {
     fn drop(&mut self) {
-        release(self.tree.take().into_values());
+        release(self.take());
     }
 }

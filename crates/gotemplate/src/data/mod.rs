@@ -3,6 +3,7 @@
 //! Go's types show through `typeOf`, `printf` and the functions' signatures, so collections keep theirs.
 
 mod collections;
+mod frozen;
 mod marks;
 mod object;
 mod text;
@@ -10,7 +11,8 @@ pub mod types;
 mod value;
 
 pub use collections::{Key, List, Map, WeakMap};
-pub use marks::{Altered, Cause, Change, Mark, Marks};
+pub use frozen::Frozen;
+pub use marks::{Altered, Cause, Change, Mark, Marks, Table};
 pub use object::{Field, Object, Record};
 pub use text::{Buffer, Site, Text};
 pub use types::Type;

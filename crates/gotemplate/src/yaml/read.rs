@@ -179,8 +179,8 @@ impl<'a> Builder<'a, '_> {
         }
         if let Some(parent) = self.open.last_mut() {
             parent.height = parent.height.max(height + 1);
-            let is_key = parent.is_map && (self.finished.len() - parent.first_child).is_multiple_of(2);
-            if is_key && node.reading().is_none_or(|key| key == Reading::Null) {
+            let needs_key = parent.is_map && (self.finished.len() - parent.first_child).is_multiple_of(2);
+            if needs_key && !is_key(&node) {
                 return Err(Fault::new(
                     Code::Syntax,
                     "a key must be a scalar, and not null; quote text that starts with `{` or `[`",
@@ -214,11 +214,20 @@ fn scalar<'a>(text: Cow<'a, str>, style: ScalarStyle, tag: Option<&Tag>) -> Resu
         (_, ScalarStyle::Plain { .. }) if tag.is_none() => Style::Plain,
         _ => Style::Quoted,
     };
-    let is_infinite = || matches!(Number::of_plain(&text), Some(number) if !number.is_finite());
+    check_finite(&text, style)?;
+    Ok(Kind::Scalar(text, style))
+}
+
+pub(super) fn is_key(node: &Yaml<'_>) -> bool {
+    node.reading().is_some_and(|key| key != Reading::Null)
+}
+
+pub(super) fn check_finite(text: &str, style: Style) -> Result<(), Fault> {
+    let is_infinite = || matches!(Number::of_plain(text), Some(number) if !number.is_finite());
     if matches!(style, Style::Plain | Style::Typed) && text.len() <= 5 && text.contains('.') && is_infinite() {
         return Err(Fault::new(Code::Syntax, "Helm reads YAML as JSON, which has no infinity and no NaN; quote it"));
     }
-    Ok(Kind::Scalar(text, style))
+    Ok(())
 }
 
 /// Puts the entries of each `<<` in its place. As in Helm they replace earlier keys, and the first map of a list wins.

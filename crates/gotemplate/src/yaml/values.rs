@@ -60,16 +60,18 @@ fn scalar(reading: Reading<'_>, written: &str, mark: Mark) -> Value {
     }
 }
 
+pub(crate) fn from_scalar(written: &tree::Scalar, is_users: bool, mark: Mark) -> Value {
+    match written.read() {
+        Reading::String(text) => Text::new(written.text.clone(), mark.raw_if(is_users && !is_harmless(text))).into(),
+        other => scalar(other, &written.text, if is_users { mark.verbatim() } else { mark }),
+    }
+}
+
 /// `is_users` says that a change of a scalar's spelling matters.
 pub fn from_node(node: &Node, is_users: bool, marks: &mut Marks) -> Value {
     let mark = marks.written(node);
     match &node.value {
-        tree::Value::Scalar(written) => match written.read() {
-            Reading::String(text) => {
-                Text::new(written.text.clone(), mark.raw_if(is_users && !is_harmless(text))).into()
-            }
-            other => scalar(other, &written.text, if is_users { mark.verbatim() } else { mark }),
-        },
+        tree::Value::Scalar(written) => from_scalar(written, is_users, mark),
         tree::Value::List(items) => {
             List::new(items.iter().map(|item| from_node(item, is_users, marks)).collect()).written_at(mark).into()
         }

@@ -18,6 +18,7 @@ pub use metadata::{Dependency, Metadata};
 pub use values::read_values;
 
 use super::schema::SchemaFile;
+use super::values::Converted;
 use manifestry_gotemplate::TemplateFile;
 use manifestry_value::{Code, Extent, Fault, Node, Origin, Source, Text};
 
@@ -30,6 +31,8 @@ pub struct Chart {
     pub(super) folder: String,
     /// The documents of `values.yaml`.
     pub(super) defaults: Vec<Node>,
+    /// Those of its subcharts too, so whatever changes either must empty this.
+    pub(super) converted: Converted,
     pub(super) schema: Option<Arc<SchemaFile>>,
     pub(super) templates: Vec<(String, TemplateFile)>,
     /// What `.Files` holds.
@@ -143,6 +146,7 @@ impl Loader<'_> {
             metadata,
             folder: folder_name,
             defaults,
+            converted: Converted::default(),
             schema,
             templates,
             files,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bstr::ByteSlice;
 
 use super::Rendered;
-use manifestry_gotemplate::yaml::{self, Kind, Yaml, YamlError};
+use manifestry_gotemplate::yaml::{self, Fit, Kind, Reader, Yaml, YamlError};
 use manifestry_gotemplate::{Buffer, Mark, Text};
 use manifestry_value::limits::{MAX_DOCUMENTS, MAX_NODES};
 use manifestry_value::{Code, Extent, Fault, Node, Reading};
@@ -120,7 +120,8 @@ impl Rendered {
         let mut objects = Vec::new();
         for part in split(&text).take_while(|_| keeps_objects) {
             let printed = with_line_end(&part);
-            objects.extend(self.objects(&path, &self.parse(&path, &printed, extent)?, &printed, &Default::default()));
+            let (tree, _) = self.parse(&path, &printed, None, extent)?;
+            objects.extend(self.objects(&path, &tree, &printed, &Default::default(), None));
         }
         Ok(Document { path, text, kind: manifestry_value::Text::default(), hooks: Vec::new(), objects, parsed: None })
     }
@@ -131,11 +132,17 @@ impl Rendered {
         path: &str,
         part: Part,
         keeps_objects: bool,
+        shapes: Option<&Reader<'_>>,
         extent: &mut Extent,
         warnings: &mut Vec<Fault>,
     ) -> Result<Option<Document>, Fault> {
         let read = if keeps_objects { with_line_end(&part) } else { part.text.clone() };
-        let parsed = Parsed::try_new(read, |read| self.parse(path, read, extent))?;
+        let mut fit = None;
+        let parsed = Parsed::try_new(read, |read| {
+            let (tree, own) = self.parse(path, read, shapes, extent)?;
+            fit = own;
+            Ok::<_, Fault>(tree)
+        })?;
         let (read, tree) = (parsed.borrow_owner(), parsed.borrow_dependent());
         let (kind, hooks) = head(tree).map_err(|error| self.bad_output(path, read, &error, "what Helm cannot read"))?;
         let Some(hooks) = hooks.iter().flat_map(|names| names.split(',')).map(Hook::parse).collect() else {
@@ -144,7 +151,7 @@ impl Rendered {
         };
         let (alterations, found) = self.compare(path, tree, read);
         warnings.extend(found);
-        let objects = if keeps_objects { self.objects(path, tree, read, &alterations) } else { Vec::new() };
+        let objects = if keeps_objects { self.objects(path, tree, read, &alterations, fit) } else { Vec::new() };
         Ok(Some(Document { path: path.to_owned(), text: part.text, kind, hooks, objects, parsed: Some(parsed) }))
     }
 
@@ -165,13 +172,20 @@ impl Rendered {
         Fault { origin, ..Fault::new(Code::HelmHook, message) }
     }
 
-    pub(super) fn parse<'t>(&self, path: &str, text: &'t Text, extent: &mut Extent) -> Result<Yaml<'t>, Fault> {
+    pub(super) fn parse<'t>(
+        &self,
+        path: &str,
+        text: &'t Text,
+        shapes: Option<&Reader<'_>>,
+        extent: &mut Extent,
+    ) -> Result<(Yaml<'t>, Option<Fit>), Fault> {
         extent.add(DOCUMENT).map_err(|_| too_much_output(path))?;
         let not_text = |error: std::str::Utf8Error| YamlError {
             fault: Fault::new(Code::Syntax, "this is not UTF-8"),
             at: error.valid_up_to(),
         };
-        let tree = str::from_utf8(text.bytes()).map_err(not_text).and_then(|string| yaml::read(string, extent));
+        let string = str::from_utf8(text.bytes()).map_err(not_text);
+        let tree = string.and_then(|string| yaml::read_shaped(shapes, (text, string), &self.marks, extent));
         tree.map_err(|error| self.bad_output(path, text, &error, "text that is not YAML"))
     }
 

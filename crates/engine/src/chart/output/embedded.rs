@@ -36,7 +36,7 @@ impl Rendered {
         let spanned = Some(scalar).filter(|it| it.is_block && !string.contains("\n---"))?;
         let spanned = with_spans(string, text, spanned.range.start)?;
         let tree = yaml::read(string, &mut Extent::default()).ok()?;
-        let node = self.node(&tree, &spanned, fallback, &Default::default());
+        let node = self.node(&tree, &spanned, fallback);
         node.as_map().is_some().then(|| ((**string).into(), node))
     }
 }

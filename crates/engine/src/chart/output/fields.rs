@@ -52,19 +52,17 @@ pub(super) fn entry<'a, 'y>(map: &'a Yaml<'y>, name: &str) -> Option<&'a Yaml<'y
 
 impl<'a, 'y> Field<'a, 'y> {
     fn descend(&mut self, node: &'a Yaml<'y>, visit: &mut impl FnMut(&Field<'_, '_>, &Yaml<'_>)) {
-        let children = match &node.kind {
-            Kind::List(items) => {
-                items.iter().enumerate().map(|(index, item)| (Turn::Item(index, item), item)).collect()
-            }
-            _ => Vec::from_iter(node.entries().map(|(key, value)| (Turn::Key(key), value))),
-        };
-        if children.is_empty() {
-            visit(self, node);
-        }
-        for (turn, child) in children {
+        let items = if let Kind::List(items) = &node.kind { &items[..] } else { &[] };
+        let items = items.iter().enumerate().map(|(index, item)| (Turn::Item(index, item), item));
+        let mut is_empty = true;
+        for (turn, child) in items.chain(node.entries().map(|(key, value)| (Turn::Key(key), value))) {
+            is_empty = false;
             self.steps.push(turn);
             self.descend(child, visit);
             self.steps.pop();
+        }
+        if is_empty {
+            visit(self, node);
         }
     }
 

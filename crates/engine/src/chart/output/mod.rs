@@ -20,7 +20,7 @@ pub use provenance::Provenance;
 use std::collections::HashSet;
 
 use super::Request;
-use manifestry_gotemplate::{Cause, Mark, Marks, Sites, Text};
+use manifestry_gotemplate::{Cause, Context, Mark, Marks, Sites, Text};
 use manifestry_value::{Code, Extent, Fault, Findings, Origin};
 
 pub struct Rendered {
@@ -44,12 +44,13 @@ impl Rendered {
     pub(super) fn new(
         crds: Vec<(String, Text)>,
         mut outputs: Vec<(String, Text)>,
-        marks: Marks,
+        cx: &mut Context<'_>,
         sites: Sites,
         &Request { keeps_objects, keeps_values, .. }: &Request<'_>,
         findings: &mut Findings,
     ) -> Result<Self, Fault> {
         let (documents, lost_values, unread_files, steps) = Default::default();
+        let (marks, shapes) = (std::mem::take(&mut cx.marks), cx.shapes.as_ref());
         let mut rendered =
             Self { crds: Vec::new(), documents, lost_values, unread_files, steps, marks, sites, keeps_values };
         let (mut extent, mut warnings) = (Extent::default(), Vec::new());
@@ -60,7 +61,8 @@ impl Rendered {
         outputs.sort_by(|(one, _), (other, _)| one.cmp(other));
         for (path, text) in outputs {
             for part in documents::split(&text) {
-                let document = rendered.read_document(&path, part, keeps_objects, &mut extent, &mut warnings)?;
+                let document =
+                    rendered.read_document(&path, part, keeps_objects, shapes, &mut extent, &mut warnings)?;
                 rendered.documents.extend(document);
             }
         }

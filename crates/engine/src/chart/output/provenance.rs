@@ -63,7 +63,7 @@ impl Rendered {
         let mut long = Vec::new();
         for part in super::documents::ranges(text) {
             let own = text.slice(part.clone());
-            if let Ok(tree) = self.parse(&document.path, &own, &mut Extent::default()) {
+            if let Ok((tree, _)) = self.parse(&document.path, &own, None, &mut Extent::default()) {
                 add_long_scalars(&tree, own.bytes(), part.start, &mut long);
             }
         }

@@ -38,6 +38,9 @@ pub(in crate::chart) fn coalesced(
 }
 
 pub(super) fn copy(cx: &mut Context<'_>, map: &Map, nulls: Nulls) -> Result<Map> {
+    if let Some(copy) = map.copy_unopened(nulls == Nulls::Remove, &mut cx.meter) {
+        return copy;
+    }
     cx.meter.allocate(map.size())?;
     let copy = map.copy_with(|value| unshare(cx, value, nulls))?;
     if nulls == Nulls::Remove {

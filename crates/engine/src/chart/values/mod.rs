@@ -1,6 +1,7 @@
 //! `.Values`: the user's files and flags, laid over the defaults of the chart and of the subcharts that they enable.
 
 mod coalesce;
+mod defaults;
 pub(super) mod ignored;
 mod keys;
 mod settings;
@@ -8,6 +9,7 @@ mod subcharts;
 mod unused;
 
 pub(super) use coalesce::{Reader, coalesced, table};
+pub(super) use defaults::{Converted, Defaults};
 pub(super) use keys::meet_defaults;
 pub(crate) use settings::from_json;
 pub use settings::{Setting, SettingForm};
@@ -19,14 +21,17 @@ use manifestry_value::Node;
 
 /// The layers as one map, the last on top.
 pub(super) fn layered(cx: &mut Context<'_>, layers: &[Node], are_users: bool) -> Map {
-    let maps = layers.iter().filter_map(|layer| yaml::from_node(layer, are_users, &mut cx.marks).as_map().cloned());
-    let maps: Vec<Map> = maps.collect();
-    maps.into_iter()
-        .reduce(|lower, upper| {
-            overlay(cx, &lower, &upper);
-            lower
-        })
-        .unwrap_or_default()
+    let layers = layers.iter().map(|layer| yaml::from_node(layer, are_users, &mut cx.marks)).collect();
+    stacked(cx, layers)
+}
+
+fn stacked(cx: &mut Context<'_>, layers: Vec<Value>) -> Map {
+    let maps = layers.iter().filter_map(Value::as_map).cloned();
+    maps.reduce(|lower, upper| {
+        overlay(cx, &lower, &upper);
+        lower
+    })
+    .unwrap_or_default()
 }
 
 /// Maps merge; anything else replaces, and a null stays, to remove a default later.

@@ -1,10 +1,10 @@
 //! Which subcharts a render uses and under what names: aliases, conditions, tags and `import-values`.
 
 use super::coalesce::{Nulls, Reader, add_defaults, coalesced, copy, fill, table};
-use super::layered;
+use super::{Defaults, layered, stacked};
 use crate::chart::load::metadata::line;
 use crate::chart::{Chart, Dependency};
-use manifestry_gotemplate::{Context, Map, Result, Value};
+use manifestry_gotemplate::{Context, Frozen, Map, Result, Value};
 use manifestry_value::{Code, Fault, Reading, Text};
 
 /// One use of a chart within a render.
@@ -31,20 +31,30 @@ pub(in crate::chart) struct Choice {
 
 impl<'a> Member<'a> {
     /// The chart, and the subcharts that `given` leaves enabled.
-    pub fn choose(cx: &mut Context<'_>, chart: &'a Chart, given: &Map) -> Result<(Self, Choice)> {
-        let (mut root, mut choice) = (Self::new(cx, chart), Choice::default());
+    pub fn choose(
+        cx: &mut Context<'_>,
+        chart: &'a Chart,
+        converted: Option<&Defaults>,
+        given: &Map,
+    ) -> Result<(Self, Choice)> {
+        let (mut root, mut choice) = (Self::new(cx, chart, converted), Choice::default());
         root.enable(cx, given, "", &mut choice)?;
         root.import(cx)?;
         Ok((root, choice))
     }
 
-    fn new(cx: &mut Context<'_>, chart: &'a Chart) -> Self {
+    fn new(cx: &mut Context<'_>, chart: &'a Chart, converted: Option<&Defaults>) -> Self {
+        let defaults = match converted {
+            Some(converted) => stacked(cx, converted.documents.iter().map(Frozen::thaw).collect()),
+            None => layered(cx, &chart.defaults, false),
+        };
+        let subchart = |(index, subchart)| Self::new(cx, subchart, converted.map(|it| &it.subcharts[index]));
         Self {
             chart,
             name: chart.metadata.name.clone(),
-            defaults: layered(cx, &chart.defaults, false),
+            defaults,
             dependencies: chart.metadata.dependencies.iter().flatten().collect(),
-            subcharts: chart.subcharts.iter().map(|subchart| Self::new(cx, subchart)).collect(),
+            subcharts: chart.subcharts.iter().enumerate().map(subchart).collect(),
         }
     }
 

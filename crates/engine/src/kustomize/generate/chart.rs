@@ -94,6 +94,7 @@ fn inflate(
         keeps_objects: true,
         keeps_values: false,
         fills_defaults: false,
+        shapes: None,
     };
     let mut findings = Findings::default();
     let rendered = cx.helm.as_mut().ok_or_else(disabled)?(&chart, &request, &mut findings);

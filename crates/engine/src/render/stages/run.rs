@@ -5,7 +5,7 @@ use manifestry_value::{Budget, Findings, Node};
 use super::charts::lifecycle::Member;
 use super::charts::{Cluster, Keeper};
 use super::{sources, template};
-use crate::chart::Outside;
+use crate::chart::{Outside, Shapes};
 use crate::model::{Application, Assignment, Document, Instance};
 
 #[derive(Debug, Clone, Default)]
@@ -25,6 +25,7 @@ pub struct Options {
 pub struct Run<'a> {
     pub options: &'a Options,
     pub outside: &'a mut dyn Outside,
+    pub shapes: Option<&'a Shapes>,
     pub keeper: Keeper,
     pub findings: Findings,
     pub budget: Budget,
@@ -35,7 +36,7 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     pub fn new(options: &'a Options, outside: &'a mut dyn Outside, findings: Findings) -> Self {
         let (keeper, budget, work, entries) = Default::default();
-        Self { options, outside, keeper, findings, budget, work, entries }
+        Self { options, outside, shapes: None, keeper, findings, budget, work, entries }
     }
 }
 

@@ -4,6 +4,7 @@ mod allowed;
 mod compile;
 mod constants;
 mod export;
+mod instance;
 mod outline;
 mod overlap;
 mod references;
@@ -44,7 +45,7 @@ struct Part {
     default: Option<Node>,
     required: Vec<Text>,
     list_keys: Vec<Text>,
-    properties: IndexMap<Text, Id>,
+    properties: IndexMap<Text, Id, foldhash::fast::RandomState>,
     patterns: Vec<(regex::Regex, Id)>,
     additional: Option<Id>,
     prefix_items: Vec<Id>,

@@ -4,10 +4,11 @@ use jsonschema::error::ValidationErrorKind as Problem;
 use jsonschema::{Draft, PatternOptions, ValidationError};
 
 use manifestry_value::limits::MAX_DEPTH;
-use manifestry_value::{Budget, Code, Extent, Failed, Fault, Findings, MASK, Node, Path, Step, did_you_mean};
+use manifestry_value::{Budget, Code, Extent, Failed, Fault, Findings, Key, MASK, Map, Node, Path, Step, did_you_mean};
 
 use super::compile::PATTERN_BYTES;
 use super::export::Graph;
+use super::instance::{Instance, Tree};
 use super::references::{child, unescaped};
 use super::{Dialect, Id, ROOT, Schema};
 
@@ -15,11 +16,11 @@ use super::{Dialect, Id, ROOT, Schema};
 const MOST_OBJECTIONS: usize = 500_000;
 
 #[derive(Debug)]
-pub(super) struct Validator(jsonschema::Validator);
+pub(super) struct Validator(jsonschema::Validator<Tree>);
 
 impl Validator {
     pub fn new(graph: &Graph<'_>) -> Result<Self, Fault> {
-        let options = jsonschema::options().with_draft(draft(graph.nodes[ROOT], graph.dialect)?).offline();
+        let options = jsonschema::options_for::<Tree>().with_draft(draft(graph.nodes[ROOT], graph.dialect)?).offline();
         let options = options.with_pattern_options(PatternOptions::regex().size_limit(PATTERN_BYTES));
         options.build(&graph.to_json()).map(Self).map_err(|error| {
             // The pointer starts `/properties/ID`, in the wrapper.
@@ -62,16 +63,16 @@ fn draft(root: &Node, dialect: Dialect) -> Result<Draft, Fault> {
 impl Schema {
     /// `id` is the root, a branch or a condition.
     pub(super) fn fits(&self, node: &Node, id: Id, budget: &mut Budget) -> Result<bool, Fault> {
-        Ok(self.validator.0.is_valid(&self.paid_instance(node, id, budget)?.0))
+        Ok(self.validator.0.is_valid(Instance(&self.paid_instance(node, id, budget)?.0)))
     }
 
     /// The flag says whether there is room for all the errors that it may have, which the validator makes at once.
-    fn paid_instance(&self, node: &Node, id: Id, budget: &mut Budget) -> Result<(serde_json::Value, bool), Fault> {
+    fn paid_instance(&self, node: &Node, id: Id, budget: &mut Budget) -> Result<(Node, bool), Fault> {
         let nodes = Extent::of(node)?.nodes;
         budget.spend(nodes)?;
         let objections = self.pay_for_validation(node, id, 0, budget)?;
-        let instance = serde_json::Map::from_iter([(id.to_string(), node.to_serde())]);
-        Ok((instance.into(), objections <= MOST_OBJECTIONS + 8 * nodes))
+        let instance = Map::from_iter([(Key::new(id.to_string(), &node.origin), node.clone())]);
+        Ok((Node::map(instance, &node.origin), objections <= MOST_OBJECTIONS + 8 * nodes))
     }
 
     /// Visits every pair of value and subschema that the validator might, which has no limit of its own. Gives the most
@@ -111,13 +112,13 @@ pub(super) fn validate(
 ) -> Result<(), Failed> {
     let (instance, has_room) =
         findings.check(schema.paid_instance(values, ROOT, budget).map_err(|fault| fault.or_at(&values.origin)))?;
-    if !schema.validator.0.is_valid(&instance) {
+    if !schema.validator.0.is_valid(Instance(&instance)) {
         if !has_room {
             let message =
                 "the values do not meet the schema, and saying where takes more than the limit of 500,000 comparisons";
             return Err(findings.fail(Fault::new(Code::LimitExceeded, message).at(&values.origin)));
         }
-        for error in schema.validator.0.iter_errors(&instance) {
+        for error in schema.validator.0.iter_errors(Instance(&instance)) {
             report(&error, values, schema, findings);
             if findings.is_full() {
                 break;

@@ -3,6 +3,7 @@
 mod alterations;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 
 use smol_str::SmolStr;
 
@@ -84,11 +85,18 @@ pub enum Cause<'a> {
 }
 
 #[derive(Default)]
-pub struct Marks {
+pub struct Table {
     entries: Vec<Entry>,
     nodes: Vec<Node>,
     keys: Vec<Origin>,
-    /// How many of the first entries are of the user's values.
+}
+
+#[derive(Default)]
+pub struct Marks {
+    /// The first entries, which are of a chart's defaults and serve all of its renders.
+    base: Arc<Table>,
+    own: Table,
+    /// The last entry that is of the user's values. Those follow the base.
     users: usize,
     spellings: Vec<(Mark, SmolStr, bool)>,
     changes: Vec<(Mark, Change<'static>)>,
@@ -99,45 +107,73 @@ pub struct Marks {
 }
 
 impl Marks {
+    /// In which the marks of `base` hold too.
+    pub fn after(base: &Arc<Table>) -> Self {
+        Self { base: base.clone(), ..Self::default() }
+    }
+
+    /// For marks that are only of written nodes and keys, and have no base themselves.
+    pub fn into_table(self) -> Arc<Table> {
+        Arc::new(self.own)
+    }
+
+    pub(crate) fn base(&self) -> &Arc<Table> {
+        &self.base
+    }
+
     pub fn count(&self) -> usize {
-        self.entries.len()
+        self.base.entries.len() + self.own.entries.len()
     }
 
     fn add(&mut self, entry: Entry) -> Mark {
-        self.entries.push(entry);
-        Mark(self.entries.len() as u32)
+        self.own.entries.push(entry);
+        Mark(self.count() as u32)
+    }
+
+    fn find(&self, mark: Mark) -> Option<(&Entry, &Table)> {
+        let index = mark.index().checked_sub(1)?;
+        match index.checked_sub(self.base.entries.len()) {
+            Some(own) => Some((self.own.entries.get(own)?, &self.own)),
+            None => Some((&self.base.entries[index], &self.base)),
+        }
     }
 
     fn entry(&self, mark: Mark) -> Option<&Entry> {
-        self.entries.get(mark.index().checked_sub(1)?)
+        self.find(mark).map(|(entry, _)| entry)
+    }
+
+    /// Whether it is of a template's text or of a default that replaced nothing, and so means the same in every render.
+    pub(crate) fn is_charts_own(&self, mark: Mark) -> bool {
+        let index = mark.0 as usize;
+        index == 0 || (index <= self.base.entries.len() && !self.overridden.contains_key(&index))
     }
 
     pub fn written(&mut self, node: &Node) -> Mark {
-        self.nodes.push(node.clone());
+        self.own.nodes.push(node.clone());
         let secret = node.as_scalar().is_some_and(|scalar| scalar.secret);
-        self.add(Entry::Written(self.nodes.len() as u32 - 1)).secret_if(secret)
+        self.add(Entry::Written(self.own.nodes.len() as u32 - 1)).secret_if(secret)
     }
 
     pub fn key(&mut self, key: &Key) -> Mark {
-        self.keys.push(key.origin.clone());
-        self.add(Entry::Key(self.keys.len() as u32 - 1)).secret_if(key.secret)
+        self.own.keys.push(key.origin.clone());
+        self.add(Entry::Key(self.own.keys.len() as u32 - 1)).secret_if(key.secret)
     }
 
     /// Where it was written, if `mark` is that of one node or key alone.
     pub fn origin(&self, mark: Mark) -> Option<&Origin> {
-        match self.entry(mark)? {
-            Entry::Key(key) => self.keys.get(*key as usize),
+        match self.find(mark)? {
+            (Entry::Key(key), table) => table.keys.get(*key as usize),
             _ => self.node(mark).map(|node| &node.origin),
         }
     }
 
-    /// Says that all marks so far are of the user's values, and no later one is.
+    /// Says that all marks since the base are of the user's values, and no later one is.
     pub fn close_users(&mut self) {
-        self.users = self.entries.len();
+        self.users = self.count();
     }
 
     pub fn is_users(&self, mark: Mark) -> bool {
-        (1..=self.users).contains(&mark.index())
+        (self.base.entries.len() + 1..=self.users).contains(&mark.index())
     }
 
     pub fn generated(&mut self, call: usize) -> Mark {
@@ -186,7 +222,7 @@ impl Marks {
 
     /// The node, if `mark` is that of one node alone.
     pub fn node(&self, mark: Mark) -> Option<&Node> {
-        if let Entry::Written(node) = self.entry(mark)? { self.nodes.get(*node as usize) } else { None }
+        if let (Entry::Written(node), table) = self.find(mark)? { table.nodes.get(*node as usize) } else { None }
     }
 
     /// The mark for `printed`, the text of a number or boolean that has `mark`.
@@ -244,13 +280,14 @@ impl Marks {
         waiting.reverse();
         let (mut seen, mut causes) = (HashSet::<usize, foldhash::fast::RandomState>::default(), Vec::new());
         while let Some(mark) = waiting.pop() {
-            match self.entry(mark).filter(|_| seen.insert(mark.index())) {
+            let is_alone = waiting.is_empty() && seen.is_empty();
+            match self.entry(mark).filter(|_| is_alone || seen.insert(mark.index())) {
                 None => {}
                 Some(Entry::Both(left, right)) => waiting.extend([*right, *left]),
                 Some(Entry::Digested(inner)) => waiting.push(*inner),
                 Some(Entry::Altered(change)) => waiting.push(self.changes[*change as usize].0),
-                Some(Entry::Written(node)) => causes.push(Cause::Written(mark, &self.nodes[*node as usize])),
-                Some(Entry::Key(key)) => causes.push(Cause::Key(&self.keys[*key as usize])),
+                Some(Entry::Written(_)) => causes.extend(self.node(mark).map(|node| Cause::Written(mark, node))),
+                Some(Entry::Key(_)) => causes.extend(self.origin(mark).map(Cause::Key)),
                 Some(Entry::Generated(call)) => causes.push(Cause::Generated(*call as usize)),
                 Some(Entry::Respelled(spelling)) => {
                     let (written, printed, is_kept) = &self.spellings[*spelling as usize];

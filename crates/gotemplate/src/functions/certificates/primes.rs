@@ -10,6 +10,8 @@ use chacha20::ChaCha20Rng;
 use crypto_bigint::{BoxedUint, Uint};
 use crypto_primes::hazmat::{SetBits, SmallFactorsSieve, random_odd_integer};
 use crypto_primes::{Flavor, is_prime};
+use dashu_int::UBig;
+use dashu_int::monty::MontgomeryRepr;
 
 use super::Outcome;
 
@@ -35,7 +37,9 @@ fn prime<const LIMBS: usize>(random: &mut ChaCha20Rng) -> Outcome<BoxedUint> {
         let search = || {
             let next = || candidates.lock().unwrap_or_else(PoisonError::into_inner).next();
             let mut untested = std::iter::from_fn(|| found.get().is_none().then(next)?);
-            untested.find(|candidate| is_prime(Flavor::Any, candidate)).inspect(|_| _ = found.set(()))
+            untested
+                .find(|candidate| may_be_prime(candidate) && is_prime(Flavor::Any, candidate))
+                .inspect(|_| _ = found.set(()))
         };
         let first = thread::scope(|scope| {
             let other = thread::Builder::new().spawn_scoped(scope, search);
@@ -45,4 +49,11 @@ fn prime<const LIMBS: usize>(random: &mut ChaCha20Rng) -> Outcome<BoxedUint> {
             return Ok(prime.into());
         }
     }
+}
+
+/// Fermat's test, which nearly every candidate fails. This library runs it in half the time.
+fn may_be_prime<const LIMBS: usize>(candidate: &Uint<LIMBS>) -> bool {
+    let number = UBig::from_le_bytes(candidate.to_le_bytes().as_ref());
+    let ring = MontgomeryRepr::new(number.clone());
+    ring.reduce(2u8).pow(&number) == ring.reduce(2u8)
 }

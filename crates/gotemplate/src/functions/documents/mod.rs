@@ -106,9 +106,9 @@ fn from_yaml(cx: &mut Context<'_>, text: &Text, wanted: Wanted) -> Result<Value>
     let source =
         str::from_utf8(text.bytes()).map_err(|_| Error::failed(format!("{LEAD} invalid leading UTF-8 octet")))?;
     let mut extent = Extent::default();
-    let tree = yaml::read(source, &mut extent);
+    let tree = yaml::read_shaped(cx.shapes.as_ref(), (text, source), &cx.marks, &mut extent);
     cx.meter.spend(extent.nodes)?;
-    let tree = tree.map_err(|error| match error.fault.code {
+    let (tree, _) = tree.map_err(|error| match error.fault.code {
         Code::LimitExceeded => error.fault.into(),
         _ => {
             let line = 1 + text.bytes().iter().take(error.at).filter(|byte| **byte == b'\n').count();

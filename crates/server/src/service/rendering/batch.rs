@@ -115,9 +115,9 @@ async fn render(
     while !pending.is_empty() {
         let slots = pending.drain(..).map(|(at, binding)| (at, loader.slot(&binding), binding));
         let (mut done, missing): (Vec<_>, Vec<_>) = slots.partition(|(_, slot, _)| slot.get().is_some());
-        let timer = view.service.metrics.render_timer();
+        let (timer, shapes) = (view.service.metrics.render_timer(), loader.shapes.clone());
         let made = view.compute(missing, move |(at, slot, binding)| {
-            slot.get_or_init(|| timer.time(|| binding.render()));
+            slot.get_or_init(|| timer.time(|| binding.render(&shapes)));
             (at, slot, binding)
         });
         done.extend(made.await?);

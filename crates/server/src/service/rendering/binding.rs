@@ -17,6 +17,7 @@ use crate::service::Result;
 use crate::service::error::failure;
 use crate::service::view::View;
 use crate::store::blobs::Blob;
+use manifestry_engine::chart::Shapes;
 use manifestry_engine::model::Digest;
 use manifestry_engine::model::{
     Diagnostic, DocumentKey, GroupKind, PathId, Record, RecordInput, Reference, Report, Revision, Secrecy, VersionPin,
@@ -276,7 +277,7 @@ impl Binding {
             && judges.iter().all(|judge| self.judges.inputs.contains(judge))
     }
 
-    pub fn render(&self) -> Attempt {
+    pub fn render(&self, shapes: &Shapes) -> Attempt {
         let generated = self.generated.as_ref();
         let (stored, rotation) = (generated.and_then(Generated::state), generated.and_then(|it| it.rotation.as_ref()));
         let previous = self.previous.as_ref().map(|content| content.as_previous(self.is_live));
@@ -291,6 +292,7 @@ impl Binding {
             policies: Some(&self.judges.policies),
             tolerates: self.judging == Judging::Tolerantly,
             records_faults: self.faults != Faults::Refused,
+            shapes: Some(shapes),
             ..Context::default()
         };
         let options = Options::default();

@@ -11,6 +11,7 @@ use crate::service::cache::parsed::Parsed;
 use crate::service::view::View;
 use crate::service::view::queries::{Definitions, Document, NumberedRevision, Versions};
 use crate::service::{Caller, Result};
+use manifestry_engine::chart::Shapes;
 use manifestry_engine::model::{Digest, DocumentKey, Kind, Report, Revision, Secrecy, VersionPin};
 use manifestry_engine::render::Input;
 
@@ -41,6 +42,7 @@ pub(in crate::service) struct Loader {
     /// Of a write. In a dry run, no secret that it may not see gets past the loader.
     caller: Option<Caller>,
     results: Results,
+    pub(super) shapes: Arc<Shapes>,
 }
 
 /// What has been parsed and rendered, each under all that it depends on, so that no change makes it wrong.

@@ -50,6 +50,7 @@ impl Run<'_> {
             keeps_objects: true,
             keeps_values: true,
             fills_defaults: instance.fills_defaults,
+            shapes: self.shapes,
         };
         let (at, earlier) = (&instance.name.origin, self.findings.errors.len());
         let rendered =

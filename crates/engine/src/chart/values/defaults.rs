@@ -1,0 +1,41 @@
+//! The default values of a chart and of its subcharts, converted when a render first needs them.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::chart::Chart;
+use manifestry_gotemplate::{Frozen, Marks, Table};
+
+/// A chart is copied in order to be changed, so a copy starts empty.
+#[derive(Default)]
+pub(in crate::chart) struct Converted(OnceLock<(Defaults, Arc<Table>)>);
+
+pub(in crate::chart) struct Defaults {
+    pub documents: Vec<Frozen>,
+    pub subcharts: Vec<Defaults>,
+}
+
+impl Converted {
+    /// With the marks that a render must start from.
+    pub fn of(&self, chart: &Chart) -> (&Defaults, Marks) {
+        let (defaults, table) = self.0.get_or_init(|| {
+            let mut marks = Marks::default();
+            (Defaults::new(chart, &mut marks), marks.into_table())
+        });
+        (defaults, Marks::after(table))
+    }
+}
+
+impl Clone for Converted {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl Defaults {
+    fn new(chart: &Chart, marks: &mut Marks) -> Self {
+        Self {
+            documents: chart.defaults.iter().map(|document| Frozen::new(document, marks)).collect(),
+            subcharts: chart.subcharts.iter().map(|subchart| Self::new(subchart, marks)).collect(),
+        }
+    }
+}

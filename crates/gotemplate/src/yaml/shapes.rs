@@ -1,0 +1,223 @@
+//! Reads a text without the parser, if another application's text had the same shape.
+//!
+//! The applications of one chart print nearly the same YAML, in which `name: shop-redis` becomes `name: cart-redis`.
+//! Changing a word within a scalar never changes the tree around it. So the parser reads one text of a shape, and the
+//! others get its tree with their own words. Whatever differs in any other way goes to the parser.
+//!
+//! A shape holds nobody's values. Each word that is not the chart's own is an `x` in it.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::ops::Range;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use foldhash::fast::RandomState;
+
+use super::skeleton::{Edit, Skeleton, words};
+use super::{Yaml, YamlError, read};
+use crate::data::Table;
+use crate::{Buffer, Mark, Marks, Site, Sites, Text};
+use manifestry_value::{Extent, Node, Source};
+
+/// When it is reached, all is forgotten.
+const MAX_BYTES: usize = 48 << 20;
+const LONGEST_TEXT: usize = 1 << 20;
+/// What a node takes in a skeleton and in a traced tree, at most.
+const NODE_BYTES: usize = 320;
+const ENTRY_BYTES: usize = 64;
+
+/// What the renders of one job have printed, on any thread.
+#[derive(Default)]
+pub struct Shapes {
+    known: Mutex<Known>,
+    hasher: RandomState,
+}
+
+#[derive(Default)]
+struct Known {
+    /// By the addresses of their parts.
+    layouts: HashMap<Vec<usize>, Arc<Layout>, RandomState>,
+    /// By the hash of a layout and of a text's sites.
+    shapes: HashMap<u64, Seen, RandomState>,
+    bytes: usize,
+}
+
+/// The files and defaults that give sites and marks their meaning. They are held, so that their addresses stay theirs.
+struct Layout {
+    _files: Vec<Arc<Source>>,
+    _defaults: Arc<Table>,
+}
+
+#[derive(Clone)]
+enum Seen {
+    /// Learning a shape costs a second parse, which a text that never comes again would not repay.
+    Once,
+    Shapeless,
+    Shape(Arc<Shape>),
+}
+
+struct Shape {
+    layout: Arc<Layout>,
+    text: String,
+    spans: Vec<Span>,
+    skeleton: Skeleton,
+    traced: OnceLock<Node>,
+}
+
+struct Span {
+    range: Range<usize>,
+    site: Site,
+    /// Nothing unless it is the chart's own.
+    mark: Option<Mark>,
+}
+
+/// The shapes, as one render uses them.
+#[derive(Clone)]
+pub struct Reader<'a> {
+    shapes: &'a Shapes,
+    layout: Arc<Layout>,
+}
+
+/// How a text compares with its shape.
+pub struct Fit {
+    shape: Arc<Shape>,
+    /// The spans of the text that have other bytes or origins, in order.
+    differences: Vec<Range<usize>>,
+}
+
+impl Shapes {
+    pub fn reader(&self, sites: &Sites, marks: &Marks) -> Reader<'_> {
+        let files = sites.sources().map(|source| Arc::as_ptr(source).addr());
+        let (addresses, mut known) = (Vec::from_iter(files.chain([Arc::as_ptr(marks.base()).addr()])), self.lock());
+        let layout = known.layouts.get(&addresses).cloned().unwrap_or_else(|| {
+            let layout =
+                Arc::new(Layout { _files: sites.sources().cloned().collect(), _defaults: marks.base().clone() });
+            known.make_room(ENTRY_BYTES + 2 * size_of_val(&addresses[..]));
+            known.layouts.entry(addresses).or_insert(layout).clone()
+        });
+        Reader { shapes: self, layout }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Known> {
+        self.known.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn note(&self, key: u64, seen: Seen) {
+        let bytes = if let Seen::Shape(shape) = &seen { shape.size() } else { 0 };
+        let mut known = self.lock();
+        known.make_room(ENTRY_BYTES + bytes);
+        known.shapes.insert(key, seen);
+    }
+}
+
+impl Known {
+    fn make_room(&mut self, bytes: usize) {
+        if self.bytes + bytes > MAX_BYTES {
+            *self = Self::default();
+        }
+        self.bytes += bytes;
+    }
+}
+
+/// As [`read`]. `string` is all of `text`.
+pub fn read_shaped<'t>(
+    reader: Option<&Reader<'_>>,
+    (text, string): (&Text, &'t str),
+    marks: &Marks,
+    extent: &mut Extent,
+) -> Result<(Yaml<'t>, Option<Fit>), YamlError> {
+    let shape = reader.filter(|_| text.len() <= LONGEST_TEXT).and_then(|reader| reader.shape_of(text, marks));
+    let filled = shape.and_then(|shape| {
+        let (edits, differences) = shape.compare(text, marks)?;
+        Some((shape.skeleton.fill(string, &edits, extent)?, Some(Fit { shape, differences })))
+    });
+    filled.map_or_else(|| Ok((read(string, extent)?, None)), Ok)
+}
+
+impl Reader<'_> {
+    fn shape_of(&self, text: &Text, marks: &Marks) -> Option<Arc<Shape>> {
+        let mut hasher = self.shapes.hasher.build_hasher();
+        Arc::as_ptr(&self.layout).hash(&mut hasher);
+        text.pieces(0..text.len()).for_each(|piece| piece.site.hash(&mut hasher));
+        let key = hasher.finish();
+        let seen = self.shapes.lock().shapes.get(&key).cloned();
+        match seen {
+            None => self.shapes.note(key, Seen::Once),
+            Some(Seen::Once) => {
+                let shape = Shape::of(text, marks, &self.layout).map(Arc::new);
+                self.shapes.note(key, shape.clone().map_or(Seen::Shapeless, Seen::Shape));
+                return shape;
+            }
+            Some(Seen::Shape(shape)) if Arc::ptr_eq(&shape.layout, &self.layout) => return Some(shape),
+            Some(Seen::Shape(_) | Seen::Shapeless) => {}
+        }
+        None
+    }
+}
+
+impl Shape {
+    fn of(text: &Text, marks: &Marks, layout: &Arc<Layout>) -> Option<Self> {
+        let (mut blank, mut spans) = (Vec::with_capacity(text.len()), Vec::new());
+        for piece in text.pieces(0..text.len()) {
+            let (bytes, start, mut copied) = (&text.bytes()[piece.range], blank.len(), 0);
+            let mark = marks.is_charts_own(piece.mark).then_some(piece.mark);
+            for word in words(bytes).take_while(|_| mark.is_none()) {
+                blank.extend(&bytes[std::mem::replace(&mut copied, word.end)..word.start]);
+                blank.push(b'x');
+            }
+            blank.extend(&bytes[copied..]);
+            // Even its punctuation says something of a secret.
+            if (piece.mark.is_secret() || piece.mark.is_generated())
+                && blank[start..].iter().any(|it| !b"x\"' \n".contains(it))
+            {
+                return None;
+            }
+            spans.push(Span { range: start..blank.len(), site: piece.site, mark });
+        }
+        let text = String::from_utf8(blank).ok()?;
+        let shape =
+            Self { layout: layout.clone(), skeleton: Skeleton::of(&text)?, text, spans, traced: OnceLock::new() };
+        (shape.size() <= MAX_BYTES / 4).then_some(shape)
+    }
+
+    fn size(&self) -> usize {
+        3 * self.text.len() + size_of_val(&self.spans[..]) + NODE_BYTES * self.skeleton.nodes()
+    }
+
+    /// The words that `text` has in place of its own, and the spans that differ. Nothing if more than words differ.
+    fn compare(&self, text: &Text, marks: &Marks) -> Option<(Vec<Edit>, Vec<Range<usize>>)> {
+        let (mut edits, mut differences, mut pieces) = (Vec::new(), Vec::new(), text.pieces(0..text.len()));
+        for span in &self.spans {
+            let piece = pieces.next().filter(|piece| piece.site == span.site)?;
+            let (old, new) = (&self.text.as_bytes()[span.range.clone()], &text.bytes()[piece.range.clone()]);
+            if old != new {
+                Edit::find(old, new, span.range.start, &mut edits)?;
+            } else if span.mark == Some(piece.mark) && marks.is_charts_own(piece.mark) {
+                continue;
+            }
+            differences.push(piece.range);
+        }
+        pieces.next().is_none().then_some((edits, differences))
+    }
+}
+
+impl Fit {
+    /// Whether these bytes of the text are the shape's, and come from the same places.
+    pub fn is_same(&self, range: Range<usize>) -> bool {
+        let next = self.differences.partition_point(|other| other.end <= range.start);
+        self.differences.get(next).is_none_or(|other| other.start >= range.end)
+    }
+
+    /// What `trace` makes of the shape's own text. It runs once for each shape.
+    pub fn traced(&self, trace: impl FnOnce(&Yaml<'_>, &Text) -> Node) -> Option<&Node> {
+        let Shape { text, spans, skeleton, traced, .. } = &*self.shape;
+        if traced.get().is_none() {
+            let mut spanned = Buffer::with_capacity(text.len());
+            for span in spans {
+                spanned.push_at(&text.as_bytes()[span.range.clone()], span.mark.unwrap_or_default(), span.site);
+            }
+            traced.set(trace(&skeleton.fill(text, &[], &mut Extent::default())?, &spanned.finish())).ok();
+        }
+        traced.get()
+    }
+}
