@@ -75,7 +75,11 @@ impl<'a> Context<'a> {
         if matches!(value, Value::Map(_) | Value::List(_)) {
             self.changed_maps.push(map.downgrade());
         }
-        self.reuse.note_change(map, Some(&value));
+        // Charts keep a password by setting it again at each use.
+        if !value.as_text().is_some_and(|new| matches!(map.peek(&key.text), Some(Value::Text(old)) if old.is_same(new)))
+        {
+            self.reuse.note_change(map, Some(&value));
+        }
         map.insert(key, value);
         self.meter.allocate(2 * size_of::<(Key, Value)>())
     }

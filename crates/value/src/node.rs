@@ -23,6 +23,12 @@ impl Node {
         Self { value, origin, trail: None }
     }
 
+    /// With this one's origin and trail.
+    #[must_use]
+    pub fn with_value(&self, value: Value) -> Self {
+        Self { value, origin: self.origin.clone(), trail: self.trail.clone() }
+    }
+
     pub fn scalar(text: impl Into<Text>, style: Style, origin: &Origin) -> Self {
         Self::new(Value::Scalar(Scalar::new(text, style)), origin.clone())
     }

@@ -3,12 +3,13 @@
 //! A collection's own mark only says where it was written. Secrecy is on its scalars and keys.
 
 use std::borrow::Borrow;
-use std::cell::{Cell, OnceCell, RefCell};
-use std::cmp::Ordering;
-use std::collections::BTreeMap;
+use std::cell::{Cell, OnceCell, Ref, RefCell};
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::rc::{Rc, Weak};
 
+use indexmap::IndexMap;
+use indexmap::map::MutableKeys;
 use smol_str::SmolStr;
 
 use super::frozen::Unopened;
@@ -118,15 +119,9 @@ impl PartialEq for Key {
 
 impl Eq for Key {}
 
-impl Ord for Key {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.text.as_str().cmp(&other.text)
-    }
-}
-
-impl PartialOrd for Key {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
+impl Hash for Key {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.text.as_str().hash(state);
     }
 }
 
@@ -141,33 +136,51 @@ pub struct Map {
     pub is_nil: bool,
 }
 
+type Table = IndexMap<Key, Value, foldhash::fast::RandomState>;
+
 #[derive(Default)]
 struct Entries {
     /// Filled from `frozen` when it is first needed.
-    tree: OnceCell<RefCell<BTreeMap<Key, Value>>>,
+    table: OnceCell<RefCell<Table>>,
     frozen: Option<Unopened>,
+    /// Most maps are only looked into, so one is sorted when it is walked.
+    is_sorted: Cell<bool>,
     given_to: Cell<GivenTo>,
 }
 
 impl Entries {
-    #[expect(clippy::mutable_key_type, reason = "a key's order is that of its text, which never changes")]
-    fn of(tree: BTreeMap<Key, Value>) -> Rc<Self> {
-        Rc::new(Self { tree: RefCell::new(tree).into(), frozen: None, given_to: Cell::default() })
+    fn of(table: Table, is_sorted: bool) -> Rc<Self> {
+        let (table, is_sorted) = (RefCell::new(table).into(), is_sorted.into());
+        Rc::new(Self { table, frozen: None, is_sorted, given_to: Cell::default() })
     }
 
-    fn tree(&self) -> &RefCell<BTreeMap<Key, Value>> {
-        self.tree.get_or_init(|| {
-            let entries = self.frozen.iter().flat_map(Unopened::entries);
-            RefCell::new(entries.inspect(|(_, value)| self.given_to.get().hand_down(value)).collect())
+    fn table(&self) -> &RefCell<Table> {
+        self.table.get_or_init(|| {
+            let mut table = Table::default();
+            if let Some(frozen) = &self.frozen {
+                table.reserve_exact(frozen.len());
+                for (key, value) in frozen.entries() {
+                    self.given_to.get().hand_down(&value);
+                    table.insert(key, value);
+                }
+            }
+            RefCell::new(table)
         })
     }
 
+    fn sorted(&self) -> Ref<'_, Table> {
+        if !self.is_sorted.replace(true) && !self.table().borrow().keys().is_sorted_by_key(|key| key.text.as_str()) {
+            self.table().borrow_mut().sort_by(|one, _, other, _| one.text.cmp(&other.text));
+        }
+        self.table().borrow()
+    }
+
     fn take(&self) -> impl Iterator<Item = Value> + use<> {
-        self.tree.get().map(RefCell::take).unwrap_or_default().into_values()
+        self.table.get().map(RefCell::take).into_iter().flat_map(Table::into_values)
     }
 }
 
-/// About the memory that a map fills. Its tree's nodes have room for eleven entries, and may be half empty.
+/// About the memory that a map fills. Its table may be half empty.
 pub(super) fn size_of_map(entries: usize) -> usize {
     size_of::<(Key, Value)>() * if entries == 0 { 1 } else { (2 * entries).max(12) }
 }
@@ -195,12 +208,17 @@ impl Map {
     }
 
     pub(super) fn of_unopened(frozen: Unopened) -> Self {
-        let entries = Rc::new(Entries { tree: OnceCell::new(), frozen: Some(frozen), given_to: Cell::default() });
+        let entries = Rc::new(Entries {
+            table: OnceCell::new(),
+            frozen: Some(frozen),
+            is_sorted: true.into(),
+            given_to: Cell::default(),
+        });
         Self { entries, ty: &types::MAP, mark: Mark::NONE, is_nil: false }
     }
 
     fn unopened(&self) -> Option<&Unopened> {
-        self.entries.frozen.as_ref().filter(|_| self.entries.tree.get().is_none())
+        self.entries.frozen.as_ref().filter(|_| self.entries.table.get().is_none())
     }
 
     pub(crate) fn is_unopened(&self) -> bool {
@@ -230,7 +248,7 @@ impl Map {
     }
 
     pub fn len(&self) -> usize {
-        self.entries.tree().borrow().len()
+        self.entries.table().borrow().len()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -251,14 +269,14 @@ impl Map {
 
     /// Counts as a read of the entry.
     pub fn get(&self, key: &str) -> Option<Value> {
-        let entries = self.entries.tree().borrow();
+        let entries = self.entries.table().borrow();
         let (key, value) = entries.get_key_value(key)?;
         key.note_read();
         Some(value.clone())
     }
 
     pub fn key_mark(&self, key: &str) -> Option<Mark> {
-        self.entries.tree().borrow().get_key_value(key).map(|(key, _)| key.mark)
+        self.entries.table().borrow().get_key_value(key).map(|(key, _)| key.mark)
     }
 
     /// What it gives for a key that it lacks.
@@ -272,7 +290,7 @@ impl Map {
 
     /// For merging and copying, which read nothing.
     pub fn peek(&self, key: &str) -> Option<Value> {
-        self.entries.tree().borrow().get(key).cloned()
+        self.entries.table().borrow().get(key).cloned()
     }
 
     /// The entries as they are now. Counts as a read of each.
@@ -284,12 +302,12 @@ impl Map {
 
     /// For merging and copying, which read nothing.
     pub fn peek_entries(&self) -> Vec<(Key, Value)> {
-        self.entries.tree().borrow().iter().map(|(key, value)| (key.clone(), value.clone())).collect()
+        self.entries.sorted().iter().map(|(key, value)| (key.clone(), value.clone())).collect()
     }
 
     /// The same without a copy, until `visit` gives nothing. It may not change this map.
     pub(crate) fn peek_each(&self, mut visit: impl FnMut(&Key, &Value) -> Option<()>) -> Option<()> {
-        self.entries.tree().borrow().iter().try_for_each(|(key, value)| visit(key, value))
+        self.entries.sorted().iter().try_for_each(|(key, value)| visit(key, value))
     }
 
     pub(crate) fn given_to(&self) -> &Cell<GivenTo> {
@@ -298,37 +316,37 @@ impl Map {
 
     /// For a map that is being built. One that a template may hold already is changed with `Context::store`.
     pub fn insert(&self, key: impl Into<Key>, value: impl Into<Value>) -> Option<Value> {
-        self.entries.tree().borrow_mut().insert(key.into(), value.into())
+        self.entries.is_sorted.set(false);
+        self.entries.table().borrow_mut().insert(key.into(), value.into())
     }
 
     pub fn remove(&self, key: &str) -> Option<Value> {
-        self.entries.tree().borrow_mut().remove(key)
+        self.entries.is_sorted.set(false);
+        self.entries.table().borrow_mut().swap_remove(key)
     }
 
     pub fn remove_nulls(&self) {
-        self.entries.tree().borrow_mut().retain(|_, value| !value.is_nil());
+        self.entries.table().borrow_mut().retain(|_, value| !value.is_nil());
     }
 
     /// A new map of the same entries.
     #[must_use]
     pub fn shallow_copy(&self) -> Self {
-        Self { entries: Entries::of(self.entries.tree().borrow().clone()), ..*self }
+        Self { entries: Entries::of(self.entries.sorted().clone(), true), ..*self }
     }
 
     /// A new map of the same keys, with its values changed. `change` may not reach the new map.
     pub fn copy_with(&self, change: impl FnMut(&mut Value) -> Result<()>) -> Result<Self> {
         let copy = self.shallow_copy();
-        copy.entries.tree().borrow_mut().values_mut().try_for_each(change)?;
+        copy.entries.table().borrow_mut().values_mut().try_for_each(change)?;
         Ok(copy)
     }
 
     /// A flag that is set once the entry is read.
     pub fn watch(&self, key: &str) -> Option<Rc<Cell<bool>>> {
-        let mut entries = self.entries.tree().borrow_mut();
-        let (mut key, value) = entries.remove_entry(key)?;
-        let watch = key.watch.get_or_insert_default().clone();
-        entries.insert(key, value);
-        Some(watch)
+        let mut entries = self.entries.table().borrow_mut();
+        let (_, key, _) = entries.get_full_mut2(key)?;
+        Some(key.watch.get_or_insert_default().clone())
     }
 
     pub fn downgrade(&self) -> WeakMap {
@@ -338,10 +356,9 @@ impl Map {
 
 impl<K: Into<Key>, V: Into<Value>> FromIterator<(K, V)> for Map {
     /// Of equal keys the last wins.
-    #[expect(clippy::mutable_key_type, reason = "a key's order is that of its text, which never changes")]
     fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
         let entries = entries.into_iter().map(|(key, value)| (key.into(), value.into())).collect();
-        Self { entries: Entries::of(entries), ty: &types::MAP, mark: Mark::NONE, is_nil: false }
+        Self { entries: Entries::of(entries, false), ty: &types::MAP, mark: Mark::NONE, is_nil: false }
     }
 }
 

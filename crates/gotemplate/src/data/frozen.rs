@@ -91,6 +91,10 @@ fn cost_of<'a>(items: impl Iterator<Item = &'a Frozen>, memory: usize) -> Cost {
 }
 
 impl Unopened {
+    pub fn len(&self) -> usize {
+        self.map.entries.len()
+    }
+
     pub fn entries(&self) -> impl Iterator<Item = (Key, Value)> {
         let entries = self.map.entries.iter();
         let entries = entries.map(|(key, mark, item)| (Key::new(key.clone(), *mark), item.to_value(self.drops_nulls)));

@@ -55,6 +55,7 @@ struct Span {
 }
 
 /// A stretch of a text with one mark and one site.
+#[derive(PartialEq)]
 pub struct Piece {
     pub range: Range<usize>,
     pub mark: Mark,
@@ -82,7 +83,7 @@ enum Stored {
 
 impl Buffer {
     pub fn with_capacity(bytes: usize) -> Self {
-        Self { bytes: Vec::with_capacity(bytes), spans: Vec::new() }
+        Self { bytes: Vec::with_capacity(bytes), spans: Vec::with_capacity(bytes.min(4096) / 16) }
     }
 
     pub fn len(&self) -> usize {
@@ -121,7 +122,10 @@ impl Buffer {
             return;
         }
         self.bytes.extend_from_slice(bytes);
-        let end = self.bytes.len() as u32;
+        self.end_span(self.bytes.len() as u32, mark, site);
+    }
+
+    fn end_span(&mut self, end: u32, mark: Mark, site: Site) {
         match self.spans.last_mut() {
             Some(last) if last.mark == mark && last.site == site && !site.is_literal() => last.end = end,
             _ => self.spans.push(Span { end, mark, site }),
@@ -129,7 +133,10 @@ impl Buffer {
     }
 
     pub fn push_text(&mut self, text: &Text) {
-        self.push_slice(text, 0..text.len());
+        match &text.0 {
+            Stored::Spanned(buffer) => self.append(buffer),
+            _ => self.push_slice(text, 0..text.len()),
+        }
     }
 
     pub fn push_slice(&mut self, text: &Text, range: Range<usize>) {
@@ -152,9 +159,13 @@ impl Buffer {
     /// Adds `text` as the action at `site` prints it: what no other action printed first is that one's.
     pub fn push_printed(&mut self, text: &Text, site: Site) {
         let bytes = text.bytes();
-        self.bytes.reserve(bytes.len());
-        for piece in text.pieces(0..bytes.len()) {
-            self.push_at(&bytes[piece.range], piece.mark, if piece.site == Site::NONE { site } else { piece.site });
+        let (start, mut own_start) = (self.len() as u32, 0);
+        self.bytes.extend_from_slice(bytes);
+        let single = [Span { end: bytes.len() as u32, mark: text.whole_mark(), site: Site::NONE }];
+        let spans = if let Stored::Spanned(buffer) = &text.0 { &buffer.spans[..] } else { &single };
+        self.spans.reserve(spans.len());
+        for span in spans.iter().filter(|span| std::mem::replace(&mut own_start, span.end) < span.end) {
+            self.end_span(start + span.end, span.mark, if span.site == Site::NONE { site } else { span.site });
         }
     }
 
@@ -252,6 +263,17 @@ impl Text {
         }
     }
 
+    fn whole_mark(&self) -> Mark {
+        if let Stored::Whole(_, mark) = &self.0 { *mark } else { Mark::NONE }
+    }
+
+    /// Whether nothing can tell the two apart, not even their origins.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        self.bytes() == other.bytes()
+            && self.mark_if_empty() == other.mark_if_empty()
+            && self.pieces(0..self.len()).eq(other.pieces(0..other.len()))
+    }
+
     /// The spans within `range`, cut to it.
     pub fn pieces(&self, range: Range<usize>) -> impl Iterator<Item = Piece> {
         let single = |mark: Mark| (Some(Span { end: self.len() as u32, mark, site: Site::NONE }), &[][..], 0);
@@ -278,13 +300,7 @@ impl Text {
 
     /// An empty value has no span, so what stands for it, such as `""`, takes this.
     pub fn mark_if_empty(&self) -> Mark {
-        if let Stored::Whole(text, mark) = &self.0
-            && text.is_empty()
-        {
-            *mark
-        } else {
-            Mark::NONE
-        }
+        if self.is_empty() { self.whole_mark() } else { Mark::NONE }
     }
 
     pub fn mark_of(&self, range: Range<usize>, marks: &mut Marks) -> Mark {

@@ -14,7 +14,7 @@ use manifestry_value::did_you_mean;
 const MAX_RECURSION: u16 = 1001;
 
 pub(super) fn include(machine: &mut Machine<'_, '_>, args: Args<'_>) -> Result<Value> {
-    let (name, mut out) = (args.text(0), Buffer::default());
+    let (name, mut out) = (args.text(0), Buffer::with_capacity(64));
     let number = machine.program.template(&name.to_str()).map(|template| template.number);
     if let Some(open) = number.map(|number| &mut machine.open[number]) {
         if *open == MAX_RECURSION {

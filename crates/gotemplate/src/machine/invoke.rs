@@ -2,6 +2,8 @@
 //!
 //! Marks, costs and the masking of messages are settled here, so that a function cannot forget them.
 
+use smallvec::SmallVec;
+
 use super::evaluate::Given;
 use super::frame::Frame;
 use super::{Machine, include};
@@ -27,8 +29,10 @@ impl Machine<'_, '_> {
         if let Body::ShortCircuit(stops_at) = function.body {
             return self.short_circuit(frame, stops_at, given, dot);
         }
-        let mut arguments = Vec::with_capacity(given.count() + usize::from(receiver.is_some()));
-        arguments.extend(receiver);
+        let mut arguments = SmallVec::<[Value; 4]>::new();
+        if let Some(receiver) = receiver {
+            arguments.push(receiver);
+        }
         for (index, operand) in given.operands.iter().enumerate() {
             let param = function.param(index);
             let value = match operand.term {
@@ -149,6 +153,7 @@ fn constant(number: Number, param: Param, mark: Mark) -> Option<Value> {
 }
 
 /// The value as an argument, or as the error the value that does not fit.
+#[inline]
 fn fit(value: Value, param: Param) -> std::result::Result<Value, Value> {
     match (param, value) {
         (Param::Any, Value::Missing) => Ok(Value::NIL),

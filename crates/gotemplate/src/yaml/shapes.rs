@@ -81,8 +81,15 @@ pub struct Reader<'a> {
 /// How a text compares with its shape.
 pub struct Fit {
     shape: Arc<Shape>,
-    /// The spans of the text that have other bytes or origins, in order.
-    differences: Vec<Range<usize>>,
+    /// In order.
+    differences: Vec<Difference>,
+}
+
+/// A span of a text that is not as in its shape.
+struct Difference {
+    range: Range<usize>,
+    /// Only its words differ, as with the release's name.
+    has_its_origins: bool,
 }
 
 impl Shapes {
@@ -185,27 +192,37 @@ impl Shape {
     }
 
     /// The words that `text` has in place of its own, and the spans that differ. Nothing if more than words differ.
-    fn compare(&self, text: &Text, marks: &Marks) -> Option<(Vec<Edit>, Vec<Range<usize>>)> {
+    fn compare(&self, text: &Text, marks: &Marks) -> Option<(Vec<Edit>, Vec<Difference>)> {
         let (mut edits, mut differences, mut pieces) = (Vec::new(), Vec::new(), text.pieces(0..text.len()));
         for span in &self.spans {
             let piece = pieces.next().filter(|piece| piece.site == span.site)?;
             let (old, new) = (&self.text.as_bytes()[span.range.clone()], &text.bytes()[piece.range.clone()]);
+            let has_its_origins = span.mark == Some(piece.mark) && marks.is_charts_own(piece.mark);
             if old != new {
                 Edit::find(old, new, span.range.start, &mut edits)?;
-            } else if span.mark == Some(piece.mark) && marks.is_charts_own(piece.mark) {
+            } else if has_its_origins {
                 continue;
             }
-            differences.push(piece.range);
+            differences.push(Difference { range: piece.range, has_its_origins });
         }
         pieces.next().is_none().then_some((edits, differences))
     }
 }
 
 impl Fit {
-    /// Whether these bytes of the text are the shape's, and come from the same places.
+    /// Whether these bytes of the text come from the same places as the shape's.
+    pub fn has_same_origins(&self, range: Range<usize>) -> bool {
+        self.within(range).all(|each| each.has_its_origins)
+    }
+
+    /// Whether they are the same bytes too.
     pub fn is_same(&self, range: Range<usize>) -> bool {
-        let next = self.differences.partition_point(|other| other.end <= range.start);
-        self.differences.get(next).is_none_or(|other| other.start >= range.end)
+        self.within(range).next().is_none()
+    }
+
+    fn within(&self, range: Range<usize>) -> impl Iterator<Item = &Difference> {
+        let first = self.differences.partition_point(|each| each.range.end <= range.start);
+        self.differences[first..].iter().take_while(move |each| each.range.start < range.end)
     }
 
     /// What `trace` makes of the shape's own text. It runs once for each shape.

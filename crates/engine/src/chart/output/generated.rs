@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::fields::{Field, Turn, entry};
 use super::{Document, Rendered};
 use manifestry_gotemplate::yaml::{self, Yaml};
-use manifestry_gotemplate::{Cause, Mark, Marks};
+use manifestry_gotemplate::{Cause, Marks};
 use manifestry_value::{Code, Fault, Path, Step, Text};
 
 /// How many pairs of a call and a field there may be, since each is stored.
@@ -51,11 +51,22 @@ impl Rendered {
     pub fn reaches(&self, documents: &[&Document], namespace: &str) -> Result<Vec<Reach>, Fault> {
         let (mut found, mut pairs, mut room) = (Vec::new(), 0, MAX_PAIRS);
         for document in documents {
-            self.visit_fields(document, Mark::is_generated, &mut |field, scalar| {
+            // Few fields hold any, and most are passed over by these bounds alone.
+            let Some(text) = document.parsed.as_ref().map(|parsed| parsed.borrow_owner()) else { continue };
+            let generated = text.pieces(0..text.len()).filter(|piece| piece.mark.is_generated());
+            let Some(bounds) = generated.map(|piece| piece.range).reduce(|all, next| all.start..next.end) else {
+                continue;
+            };
+            let is_near = |node: &&Yaml<'_>| node.range.start < bounds.end && bounds.start < node.range.end;
+            self.visit_fields(document, |_| true, &mut |field, scalar| {
                 let keys =
                     field.steps.iter().filter_map(|turn| if let Turn::Key(key) = turn { Some(*key) } else { None });
-                let mut marks =
-                    keys.chain([scalar]).flat_map(|it| field.marks(it)).filter(|it| it.is_generated()).peekable();
+                let mut marks = keys
+                    .chain([scalar])
+                    .filter(is_near)
+                    .flat_map(|it| field.marks(it))
+                    .filter(|it| it.is_generated())
+                    .peekable();
                 if marks.peek().is_some() && pairs <= MAX_PAIRS {
                     let calls = self.marks.generations(marks);
                     pairs += calls.len();

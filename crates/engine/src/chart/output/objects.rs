@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::Rendered;
 use super::arrival::{Alterations, address};
-use manifestry_gotemplate::Text;
 use manifestry_gotemplate::yaml::{self, Fit, Kind, Yaml};
+use manifestry_gotemplate::{Mark, Text};
 use manifestry_value::{Counts, Key, Node, Origin, Scalar, Source, Style, Value};
 
 impl Rendered {
@@ -92,13 +92,35 @@ impl Tracer<'_> {
     }
 
     fn traced(&self, tree: &Yaml<'_>, fallback: &Origin, known: Option<&Node>) -> Node {
+        // Only where no value went into its start is a list or map's origin the line that its children fall back on.
+        let is_plain = || self.text.pieces(self.bytes_of(tree)).all(|piece| piece.mark == Mark::NONE);
+        if let Some((known, fit)) = known.zip(self.fit)
+            && fit.has_same_origins(self.bytes_of(tree))
+            && (known.as_scalar().is_some() || is_plain())
+        {
+            return known.with_value(self.value(tree, &known.origin, false, Some(known)));
+        }
         let found = self.rendered.provenance(self.text, self.bytes_of(tree));
         let printed_at = found.templates.first().unwrap_or(fallback);
-        let value = match &tree.kind {
+        let value = self.value(tree, printed_at, found.is_secret, known);
+        let Some((written, overridden)) = found.values.first() else {
+            return Node::new(value, found.keys.first().copied().unwrap_or(printed_at).clone());
+        };
+        let mut node = Node::new(value, written.origin.clone());
+        // The layers of an application have a history of their own.
+        let trail = node.trail_mut();
+        written.trail().inspect(|own| trail.clone_from(own));
+        trail.via.extend(found.values[1..].iter().map(|(value, _)| &value.origin).chain(&found.templates).cloned());
+        trail.overrode.splice(..0, overridden.iter().rev().map(|old| (*old).clone()));
+        node
+    }
+
+    fn value(&self, tree: &Yaml<'_>, printed_at: &Origin, secret: bool, known: Option<&Node>) -> Value {
+        match &tree.kind {
             // The lines of a block are not those of any source.
             Kind::Scalar(string, style) => {
                 let style = if *style == Style::Literal { Style::Quoted } else { *style };
-                Value::Scalar(Scalar { secret: found.is_secret, ..Scalar::new(&**string, style) })
+                Value::Scalar(Scalar { secret, ..Scalar::new(&**string, style) })
             }
             Kind::List(items) => {
                 let item = |(index, item)| self.node(item, printed_at, known.and_then(|it| it.items().get(index)));
@@ -114,16 +136,6 @@ impl Tracer<'_> {
                 };
                 Value::Map(Arc::new(tree.entries().enumerate().map(entry).collect()))
             }
-        };
-        let Some((written, overridden)) = found.values.first() else {
-            return Node::new(value, found.keys.first().copied().unwrap_or(printed_at).clone());
-        };
-        let mut node = Node::new(value, written.origin.clone());
-        // The layers of an application have a history of their own.
-        let trail = node.trail_mut();
-        written.trail().inspect(|own| trail.clone_from(own));
-        trail.via.extend(found.values[1..].iter().map(|(value, _)| &value.origin).chain(&found.templates).cloned());
-        trail.overrode.splice(..0, overridden.iter().rev().map(|old| (*old).clone()));
-        node
+        }
     }
 }

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use jsonschema::JsonType;
-use jsonschema::json::{Array, Json, Node as JsonNode, NodeIdentity, Object};
+use jsonschema::json::{Array, Json, Node as JsonNode, NodeIdentity, Object, cmp};
+use jsonschema_value::LazyInstance;
 
 use manifestry_value::{Map, Node, Origin, Reading, Source, Text};
 
@@ -75,6 +76,26 @@ impl<'a> JsonNode<'a, Tree> for Instance<'a> {
 
     fn to_value(&self) -> Cow<'a, serde_json::Value> {
         Cow::Owned(self.0.to_serde())
+    }
+
+    /// An error would otherwise copy all that the value holds. Ours find the value by its path.
+    fn lazy_value(&self) -> LazyInstance<'a> {
+        LazyInstance::Ready(Cow::Owned(serde_json::Value::Null))
+    }
+
+    /// It copies nothing that is large, since an `enum` asks once for each choice.
+    fn equals_value(&self, expected: &serde_json::Value) -> bool {
+        match expected {
+            serde_json::Value::String(text) => self.as_string().is_some_and(|own| own == *text),
+            serde_json::Value::Array(items) => self.as_array().is_some_and(|own| {
+                own.len() == items.len() && own.elements().zip(items).all(|(own, item)| own.equals_value(item))
+            }),
+            serde_json::Value::Object(entries) => self.as_object().is_some_and(|own| {
+                let is_met = |(key, own): Member<'_>| entries.get(key).is_some_and(|value| own.equals_value(value));
+                own.members().all(is_met) && own.len() == entries.len()
+            }),
+            _ => self.0.as_scalar().is_some() && !self.is_string() && cmp::equal(&self.0.to_serde(), expected),
+        }
     }
 
     fn identity(&self) -> Option<NodeIdentity> {

@@ -151,6 +151,10 @@ fn report(error: &ValidationError<'_>, values: &Node, schema: &Schema, findings:
             let message = format!("{} does not meet the schema's `{}`", node.shown(), error.kind().keyword());
             findings.error(Fault::new(Code::SchemaViolation, message).about(node).path(path));
         }
+        Problem::AdditionalItems { limit } => {
+            let message = format!("the schema allows only {limit} items here, and there are {}", node.items().len());
+            findings.error(Fault::new(Code::SchemaViolation, message).about(node).path(path));
+        }
         _ => {
             let message = shortened(error.masked_with(node.shown()).to_string());
             findings.error(Fault::new(Code::SchemaViolation, message).about(node).path(path));

@@ -47,7 +47,9 @@ impl Blob {
         let content = CONTEXT.with_borrow_mut(|context| {
             // A damaged blob leaves it in the middle of a frame.
             context.reset(ResetDirective::SessionOnly).ok()?;
-            let mut content = Vec::new();
+            // A damaged header may claim any size.
+            let size = zstd::zstd_safe::get_frame_content_size(&self.compressed).ok().flatten().unwrap_or(0);
+            let mut content = Vec::with_capacity(size.min(1 << 20) as usize);
             Decoder::with_context(&self.compressed[..], context).read_to_end(&mut content).ok()?;
             Some(content).filter(|content| Digest::of(content) == self.digest)
         });

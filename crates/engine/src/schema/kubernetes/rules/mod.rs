@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 
 pub use list::Rules;
 pub use notes::{Assignment, Change, Fill, Notes, Update, updates_of};
-pub use path::{RulePath, Start, Step};
+pub use path::{RulePath, Start, Step, alternatives};
 
 use super::formats::Format;
 use super::types::blocks;

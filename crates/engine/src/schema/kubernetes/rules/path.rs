@@ -33,6 +33,17 @@ pub enum Step {
     Keys,
 }
 
+/// The names in `a|b`. `split` sets up a search, which words this short do not repay.
+pub fn alternatives(names: &str) -> impl Iterator<Item = &str> {
+    let mut rest = Some(names);
+    std::iter::from_fn(move || {
+        let names = rest?;
+        let end = names.bytes().position(|byte| byte == b'|').unwrap_or(names.len());
+        rest = names.get(end + 1..);
+        names.get(..end)
+    })
+}
+
 impl RulePath {
     pub fn parse(text: &'static str) -> Option<RulePath> {
         let (start, text) = match text.as_bytes().first()? {

@@ -18,7 +18,7 @@ use select::{Spot, Starts, items, remove, select};
 
 use super::Verdicts;
 use crate::schema::crd::{self, Schema};
-use crate::schema::kubernetes::rules::{Demand, OF_EMBEDDED, Rule, Rules, Step};
+use crate::schema::kubernetes::rules::{Demand, OF_EMBEDDED, Rule, Rules, Step, alternatives};
 use crate::schema::kubernetes::{Field, Struct, Type};
 use manifestry_value::{Node, Place, Style};
 
@@ -142,7 +142,7 @@ pub(super) fn drop_gated(rules: &[Rule], node: &mut Node) {
 fn is_marked(rules: &[Rule], field: &Field, mark: &Demand) -> bool {
     rules.iter().any(|rule| match (&rule.demands[..], &rule.path.steps[..]) {
         ([demand], [Step::Fields(names)]) if discriminant(demand) == discriminant(mark) => {
-            names.split('|').any(|name| name == field.name)
+            alternatives(names).any(|name| name == field.name)
         }
         _ => false,
     })

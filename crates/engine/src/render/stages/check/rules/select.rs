@@ -1,7 +1,7 @@
 //! Following a rule's paths through an object.
 
 use crate::schema::kubernetes::quantity;
-use crate::schema::kubernetes::rules::{Condition, RulePath, Start, Step};
+use crate::schema::kubernetes::rules::{Condition, RulePath, Start, Step, alternatives};
 use manifestry_value::{Fault, Key, Node, Place, Reading};
 
 /// What a path led to.
@@ -92,7 +92,7 @@ pub fn select<'a>(from: Spot<'a>, steps: &[Step], place: &Place, visit: &mut dyn
         // The server reads a null item as an empty struct. Any other value is a type mismatch, and reported as that.
         Step::Fields(_) if node.as_map().is_none() && !node.is_null() => {}
         Step::Fields(names) => {
-            for name in names.split('|') {
+            for name in alternatives(names) {
                 select(node.field(name).map_or(Spot::AbsentFrom(node), Spot::Field), rest, &place.name(name), visit);
             }
         }
@@ -104,7 +104,7 @@ pub fn select<'a>(from: Spot<'a>, steps: &[Step], place: &Place, visit: &mut dyn
         Step::ItemsWith(names) => {
             let (names, wanted) = names.strip_prefix('!').map_or((names, true), |names| (names, false));
             for (index, item) in items(node) {
-                if names.split('|').any(|name| item.field(name).is_some()) == wanted {
+                if alternatives(names).any(|name| item.field(name).is_some()) == wanted {
                     select(Spot::Member(item), rest, &place.index(index), visit);
                 }
             }
@@ -126,7 +126,7 @@ pub fn remove(node: &mut Node, steps: &[Step], prune: bool) {
     match steps {
         [Step::Items, rest @ ..] => node.as_list_mut().into_iter().flatten().for_each(|item| remove(item, rest, prune)),
         [Step::Fields(names), rest @ ..] => {
-            for name in names.split('|') {
+            for name in alternatives(names) {
                 let Some(child) = node.get_mut(name) else { continue };
                 remove(child, rest, prune);
                 if rest.is_empty() || prune && child.children().next().is_none() {
@@ -168,7 +168,8 @@ impl<'a> Starts<'a> {
     }
 
     pub fn meet(self, condition: &Condition) -> bool {
-        let is_listed = |text: &str| condition.values.is_none_or(|values| values.split('|').any(|value| value == text));
+        let is_listed =
+            |text: &str| condition.values.is_none_or(|values| alternatives(values).any(|value| value == text));
         let (mut is_set, mut met) = (false, false);
         self.each(&condition.path, |spot| {
             is_set = true;
