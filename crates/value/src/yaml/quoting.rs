@@ -6,6 +6,11 @@ use std::fmt::Write;
 fn is_plain(text: &str) -> bool {
     let bytes = text.as_bytes();
     let (Some(first), Some(last)) = (bytes.first(), bytes.last()) else { return false };
+    // Nearly every key and name is settled here, in one pass.
+    let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() | matches!(byte, b'-' | b'.' | b'/' | b'_');
+    if first.is_ascii_alphabetic() && bytes.iter().all(is_in_name) {
+        return text.len() > 5 || !could_be_retyped(text);
+    }
     let starts_well = match first {
         b'-' => !text.starts_with("- ") && !text.starts_with("---"),
         b'.' => !text.starts_with("..."),

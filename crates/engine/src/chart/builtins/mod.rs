@@ -107,7 +107,7 @@ fn about(cx: &mut Context<'_>, member: &Member<'_>, is_root: bool) -> Map {
     let items = |name: &str| field(&metadata.written, name).map(Node::items).unwrap_or_default();
     let about = Map::new();
     for name in TEXT_FIELDS {
-        let mark = field(&metadata.written, name).map_or(Mark::NONE, |node| mark_of_text(cx, node));
+        let mark = field(&metadata.written, name).map_or(Mark::NONE, |node| mark_of_text(cx, member, node));
         let key = if name == "apiVersion" { "APIVersion".to_owned() } else { name[..1].to_uppercase() + &name[1..] };
         about.insert(
             key.as_str(),
@@ -119,9 +119,9 @@ fn about(cx: &mut Context<'_>, member: &Member<'_>, is_root: bool) -> Map {
         Map::from_iter([("Name", text("name").as_str()), ("Email", &text("email")), ("URL", &text("url"))]).into()
     };
     let annotations = field(&metadata.written, "annotations").map_or(Map::nil(&types::STRING_MAP), |written| {
-        let entries = written
-            .entries()
-            .map(|(key, value)| (key.as_str(), Text::new(yaml::as_string(value.read()), mark_of_text(cx, value))));
+        let entries = written.entries().map(|(key, value)| {
+            (key.as_str(), Text::new(yaml::as_string(value.read()), mark_of_text(cx, member, value)))
+        });
         entries.collect::<Map>().retyped(&types::STRING_MAP)
     });
     about.insert("Annotations", annotations);
@@ -135,8 +135,9 @@ fn about(cx: &mut Context<'_>, member: &Member<'_>, is_root: bool) -> Map {
 }
 
 /// Helm reads `appVersion: 1.10` as a number, and then spells that again.
-fn mark_of_text(cx: &mut Context<'_>, scalar: &Node) -> Mark {
-    let mark = cx.marks.written(scalar);
+fn mark_of_text(cx: &mut Context<'_>, member: &Member<'_>, scalar: &Node) -> Mark {
+    let known = member.converted.and_then(|it| it.metadata.get(&scalar.origin.position()));
+    let mark = known.copied().unwrap_or_else(|| cx.marks.written(scalar));
     cx.marks.spelled(mark.verbatim(), &yaml::as_string(scalar.read()), false)
 }
 

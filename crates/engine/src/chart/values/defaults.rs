@@ -2,8 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
+use foldhash::HashMap;
+
 use crate::chart::Chart;
-use manifestry_gotemplate::{Frozen, Marks, Table};
+use manifestry_gotemplate::{Frozen, Mark, Marks, Table};
+use manifestry_value::Position;
 
 /// A chart is copied in order to be changed, so a copy starts empty.
 #[derive(Default)]
@@ -11,6 +14,8 @@ pub(in crate::chart) struct Converted(OnceLock<(Defaults, Arc<Table>)>);
 
 pub(in crate::chart) struct Defaults {
     pub documents: Vec<Frozen>,
+    /// Of the top-level scalars in `Chart.yaml`, which labels repeat in every object.
+    pub metadata: HashMap<Position, Mark>,
     pub subcharts: Vec<Defaults>,
 }
 
@@ -33,7 +38,9 @@ impl Clone for Converted {
 
 impl Defaults {
     fn new(chart: &Chart, marks: &mut Marks) -> Self {
+        let scalars = chart.metadata.written.children().filter(|node| node.as_scalar().is_some());
         Self {
+            metadata: scalars.map(|node| (node.origin.position(), marks.written(node))).collect(),
             documents: chart.defaults.iter().map(|document| Frozen::new(document, marks)).collect(),
             subcharts: chart.subcharts.iter().map(|subchart| Self::new(subchart, marks)).collect(),
         }

@@ -11,6 +11,7 @@ use manifestry_value::{Code, Fault, Reading, Text};
 #[derive(Clone)]
 pub(in crate::chart) struct Member<'a> {
     pub chart: &'a Chart,
+    pub converted: Option<&'a Defaults>,
     pub name: Text,
     /// Never changed, only copied from.
     pub defaults: Map,
@@ -34,7 +35,7 @@ impl<'a> Member<'a> {
     pub fn choose(
         cx: &mut Context<'_>,
         chart: &'a Chart,
-        converted: Option<&Defaults>,
+        converted: Option<&'a Defaults>,
         given: &Map,
     ) -> Result<(Self, Choice)> {
         let (mut root, mut choice) = (Self::new(cx, chart, converted), Choice::default());
@@ -43,7 +44,7 @@ impl<'a> Member<'a> {
         Ok((root, choice))
     }
 
-    fn new(cx: &mut Context<'_>, chart: &'a Chart, converted: Option<&Defaults>) -> Self {
+    fn new(cx: &mut Context<'_>, chart: &'a Chart, converted: Option<&'a Defaults>) -> Self {
         let defaults = match converted {
             Some(converted) => stacked(cx, converted.documents.iter().map(Frozen::thaw).collect()),
             None => layered(cx, &chart.defaults, false),
@@ -51,6 +52,7 @@ impl<'a> Member<'a> {
         let subchart = |(index, subchart)| Self::new(cx, subchart, converted.map(|it| &it.subcharts[index]));
         Self {
             chart,
+            converted,
             name: chart.metadata.name.clone(),
             defaults,
             dependencies: chart.metadata.dependencies.iter().flatten().collect(),

@@ -15,7 +15,11 @@ pub(super) struct Outline<'a> {
 
 impl<'a> Outline<'a> {
     pub fn of_each(yaml: &'a str) -> impl Iterator<Item = Self> {
-        yaml.strip_suffix('\n').into_iter().flat_map(|all| all.split("\n---\n")).map(|text| Self { text, indent: 0 })
+        const BETWEEN: &str = "\n---\n";
+        let (ends, mut start) = (memchr::memmem::find_iter(yaml.as_bytes(), BETWEEN), 0);
+        ends.chain(yaml.strip_suffix('\n').map(str::len)).filter_map(move |end| {
+            Some(Self { text: yaml.get(std::mem::replace(&mut start, end + BETWEEN.len())..end)?, indent: 0 })
+        })
     }
 
     /// `name` must be a key that needs no quotes.
