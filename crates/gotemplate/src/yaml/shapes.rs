@@ -225,10 +225,11 @@ impl Fit {
         self.differences[first..].iter().take_while(move |each| each.range.start < range.end)
     }
 
-    /// What `trace` makes of the shape's own text. It runs once for each shape.
-    pub fn traced(&self, trace: impl FnOnce(&Yaml<'_>, &Text) -> Node) -> Option<&Node> {
+    /// What `trace` makes of the shape's own text. It runs once for each shape, and never in a render in which one of
+    /// the shape's defaults has replaced a value, since the tree would then remember that value for everyone.
+    pub fn traced(&self, marks: &Marks, trace: impl FnOnce(&Yaml<'_>, &Text) -> Node) -> Option<&Node> {
         let Shape { text, spans, skeleton, traced, .. } = &*self.shape;
-        if traced.get().is_none() {
+        if traced.get().is_none() && spans.iter().filter_map(|span| span.mark).all(|mark| marks.is_charts_own(mark)) {
             let mut spanned = Buffer::with_capacity(text.len());
             for span in spans {
                 spanned.push_at(&text.as_bytes()[span.range.clone()], span.mark.unwrap_or_default(), span.site);

@@ -20,7 +20,7 @@ impl Rendered {
     ) -> Vec<Node> {
         let fallback = Origin::start_of(&Source::open("", Some(path.into())));
         let fit = fit.as_ref().filter(|_| altered.is_empty());
-        let known = fit.and_then(|fit| fit.traced(|tree, text| self.node(tree, text, &fallback)));
+        let known = fit.and_then(|fit| fit.traced(&self.marks, |tree, text| self.node(tree, text, &fallback)));
         let object = Tracer { rendered: self, text, altered, fit }.node(tree, &fallback, known);
         match object.get("items").filter(|_| object.text_at("kind").is_some_and(|kind| kind.ends_with("List"))) {
             Some(items) => items.items().to_vec(),
