@@ -1,7 +1,7 @@
 //! Parses a chart's templates and schemas on a second core, while the first reads its values.
 //!
 //! A render takes what is ready and parses the rest itself, so this changes no result, and nothing waits for it. It saves
-//! a quarter of `template` on Bitnami's postgresql and keycloak.
+//! a quarter of `template` on Bitnami's postgresql and keycloak, and nothing on a small chart.
 
 use std::sync::mpsc;
 use std::thread;
@@ -11,20 +11,8 @@ use manifestry_value::limits::STACK_BYTES;
 
 /// It also parses subcharts that turn out to be disabled, and no limit of a render counts those.
 const MOST_BYTES: usize = 4 << 20;
-/// Starting a thread takes about as long as parsing this much.
-const FEWEST_BYTES: usize = 16 << 10;
 
 pub(super) fn start() -> impl FnMut(Vec<Preparation>) {
-    let mut sender = None;
-    move |work| {
-        if sender.is_some() || work.iter().map(Preparation::bytes).sum::<usize>() >= FEWEST_BYTES {
-            sender.get_or_insert_with(spawn).send(work).ok();
-        }
-    }
-}
-
-/// The thread waits until the process ends, since ending it sooner would interrupt the render's core.
-fn spawn() -> &'static mpsc::Sender<Vec<Preparation>> {
     let (sender, receiver) = mpsc::channel::<Vec<Preparation>>();
     let work = move || {
         let mut bytes = 0;
@@ -35,5 +23,5 @@ fn spawn() -> &'static mpsc::Sender<Vec<Preparation>> {
         receiver.into_iter().flatten().take_while(within_bound).for_each(Preparation::run);
     };
     thread::Builder::new().stack_size(STACK_BYTES).spawn(work).ok();
-    Box::leak(Box::new(sender))
+    move |work| _ = sender.send(work)
 }

@@ -9,7 +9,7 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use foldhash::fast::RandomState;
 
@@ -29,7 +29,7 @@ const ENTRY_BYTES: usize = 64;
 /// What the renders of one job have printed, on any thread.
 #[derive(Default)]
 pub struct Shapes {
-    known: Mutex<Known>,
+    known: RwLock<Known>,
     hasher: RandomState,
 }
 
@@ -95,23 +95,28 @@ struct Difference {
 impl Shapes {
     pub fn reader(&self, sites: &Sites, marks: &Marks) -> Reader<'_> {
         let files = sites.sources().map(|source| Arc::as_ptr(source).addr());
-        let (addresses, mut known) = (Vec::from_iter(files.chain([Arc::as_ptr(marks.base()).addr()])), self.lock());
-        let layout = known.layouts.get(&addresses).cloned().unwrap_or_else(|| {
-            let layout =
-                Arc::new(Layout { _files: sites.sources().cloned().collect(), _defaults: marks.base().clone() });
+        let addresses = Vec::from_iter(files.chain([Arc::as_ptr(marks.base()).addr()]));
+        let layout = self.read().layouts.get(&addresses).cloned();
+        let layout = layout.unwrap_or_else(|| {
+            let layout = Layout { _files: sites.sources().cloned().collect(), _defaults: marks.base().clone() };
+            let mut known = self.write();
             known.make_room(ENTRY_BYTES + 2 * size_of_val(&addresses[..]));
-            known.layouts.entry(addresses).or_insert(layout).clone()
+            known.layouts.entry(addresses).or_insert(layout.into()).clone()
         });
         Reader { shapes: self, layout }
     }
 
-    fn lock(&self) -> MutexGuard<'_, Known> {
-        self.known.lock().unwrap_or_else(PoisonError::into_inner)
+    fn read(&self) -> RwLockReadGuard<'_, Known> {
+        self.known.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn write(&self) -> RwLockWriteGuard<'_, Known> {
+        self.known.write().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn note(&self, key: u64, seen: Seen) {
         let bytes = if let Seen::Shape(shape) = &seen { shape.size() } else { 0 };
-        let mut known = self.lock();
+        let mut known = self.write();
         known.make_room(ENTRY_BYTES + bytes);
         known.shapes.insert(key, seen);
     }
@@ -147,7 +152,7 @@ impl Reader<'_> {
         Arc::as_ptr(&self.layout).hash(&mut hasher);
         text.pieces(0..text.len()).for_each(|piece| piece.site.hash(&mut hasher));
         let key = hasher.finish();
-        let seen = self.shapes.lock().shapes.get(&key).cloned();
+        let seen = self.shapes.read().shapes.get(&key).cloned();
         match seen {
             None => self.shapes.note(key, Seen::Once),
             Some(Seen::Once) => {

@@ -1,6 +1,7 @@
 //! Renders jobs in order, some at a time, so that whoever asked can stop early.
 
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 
 use super::binding::{self, Binding};
 use super::{Job, Loader, Rendered};
@@ -10,17 +11,18 @@ use manifestry_engine::model::{DocumentKey, Record, RecordInput, Report};
 
 /// Binding more at once would keep other requests from their thread.
 const BOUND_AT_ONCE: usize = 1024;
-/// Enough to keep the cores busy, and few enough that little is lost when the caller stops.
-const RENDERED_AT_ONCE: usize = 50;
+/// The cores wait for each other after each group, and a caller that stops has wasted its last. So the groups grow.
+const RENDERED_AT_ONCE: RangeInclusive<usize> = 50..=250;
 
 pub(in crate::service) struct Batch {
     jobs: VecDeque<Job>,
     bound: VecDeque<(DocumentKey, Result<Binding, Report>)>,
+    rendered: usize,
 }
 
 impl Batch {
     pub fn new(jobs: Vec<Job>) -> Batch {
-        Batch { jobs: jobs.into(), bound: VecDeque::new() }
+        Batch { jobs: jobs.into(), bound: VecDeque::new(), rendered: 0 }
     }
 
     pub fn extend(&mut self, jobs: impl IntoIterator<Item = Job>) {
@@ -55,13 +57,14 @@ impl Batch {
             }
         }
         let (mut keys, mut bindings, mut new) = (Vec::new(), Vec::new(), 0);
-        while new < RENDERED_AT_ONCE
+        while new < (self.rendered / 2).clamp(*RENDERED_AT_ONCE.start(), *RENDERED_AT_ONCE.end())
             && let Some((key, binding)) = self.bound.pop_front()
         {
             new += usize::from(binding.as_ref().is_ok_and(|binding| loader.slot(binding).get().is_none()));
             keys.push(key);
             bindings.push(binding);
         }
+        self.rendered += new;
         Ok(keys.into_iter().zip(render(view, loader, bindings).await?).collect())
     }
 }

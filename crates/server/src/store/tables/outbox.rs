@@ -26,12 +26,14 @@ pub(super) async fn add(db: &mut Connection, since: u64, at: Time) -> Result<()>
              AND (h.namespaces LIKE '%"*"%' OR h.namespaces LIKE ('%"' || r.namespace || '"%'))
              AND (r.changed = 1
                OR (SELECT p.delivered FROM records p
-                   WHERE p.kind = r.kind AND p.namespace = r.namespace AND p.name = r.name AND p.number = r.number - 1) IS NOT NULL
+                   WHERE p.kind = r.kind AND p.namespace = r.namespace AND p.name = r.name AND p.number < r.number
+                   ORDER BY p.number DESC LIMIT 1) IS NOT NULL
                OR r.kind = $4
                  AND (SELECT g.seq FROM deletions g
                       WHERE g.kind = r.kind AND g.namespace = r.namespace AND g.name = r.name ORDER BY g.seq DESC LIMIT 1)
                    > (SELECT p.seq FROM records p
-                      WHERE p.kind = r.kind AND p.namespace = r.namespace AND p.name = r.name AND p.number = r.number - 1))"#,
+                      WHERE p.kind = r.kind AND p.namespace = r.namespace AND p.name = r.name AND p.number < r.number
+                      ORDER BY p.number DESC LIMIT 1))"#,
     )
     .bind_all(cells![at, since, webhooks::never(), Kind::Application.as_str()])
     .execute(db)

@@ -45,8 +45,12 @@ pub(super) const FIELDS: &str = "r.id, r.seq, r.kind, r.namespace, r.name, r.num
     r.policies, (SELECT p.inputs FROM policy_lists p WHERE p.digest = r.policies)";
 
 /// Joins the record `r` of each wanted row of [`NUMBERS`].
-const NUMBERED: &str =
-    "$seek records r (r.kind = w.kind AND r.namespace = w.namespace AND r.name = w.name AND r.number = w.number)";
+///
+/// Every search for a number orders by it. Until Postgres has statistics, it would else take the index by time, and read
+/// all of the application's records.
+const NUMBERED: &str = "$seek records r (r.number = w.number AND r.seq = (SELECT l.seq FROM records l
+    WHERE l.kind = w.kind AND l.namespace = w.namespace AND l.name = w.name AND l.number >= w.number
+    ORDER BY l.number LIMIT 1))";
 const NUMBERS: &[Column] = &[KEY[0], KEY[1], KEY[2], ("number", Int)];
 
 /// The `seq` that stands for the present.
@@ -69,7 +73,8 @@ pub fn add(journal: &mut Journal, record: &Record) {
 }
 
 pub async fn get(db: &mut Connection, key: &DocumentKey, number: u32) -> Result<Option<Record>> {
-    of_one(key).then("AND r.number =", number).first(db, read).await
+    let next = of_one(key).then("AND r.number >=", number).then("ORDER BY r.number LIMIT", 1_usize);
+    Ok(next.first(db, read).await?.filter(|record| record.number == number))
 }
 
 pub async fn get_many(db: &mut Connection, wanted: &[(DocumentKey, u32)]) -> Result<Vec<Record>> {
@@ -211,8 +216,8 @@ pub async fn with_ends(
     wanted: &[(&DocumentKey, u32)],
 ) -> Result<Vec<(Record, Option<(u64, Time)>)>> {
     let end = "(SELECT min(z.seq) FROM (
-        SELECT n.seq FROM records n
-        WHERE n.kind = r.kind AND n.namespace = r.namespace AND n.name = r.name AND n.number = r.number + 1
+        SELECT (SELECT n.seq FROM records n WHERE n.kind = r.kind AND n.namespace = r.namespace AND n.name = r.name
+            AND n.number > r.number ORDER BY n.number LIMIT 1) AS seq
         UNION ALL SELECT g.seq FROM deletions g
         WHERE g.kind = r.kind AND g.namespace = r.namespace AND g.name = r.name AND g.seq > r.seq) z)";
     Sql::new(format!(

@@ -21,8 +21,13 @@ pub(super) fn give(of: &Struct, starts: Starts, place: &Place, findings: &mut Fi
                     };
                     (Code::DuplicateItem, format!("an earlier item also has the `{}` {}", keys[0].0, repeated.shown()))
                 }
-                // Here a demand describes what is warned of.
+                // Here a demand describes what is warned of. These two are put to every annotation, so no objection is worded.
                 Demand::In(listed) if spot.text().is_some_and(|text| !listed.contains(&text)) => return,
+                Demand::StartsWith(starts)
+                    if spot.string().is_some_and(|text| !starts.iter().any(|it| text.starts_with(it))) =>
+                {
+                    return;
+                }
                 _ if values::judge(demand, spot, place, starts).is_some() => return,
                 Demand::Present => (Code::Deprecated, format!("{} is deprecated", wording::field(place))),
                 _ => (Code::Deprecated, format!("{} is deprecated", spot.shown())),
