@@ -24,6 +24,8 @@ TEMPLATES = {
     "`repeat`": '{{ repeat 1000000000 "ab" }}',
     "large texts, kept": '{{ $m := dict }}{{ range 99 }}{{ set $m (print .) (repeat 50000000 "a") | len }}{{ end }}',
     "small maps that are all kept": '{{ $m := dict }}{{ range 100000000 }}{{ $m = dict "a" $m }}{{ end }}',
+    "a growing map, given to a template": '{{ define "a" }}{{ end }}{{ $m := dict }}{{ range 100000000 }}'
+    '{{ $_ := set $m (print .) 1 }}{{ include "a" $m }}{{ end }}',
     "a map that holds itself": '{{ $m := dict }}{{ $_ := set $m "m" $m }}{{ toYaml $m }}',
     "a new `tpl` text each time": '{{ range 100000000 }}{{ tpl (printf "{{ %d }}" .) $ }}{{ end }}',
     "a new pattern each time": '{{ range 100000000 }}{{ regexMatch (printf "(a{30}){30}%d" .) "a" }}{{ end }}',

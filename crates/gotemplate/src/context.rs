@@ -23,7 +23,7 @@ pub struct Context<'a> {
     /// Runs the same render from its start, in another context.
     pub rehearse: Option<&'a dyn Fn(&mut Context<'_>)>,
     /// For `fromYaml`.
-    pub shapes: Option<yaml::Reader<'a>>,
+    pub shapes: Option<yaml::ShapeReader<'a>>,
     /// The calls that are running, innermost last.
     pub(super) callers: Vec<Site>,
     /// The key or item that each running loop is at.

@@ -35,8 +35,8 @@ pub mod yaml;
 
 pub use context::Context;
 pub use data::{
-    Altered, Buffer, Cause, Change, Field, Frozen, IntType, Key, List, Map, Mark, Marks, Object, Record, Site, Table,
-    Text, Type, Value, types,
+    Altered, Buffer, Cause, Change, Field, Frozen, IntType, Key, List, Map, Mark, MarkTable, Marks, Object, Record,
+    Site, Text, Type, Value, types,
 };
 pub use encode::{to_yaml, tree};
 pub use error::{Error, Result};

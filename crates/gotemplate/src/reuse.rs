@@ -204,6 +204,8 @@ impl ArgumentKey<'_> {
                 if map.given_to().get() == GivenTo::ALL {
                     return self.words([u64::MAX, address(map.given_to())]);
                 }
+                // A walk sorts the whole map first, which nothing would pay for.
+                (map.len() <= MAX_KEY_BYTES / 32).then_some(())?;
                 map.given_to().update(|first| first.min(self.call));
                 self.words([map.len() as u64])?;
                 map.peek_each(|key, item| {

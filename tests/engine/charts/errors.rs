@@ -78,3 +78,18 @@ fn check_refuses_what_a_cluster_would() {
     // No value is changed, so a number stays one, and a ConfigMap takes none.
     assert_has(&folder.error("web --set tag=1 --check"), &["type-mismatch"]);
 }
+
+#[test]
+fn the_schemas_refusal_names_the_key_or_counts_the_items() {
+    let schema = r#"{"$schema": "http://json-schema.org/draft-07/schema#", "properties": {
+        "labels": {"propertyNames": {"maxLength": 3}}, "pair": {"items": [{}], "additionalItems": false},
+        "mode": {"enum": ["a", 1, [2], {"b": [null]}]}}}"#;
+    let folder = Folder::with(&[("web/values.schema.json", schema), ("fits.yaml", "mode: {b: [~]}")]);
+    assert_has(&folder.error("web --set labels.toolong=1"), &["\"toolong\" is longer than 3"]);
+    assert_has(&folder.error("web --set pair={a,b,c}"), &["allows 1, and it has 3"]);
+    for (arguments, code) in
+        [("-f fits.yaml", 0), ("--set mode={2}", 0), ("--set-string mode=1", 1), ("--set mode.b=1", 1)]
+    {
+        assert_eq!(folder.template(&format!("web {arguments}")).code, Some(code), "{arguments}");
+    }
+}

@@ -162,7 +162,7 @@ fn applications_that_differ_in_words_render_the_same() {
     const WORDS: [&str; 14] =
         ["one", "Two_2", "a/b=+", "null", "1.10", "yes", "nan", "x41", "aGk=", "a b", "a: b", "", "-x", "é\n"];
     let (grammar, mut rendered, mut shared) = (Grammar::read(include_str!("shapes.grammar")), 0, 0);
-    for seed in 0..env::var("MANIFESTRY_TEST_SEEDS").map_or(400, |count| count.parse().unwrap()) {
+    for seed in 0..env::var("MANIFESTRY_TEST_ROUNDS").map_or(400, |count| count.parse().unwrap()) {
         let (mut files, dice) = (Files::default(), &mut Dice(seed));
         files.insert("Chart.yaml", METADATA.into());
         files.insert("values.yaml", DEFAULTS.into());
@@ -187,6 +187,27 @@ fn applications_that_differ_in_words_render_the_same() {
     }
     println!("{rendered} rendered, and {shared} of them shared nodes");
     assert!(rendered > 1000 && shared > 200, "only {rendered} rendered, and {shared} of them shared nodes");
+}
+
+#[test]
+fn a_value_that_a_default_replaced_is_remembered_for_no_other_application() {
+    let mut files = Files::default();
+    files.insert("Chart.yaml", METADATA.into());
+    files.insert("values.yaml", "global: {zone: a}".into());
+    files.insert("charts/db/Chart.yaml", METADATA.replace("web", "db").into());
+    files.insert("charts/db/templates/a.yaml", "word: {{ .Values.word }}\nzone: {{ .Values.global.zone }}".into());
+    let chart = Chart::load(&files, "web", &mut Allowance::default()).unwrap();
+    let mut fleet = Fleet::new(&chart, "web".into());
+    // A value that is misread keeps the first two from tracing the shape, so the third is the first that could.
+    for db in [
+        json!({"word": "yes"}),
+        json!({"word": "yes"}),
+        json!({"word": "a", "global": {"zone": "mine"}}),
+        json!({"word": "a"}),
+    ] {
+        fleet.assert_same("shop", &json!({"db": db}), 2);
+    }
+    assert_eq!(fleet.rendered, 4);
 }
 
 /// A few of the defaults, changed.

@@ -84,7 +84,7 @@ impl Chart {
     ) -> Result<Rendered, Failed> {
         let plainly = |error: Error| error.into_fault("");
         let converted = reuses.then(|| {
-            let (converted, marks) = self.converted.of(self);
+            let (converted, marks) = self.conversion.of(self);
             cx.marks = marks;
             cx.reuse_calls();
             converted

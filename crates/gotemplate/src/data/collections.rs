@@ -316,8 +316,9 @@ impl Map {
 
     /// For a map that is being built. One that a template may hold already is changed with `Context::store`.
     pub fn insert(&self, key: impl Into<Key>, value: impl Into<Value>) -> Option<Value> {
-        self.entries.is_sorted.set(false);
-        self.entries.table().borrow_mut().insert(key.into(), value.into())
+        let replaced = self.entries.table().borrow_mut().insert(key.into(), value.into());
+        self.entries.is_sorted.update(|is_sorted| is_sorted && replaced.is_some());
+        replaced
     }
 
     pub fn remove(&self, key: &str) -> Option<Value> {
@@ -355,7 +356,7 @@ impl Map {
 }
 
 impl<K: Into<Key>, V: Into<Value>> FromIterator<(K, V)> for Map {
-    /// Of equal keys the last wins.
+    /// Of equal keys the last value wins.
     fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
         let entries = entries.into_iter().map(|(key, value)| (key.into(), value.into())).collect();
         Self { entries: Entries::of(entries, false), ty: &types::MAP, mark: Mark::NONE, is_nil: false }

@@ -10,7 +10,6 @@ use smol_str::SmolStr;
 use super::collections::size_of_map;
 use super::{Key, List, Map, Mark, Marks, Value};
 use crate::meter::Cost;
-use crate::yaml;
 use manifestry_value::{self as tree, Node, Scalar};
 
 pub struct Frozen(Item, Mark);
@@ -64,7 +63,7 @@ impl Frozen {
 
     fn to_value(&self, drops_nulls: bool) -> Value {
         match &self.0 {
-            Item::Scalar(scalar) => yaml::from_scalar(scalar, false, self.1),
+            Item::Scalar(scalar) => Value::of_scalar(scalar, self.1),
             Item::List(items) => List::new(items.iter().map(Self::thaw).collect()).written_at(self.1).into(),
             Item::Map(map) => Map::of_unopened(Unopened { map: map.clone(), drops_nulls }).written_at(self.1).into(),
         }

@@ -12,7 +12,7 @@ mod value;
 
 pub use collections::{Key, List, Map, WeakMap};
 pub use frozen::Frozen;
-pub use marks::{Altered, Cause, Change, Mark, Marks, Table};
+pub use marks::{Altered, Cause, Change, Mark, MarkTable, Marks};
 pub use object::{Field, Object, Record};
 pub use text::{Buffer, Site, Text};
 pub use types::Type;

@@ -1,6 +1,7 @@
 //! Any value that a template can hold.
 
 use super::{List, Map, Mark, Marks, Object, Text};
+use manifestry_value::{Number, Reading, Scalar};
 
 #[derive(Debug, Clone)]
 pub enum Value {
@@ -62,6 +63,28 @@ impl Value {
 
     pub fn int64(number: i64) -> Self {
         Self::Int(number, IntType::Int64, Mark::NONE)
+    }
+
+    /// Helm goes by way of JSON, so every number becomes a `float64`.
+    pub(crate) fn of_reading(reading: Reading<'_>, written: &str, mark: Mark) -> Self {
+        match reading {
+            // `-0.0` keeps its sign, and the integer `-0` does not.
+            Reading::Number(Number::Integer(0)) if written.starts_with('-') && written.contains('.') => {
+                Self::Float(-0.0, mark)
+            }
+            Reading::Null => Self::Nil(mark),
+            Reading::Bool(flag) => Self::Bool(flag, mark),
+            Reading::Number(number) => Self::Float(number.as_f64(), mark),
+            Reading::String(text) => Text::new(text, mark).into(),
+        }
+    }
+
+    /// The same, and a string shares the scalar's text.
+    pub(crate) fn of_scalar(scalar: &Scalar, mark: Mark) -> Self {
+        match scalar.read() {
+            Reading::String(_) => Text::new(scalar.text.clone(), mark).into(),
+            other => Self::of_reading(other, &scalar.text, mark),
+        }
     }
 
     pub fn is_nil(&self) -> bool {

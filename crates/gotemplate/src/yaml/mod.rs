@@ -12,6 +12,5 @@ mod values;
 
 pub use misread::{Misreading, ReadAs, misreadings};
 pub use read::{Kind, Yaml, YamlError, read};
-pub use shapes::{Fit, Reader, Shapes, read_shaped};
-pub(crate) use values::from_scalar;
+pub use shapes::{Fit, ShapeReader, Shapes, read_shaped};
 pub use values::{as_string, from_node, from_text, key_text, to_node};

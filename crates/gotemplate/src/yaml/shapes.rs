@@ -4,7 +4,8 @@
 //! Changing a word within a scalar never changes the tree around it. So the parser reads one text of a shape, and the
 //! others get its tree with their own words. Whatever differs in any other way goes to the parser.
 //!
-//! A shape holds nobody's values. Each word that is not the chart's own is an `x` in it.
+//! In a shape, each word that came from an application's values or was generated is an `x`. A text gets none of its
+//! words from the shape, and only those origins that are the chart's own.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, Hash, Hasher};
@@ -15,7 +16,7 @@ use foldhash::fast::RandomState;
 
 use super::skeleton::{Edit, Skeleton, words};
 use super::{Yaml, YamlError, read};
-use crate::data::Table;
+use crate::data::MarkTable;
 use crate::{Buffer, Mark, Marks, Site, Sites, Text};
 use manifestry_value::{Extent, Node, Source};
 
@@ -45,7 +46,7 @@ struct Known {
 /// The files and defaults that give sites and marks their meaning. They are held, so that their addresses stay theirs.
 struct Layout {
     _files: Vec<Arc<Source>>,
-    _defaults: Arc<Table>,
+    _defaults: Arc<MarkTable>,
 }
 
 #[derive(Clone)]
@@ -73,7 +74,7 @@ struct Span {
 
 /// The shapes, as one render uses them.
 #[derive(Clone)]
-pub struct Reader<'a> {
+pub struct ShapeReader<'a> {
     shapes: &'a Shapes,
     layout: Arc<Layout>,
 }
@@ -93,17 +94,17 @@ struct Difference {
 }
 
 impl Shapes {
-    pub fn reader(&self, sites: &Sites, marks: &Marks) -> Reader<'_> {
+    pub fn reader(&self, sites: &Sites, marks: &Marks) -> ShapeReader<'_> {
         let files = sites.sources().map(|source| Arc::as_ptr(source).addr());
         let addresses = Vec::from_iter(files.chain([Arc::as_ptr(marks.base()).addr()]));
         let layout = self.read().layouts.get(&addresses).cloned();
         let layout = layout.unwrap_or_else(|| {
             let layout = Layout { _files: sites.sources().cloned().collect(), _defaults: marks.base().clone() };
             let mut known = self.write();
-            known.make_room(ENTRY_BYTES + 2 * size_of_val(&addresses[..]));
+            known.make_room(ENTRY_BYTES + 2 * size_of_val(&addresses[..]) + marks.base().size());
             known.layouts.entry(addresses).or_insert(layout.into()).clone()
         });
-        Reader { shapes: self, layout }
+        ShapeReader { shapes: self, layout }
     }
 
     fn read(&self) -> RwLockReadGuard<'_, Known> {
@@ -133,7 +134,7 @@ impl Known {
 
 /// As [`read`]. `string` is all of `text`.
 pub fn read_shaped<'t>(
-    reader: Option<&Reader<'_>>,
+    reader: Option<&ShapeReader<'_>>,
     (text, string): (&Text, &'t str),
     marks: &Marks,
     extent: &mut Extent,
@@ -146,7 +147,7 @@ pub fn read_shaped<'t>(
     filled.map_or_else(|| Ok((read(string, extent)?, None)), Ok)
 }
 
-impl Reader<'_> {
+impl ShapeReader<'_> {
     fn shape_of(&self, text: &Text, marks: &Marks) -> Option<Arc<Shape>> {
         let mut hasher = self.shapes.hasher.build_hasher();
         Arc::as_ptr(&self.layout).hash(&mut hasher);

@@ -183,8 +183,8 @@ impl<'t> Filling<'t, '_> {
             check_finite(&value, scalar.style).ok()?;
         }
         let node = Yaml { kind: Kind::Scalar(value, scalar.style), range, is_block: scalar.is_block };
-        let is_no_key = || !is_key(&node) || !is_near_line_start(self.text, node.range.end);
-        (scalar.place == Place::Other || own.is_empty() || !is_no_key()).then_some(node)
+        let is_still_key = || is_key(&node) && is_near_line_start(self.text, node.range.end);
+        (scalar.place == Place::Other || own.is_empty() || is_still_key()).then_some(node)
     }
 }
 

@@ -1,4 +1,4 @@
-//! From YAML to the values of templates. Helm goes by way of JSON, so every number becomes a `float64`.
+//! From YAML to the values of templates.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -47,31 +47,15 @@ pub fn to_node(yaml: &Yaml<'_>, source: &Arc<Source>, offset: usize) -> Node {
     Node::new(value, place(yaml))
 }
 
-fn scalar(reading: Reading<'_>, written: &str, mark: Mark) -> Value {
-    match reading {
-        // `-0.0` keeps its sign, and the integer `-0` does not.
-        Reading::Number(Number::Integer(0)) if written.starts_with('-') && written.contains('.') => {
-            Value::Float(-0.0, mark)
-        }
-        Reading::Null => Value::Nil(mark),
-        Reading::Bool(flag) => Value::Bool(flag, mark),
-        Reading::Number(number) => Value::Float(number.as_f64(), mark),
-        Reading::String(text) => Text::new(text, mark).into(),
-    }
-}
-
-pub(crate) fn from_scalar(written: &tree::Scalar, is_users: bool, mark: Mark) -> Value {
-    match written.read() {
-        Reading::String(text) => Text::new(written.text.clone(), mark.raw_if(is_users && !is_harmless(text))).into(),
-        other => scalar(other, &written.text, if is_users { mark.verbatim() } else { mark }),
-    }
-}
-
 /// `is_users` says that a change of a scalar's spelling matters.
 pub fn from_node(node: &Node, is_users: bool, marks: &mut Marks) -> Value {
     let mark = marks.written(node);
     match &node.value {
-        tree::Value::Scalar(written) => from_scalar(written, is_users, mark),
+        tree::Value::Scalar(written) if !is_users => Value::of_scalar(written, mark),
+        tree::Value::Scalar(written) => match written.read() {
+            Reading::String(text) => Value::of_scalar(written, mark.raw_if(!is_harmless(text))),
+            other => Value::of_reading(other, &written.text, mark.verbatim()),
+        },
         tree::Value::List(items) => {
             List::new(items.iter().map(|item| from_node(item, is_users, marks)).collect()).written_at(mark).into()
         }
@@ -108,7 +92,7 @@ fn convert<'a>(
         }
         (Kind::Scalar(written, _), Some(reading)) => {
             let mark = text.mark_of(yaml.range.clone(), &mut cx.marks);
-            scalar(reading, written, cx.marks.reread(mark, written))
+            Value::of_reading(reading, written, cx.marks.reread(mark, written))
         }
         (Kind::List(items), _) => {
             cx.meter.allocate(64 + items.len() * size_of::<Value>())?;

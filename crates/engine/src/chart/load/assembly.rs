@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Chart, within};
-use crate::chart::values::Converted;
+use crate::chart::values::Conversion;
 use manifestry_value::{Node, Origin, Source};
 
 /// A larger file has one origin for all of its lines.
@@ -36,13 +36,13 @@ impl Chart {
         };
         if !self.subcharts.iter().any(is_same) {
             self.subcharts.push(subchart.clone());
-            self.converted = Converted::default();
+            self.conversion = Conversion::default();
         }
     }
 
     /// In place of `values.yaml`.
     pub fn replace_defaults(&mut self, defaults: Vec<Node>) {
-        (self.defaults, self.converted) = (defaults, Converted::default());
+        (self.defaults, self.conversion) = (defaults, Conversion::default());
     }
 
     /// Each template with its name, in subcharts too.

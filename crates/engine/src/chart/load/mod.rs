@@ -18,7 +18,7 @@ pub use metadata::{Dependency, Metadata};
 pub use values::read_values;
 
 use super::schema::SchemaFile;
-use super::values::Converted;
+use super::values::Conversion;
 use manifestry_gotemplate::TemplateFile;
 use manifestry_value::{Code, Extent, Fault, Node, Origin, Source, Text};
 
@@ -32,7 +32,7 @@ pub struct Chart {
     /// The documents of `values.yaml`.
     pub(super) defaults: Vec<Node>,
     /// Those of its subcharts too, so whatever changes either must empty this.
-    pub(super) converted: Converted,
+    pub(super) conversion: Conversion,
     pub(super) schema: Option<Arc<SchemaFile>>,
     pub(super) templates: Vec<(String, TemplateFile)>,
     /// What `.Files` holds.
@@ -146,7 +146,7 @@ impl Loader<'_> {
             metadata,
             folder: folder_name,
             defaults,
-            converted: Converted::default(),
+            conversion: Conversion::default(),
             schema,
             templates,
             files,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bstr::ByteSlice;
 
 use super::Rendered;
-use manifestry_gotemplate::yaml::{self, Fit, Kind, Reader, Yaml, YamlError};
+use manifestry_gotemplate::yaml::{self, Fit, Kind, ShapeReader, Yaml, YamlError};
 use manifestry_gotemplate::{Buffer, Mark, Text};
 use manifestry_value::limits::{MAX_DOCUMENTS, MAX_NODES};
 use manifestry_value::{Code, Extent, Fault, Node, Reading};
@@ -132,7 +132,7 @@ impl Rendered {
         path: &str,
         part: Part,
         keeps_objects: bool,
-        shapes: Option<&Reader<'_>>,
+        shapes: Option<&ShapeReader<'_>>,
         extent: &mut Extent,
         warnings: &mut Vec<Fault>,
     ) -> Result<Option<Document>, Fault> {
@@ -176,7 +176,7 @@ impl Rendered {
         &self,
         path: &str,
         text: &'t Text,
-        shapes: Option<&Reader<'_>>,
+        shapes: Option<&ShapeReader<'_>>,
         extent: &mut Extent,
     ) -> Result<(Yaml<'t>, Option<Fit>), Fault> {
         extent.add(DOCUMENT).map_err(|_| too_much_output(path))?;

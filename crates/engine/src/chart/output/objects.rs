@@ -92,7 +92,7 @@ impl Tracer<'_> {
     }
 
     fn traced(&self, tree: &Yaml<'_>, fallback: &Origin, known: Option<&Node>) -> Node {
-        // Only where no value went into its start is a list or map's origin the line that its children fall back on.
+        // Children fall back on the template's line. That is their parent's origin only if no value printed its start.
         let is_plain = || self.text.pieces(self.bytes_of(tree)).all(|piece| piece.mark == Mark::NONE);
         if let Some((known, fit)) = known.zip(self.fit)
             && fit.has_same_origins(self.bytes_of(tree))
@@ -127,7 +127,7 @@ impl Tracer<'_> {
                 Value::List(Arc::new(items.iter().enumerate().map(item).collect()))
             }
             Kind::Map(children) => {
-                // Where keys are equal, the entries have moved.
+                // If two of the shape's keys are equal, its map is shorter, and its entries no longer line up with these.
                 let known = known.and_then(Node::as_map).filter(|known| 2 * known.len() == children.len());
                 let entry = |(index, (key, item))| {
                     let (known_key, known_item) = known.and_then(|known| known.get_index(index)).unzip();

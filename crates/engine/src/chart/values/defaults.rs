@@ -5,38 +5,38 @@ use std::sync::{Arc, OnceLock};
 use foldhash::HashMap;
 
 use crate::chart::Chart;
-use manifestry_gotemplate::{Frozen, Mark, Marks, Table};
+use manifestry_gotemplate::{Frozen, Mark, MarkTable, Marks};
 use manifestry_value::Position;
 
 /// A chart is copied in order to be changed, so a copy starts empty.
 #[derive(Default)]
-pub(in crate::chart) struct Converted(OnceLock<(Defaults, Arc<Table>)>);
+pub(in crate::chart) struct Conversion(OnceLock<(Converted, Arc<MarkTable>)>);
 
-pub(in crate::chart) struct Defaults {
+pub(in crate::chart) struct Converted {
     pub documents: Vec<Frozen>,
     /// Of the top-level scalars in `Chart.yaml`, which labels repeat in every object.
     pub metadata: HashMap<Position, Mark>,
-    pub subcharts: Vec<Defaults>,
+    pub subcharts: Vec<Converted>,
 }
 
-impl Converted {
+impl Conversion {
     /// With the marks that a render must start from.
-    pub fn of(&self, chart: &Chart) -> (&Defaults, Marks) {
+    pub fn of(&self, chart: &Chart) -> (&Converted, Marks) {
         let (defaults, table) = self.0.get_or_init(|| {
             let mut marks = Marks::default();
-            (Defaults::new(chart, &mut marks), marks.into_table())
+            (Converted::new(chart, &mut marks), marks.into_table())
         });
         (defaults, Marks::after(table))
     }
 }
 
-impl Clone for Converted {
+impl Clone for Conversion {
     fn clone(&self) -> Self {
         Self::default()
     }
 }
 
-impl Defaults {
+impl Converted {
     fn new(chart: &Chart, marks: &mut Marks) -> Self {
         let scalars = chart.metadata.written.children().filter(|node| node.as_scalar().is_some());
         Self {

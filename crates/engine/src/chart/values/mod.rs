@@ -9,7 +9,7 @@ mod subcharts;
 mod unused;
 
 pub(super) use coalesce::{Reader, coalesced, table};
-pub(super) use defaults::{Converted, Defaults};
+pub(super) use defaults::{Conversion, Converted};
 pub(super) use keys::meet_defaults;
 pub(crate) use settings::from_json;
 pub use settings::{Setting, SettingForm};

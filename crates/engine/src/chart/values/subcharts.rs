@@ -1,7 +1,7 @@
 //! Which subcharts a render uses and under what names: aliases, conditions, tags and `import-values`.
 
 use super::coalesce::{Nulls, Reader, add_defaults, coalesced, copy, fill, table};
-use super::{Defaults, layered, stacked};
+use super::{Converted, layered, stacked};
 use crate::chart::load::metadata::line;
 use crate::chart::{Chart, Dependency};
 use manifestry_gotemplate::{Context, Frozen, Map, Result, Value};
@@ -11,7 +11,7 @@ use manifestry_value::{Code, Fault, Reading, Text};
 #[derive(Clone)]
 pub(in crate::chart) struct Member<'a> {
     pub chart: &'a Chart,
-    pub converted: Option<&'a Defaults>,
+    pub converted: Option<&'a Converted>,
     pub name: Text,
     /// Never changed, only copied from.
     pub defaults: Map,
@@ -35,7 +35,7 @@ impl<'a> Member<'a> {
     pub fn choose(
         cx: &mut Context<'_>,
         chart: &'a Chart,
-        converted: Option<&'a Defaults>,
+        converted: Option<&'a Converted>,
         given: &Map,
     ) -> Result<(Self, Choice)> {
         let (mut root, mut choice) = (Self::new(cx, chart, converted), Choice::default());
@@ -44,7 +44,7 @@ impl<'a> Member<'a> {
         Ok((root, choice))
     }
 
-    fn new(cx: &mut Context<'_>, chart: &'a Chart, converted: Option<&'a Defaults>) -> Self {
+    fn new(cx: &mut Context<'_>, chart: &'a Chart, converted: Option<&'a Converted>) -> Self {
         let defaults = match converted {
             Some(converted) => stacked(cx, converted.documents.iter().map(Frozen::thaw).collect()),
             None => layered(cx, &chart.defaults, false),

@@ -78,9 +78,12 @@ impl<'a> JsonNode<'a, Tree> for Instance<'a> {
         Cow::Owned(self.0.to_serde())
     }
 
-    /// An error would otherwise copy all that the value holds. Ours find the value by its path.
+    /// Each error would otherwise copy all that the value holds. Our messages find the value by its path, which a
+    /// property's name does not have, so only the start of a string is kept.
     fn lazy_value(&self) -> LazyInstance<'a> {
-        LazyInstance::Ready(Cow::Owned(serde_json::Value::Null))
+        const LONGEST: usize = 253;
+        let start = self.as_string().map(|text| text[..text.floor_char_boundary(LONGEST)].to_owned());
+        LazyInstance::Ready(Cow::Owned(start.into()))
     }
 
     /// It copies nothing that is large, since an `enum` asks once for each choice.

@@ -152,7 +152,8 @@ fn report(error: &ValidationError<'_>, values: &Node, schema: &Schema, findings:
             findings.error(Fault::new(Code::SchemaViolation, message).about(node).path(path));
         }
         Problem::AdditionalItems { limit } => {
-            let message = format!("the schema allows only {limit} items here, and there are {}", node.items().len());
+            let message =
+                format!("this list is too long: the schema allows {limit}, and it has {}", node.items().len());
             findings.error(Fault::new(Code::SchemaViolation, message).about(node).path(path));
         }
         _ => {

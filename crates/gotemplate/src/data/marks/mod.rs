@@ -85,17 +85,24 @@ pub enum Cause<'a> {
 }
 
 #[derive(Default)]
-pub struct Table {
+pub struct MarkTable {
     entries: Vec<Entry>,
     nodes: Vec<Node>,
     keys: Vec<Origin>,
 }
 
+impl MarkTable {
+    /// About the memory that it fills.
+    pub(crate) fn size(&self) -> usize {
+        size_of_val(&self.entries[..]) + size_of_val(&self.nodes[..]) + size_of_val(&self.keys[..])
+    }
+}
+
 #[derive(Default)]
 pub struct Marks {
     /// The first entries, which are of a chart's defaults and serve all of its renders.
-    base: Arc<Table>,
-    own: Table,
+    base: Arc<MarkTable>,
+    own: MarkTable,
     /// The last entry that is of the user's values. Those follow the base.
     users: usize,
     spellings: Vec<(Mark, SmolStr, bool)>,
@@ -108,16 +115,16 @@ pub struct Marks {
 
 impl Marks {
     /// In which the marks of `base` hold too.
-    pub fn after(base: &Arc<Table>) -> Self {
+    pub fn after(base: &Arc<MarkTable>) -> Self {
         Self { base: base.clone(), ..Self::default() }
     }
 
     /// For marks that are only of written nodes and keys, and have no base themselves.
-    pub fn into_table(self) -> Arc<Table> {
+    pub fn into_table(self) -> Arc<MarkTable> {
         Arc::new(self.own)
     }
 
-    pub(crate) fn base(&self) -> &Arc<Table> {
+    pub(crate) fn base(&self) -> &Arc<MarkTable> {
         &self.base
     }
 
@@ -130,7 +137,7 @@ impl Marks {
         Mark(self.count() as u32)
     }
 
-    fn find(&self, mark: Mark) -> Option<(&Entry, &Table)> {
+    fn find(&self, mark: Mark) -> Option<(&Entry, &MarkTable)> {
         let index = mark.index().checked_sub(1)?;
         match index.checked_sub(self.base.entries.len()) {
             Some(own) => Some((self.own.entries.get(own)?, &self.own)),
@@ -144,6 +151,7 @@ impl Marks {
 
     /// Whether it is of a template's text or of a default that replaced nothing, and so means the same in every render.
     pub(crate) fn is_charts_own(&self, mark: Mark) -> bool {
+        // Not `index()`: a mark with any flag, such as that of a secret, must fall outside.
         let index = mark.0 as usize;
         index == 0 || (index <= self.base.entries.len() && !self.overridden.contains_key(&index))
     }
@@ -280,6 +288,7 @@ impl Marks {
         waiting.reverse();
         let (mut seen, mut causes) = (HashSet::<usize, foldhash::fast::RandomState>::default(), Vec::new());
         while let Some(mark) = waiting.pop() {
+            // Most texts have one mark, and need no set.
             let is_alone = waiting.is_empty() && seen.is_empty();
             match self.entry(mark).filter(|_| is_alone || seen.insert(mark.index())) {
                 None => {}
