@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Chart, within};
-use crate::chart::values::Conversion;
+use super::{Chart, Conversion, within};
 use manifestry_value::{Node, Origin, Source};
 
 /// A larger file has one origin for all of its lines.

@@ -4,6 +4,7 @@
 
 pub mod archive;
 mod assembly;
+mod converted;
 mod files;
 mod ignore;
 pub(super) mod metadata;
@@ -12,13 +13,14 @@ mod values;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use converted::Conversion;
+pub(super) use converted::Converted;
 pub use files::{Allowance, Files};
 pub use ignore::Ignore;
 pub use metadata::{Dependency, Metadata};
 pub use values::read_values;
 
 use super::schema::SchemaFile;
-use super::values::Conversion;
 use manifestry_gotemplate::TemplateFile;
 use manifestry_value::{Code, Extent, Fault, Node, Origin, Source, Text};
 

@@ -1,7 +1,6 @@
 //! `.Values`: the user's files and flags, laid over the defaults of the chart and of the subcharts that they enable.
 
 mod coalesce;
-mod defaults;
 pub(super) mod ignored;
 mod keys;
 mod settings;
@@ -9,7 +8,6 @@ mod subcharts;
 mod unused;
 
 pub(super) use coalesce::{Reader, coalesced, table};
-pub(super) use defaults::{Conversion, Converted};
 pub(super) use keys::meet_defaults;
 pub(crate) use settings::from_json;
 pub use settings::{Setting, SettingForm};

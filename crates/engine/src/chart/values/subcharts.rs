@@ -1,7 +1,8 @@
 //! Which subcharts a render uses and under what names: aliases, conditions, tags and `import-values`.
 
 use super::coalesce::{Nulls, Reader, add_defaults, coalesced, copy, fill, table};
-use super::{Converted, layered, stacked};
+use super::{layered, stacked};
+use crate::chart::load::Converted;
 use crate::chart::load::metadata::line;
 use crate::chart::{Chart, Dependency};
 use manifestry_gotemplate::{Context, Frozen, Map, Result, Value};

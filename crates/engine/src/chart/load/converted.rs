@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
-use crate::chart::Chart;
+use super::Chart;
 use manifestry_gotemplate::{Frozen, Mark, MarkTable, Marks};
 use manifestry_value::Position;
 
