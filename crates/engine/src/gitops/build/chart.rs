@@ -60,7 +60,7 @@ impl Run<'_> {
             keeps_objects: true,
             keeps_values: false,
             fills_defaults: false,
-            shapes: Some(self.target.shapes),
+            shapes: None,
         };
         let mut findings = Findings::default();
         let mut rendered = run(&chart, &request, &mut self.outside, &mut self.doubts.is_random, &mut findings);

@@ -15,7 +15,6 @@ use super::files::LoadedChart;
 use super::plan::{Notable, Part, Plan, Recipe, Step};
 use super::shared::Doubts;
 use super::{ChartUse, Cluster};
-use crate::chart::Shapes;
 use crate::tree::Reads;
 use manifestry_value::{Extent, Failed, Fault, Findings, Node};
 
@@ -25,8 +24,6 @@ pub(super) struct Target<'t> {
     pub api_versions: &'t ApiVersions,
     /// For the objects that name none. It may be empty.
     pub namespace: &'t str,
-    /// Of what the other applications' charts have printed.
-    pub shapes: &'t Shapes,
 }
 
 /// All that a cluster serves.

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::follow::{Entry, Job, Key, Plans, Status};
 use super::names::Namesakes;
 use super::{map, roots};
-use crate::chart::{Glob, Shapes};
+use crate::chart::Glob;
 use crate::gitops::build::{self, ApiVersions, Output, Seeded, Target};
 use crate::gitops::files::Files;
 use crate::gitops::plan::{Known, Notable, Rank, Role};
@@ -33,7 +33,6 @@ pub struct Side<'a> {
     pub built: HashMap<Key, Built>,
     /// Of no application.
     pub errors: Vec<Fault>,
-    shapes: Shapes,
 }
 
 pub struct ClusterState<'a> {
@@ -72,20 +71,8 @@ impl<'a> Side<'a> {
             }
         }));
         let skip = repository.skip.iter().filter_map(|pattern| wide_glob(pattern)).collect();
-        let (needed, entries, namesakes, plans, built, shapes) = Default::default();
-        Self {
-            files: Arc::new(files),
-            options,
-            skip,
-            clusters,
-            needed,
-            entries,
-            namesakes,
-            plans,
-            built,
-            errors,
-            shapes,
-        }
+        let (needed, entries, namesakes, plans, built) = Default::default();
+        Self { files: Arc::new(files), options, skip, clusters, needed, entries, namesakes, plans, built, errors }
     }
 
     /// Builds all that is needed, or takes it over from `other`.
@@ -167,7 +154,7 @@ impl<'a> Side<'a> {
             *digest == job.digest && output.suits(api_versions) && output.holds_for(recipe)
         });
         Some(same.map(|(.., output)| output.clone()).unwrap_or_else(|| {
-            let target = Target { cluster, api_versions, namespace: &entry.namespace, shapes: &self.shapes };
+            let target = Target { cluster, api_versions, namespace: &entry.namespace };
             Arc::new(build::build(&job.plan, recipe, &target, Seeded::new(self.options, &entry.id)))
         }))
     }
