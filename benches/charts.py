@@ -88,9 +88,12 @@ def fleet_of(bench: Bench, chart: Path, path: str) -> Iterator[Row]:
                 few = statistics.median(timed(partial(change, server, number, 0)) for number in (1, 2, 3))
                 every = statistics.median(timed(partial(change, server, 3, number)) for number in (1, 2, 3))
                 peak = server.memory("VmHWM") / 1e6
-            with serve(bench.binary, database, log=bench.file("")) as server:
-                first = timed(partial(change, server, 4, 3))
-                served = {n: server.read(f"{APPLICATIONS}/app-{n}/manifests") for n in (0, FLEET - 1)}
+            firsts = []
+            for number in (4, 5, 6):
+                with serve(bench.binary, database, log=bench.file("")) as server:
+                    firsts.append(timed(partial(change, server, number, 3)))
+                    served = {n: server.read(f"{APPLICATIONS}/app-{n}/manifests") for n in (0, FLEET - 1)}
+        first = statistics.median(firsts)
         if any(names(text) != names(outputs[n]) for n, text in served.items()):
             raise SystemExit("the outputs differ, so their times cannot be compared")
         work = f"one change to {FLEET:,} applications of `{chart.name}`, {kind}"
